@@ -39,7 +39,7 @@ pub use about::{About, Controls, View};
 pub use camera::{Camera, Pace};
 pub use control::{Change, Choice, Input, Picker};
 pub use erased::{Entry, Live};
-pub use report::{DrawSink, Draws, LaneReport, Report};
+pub use report::{DrawSink, Draws, LaneReport, Report, Status};
 pub use setup::Setup;
 
 use anyhow::{Result, bail};

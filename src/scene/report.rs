@@ -30,11 +30,26 @@ pub struct LaneReport {
     /// A judgement in plain words, where the scene passes one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<String>,
+    /// How that judgement came out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
     /// What the lane estimates, by name.
     pub estimates: IndexMap<String, Estimate>,
     /// Further figures by name, such as counts of evaluations.
     #[serde(flatten)]
     pub figures: IndexMap<&'static str, Option<serde_json::Number>>,
+}
+
+/// How a verdict came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Nothing is wrong that the draws could have shown.
+    Pass,
+    /// The draws cannot tell.
+    Unsure,
+    /// Something is wrong.
+    Fail,
 }
 
 impl LaneReport {

@@ -33,6 +33,8 @@ pub struct Chain {
     pub values: Vec<Vec<f64>>,
     /// Whether each proposal was accepted, or with what probability, where the file says.
     pub accepted: Option<Vec<f64>>,
+    /// Each draw's weight, where the draws are not equally weighted: finite, at least 0, and on one scale in a lane.
+    pub weights: Option<Vec<f64>>,
     /// Rows of saved warm-up that were left out.
     pub warm_up: usize,
     /// Transitions that Stan flagged as divergent.
@@ -58,7 +60,11 @@ impl Lane {
 
     /// Leaves out all but these draws of each chain.
     pub fn keep(&mut self, draws: std::ops::Range<usize>) {
-        for values in self.chains.iter_mut().flat_map(|chain| chain.values.iter_mut().chain(&mut chain.accepted)) {
+        for values in self
+            .chains
+            .iter_mut()
+            .flat_map(|chain| chain.values.iter_mut().chain(&mut chain.accepted).chain(&mut chain.weights))
+        {
             values.truncate(draws.end);
             values.drain(..draws.start);
         }
@@ -214,7 +220,7 @@ fn add(table: &Table, lanes: &mut IndexMap<String, Lane>) -> Result<(), Error> {
         let pick = |values: &Vec<f64>| rows.iter().map(|&row| values[row]).collect::<Vec<_>>();
         let values = matching(&lane.variables, &roles, table)?.into_iter().map(|index| pick(&columns[index])).collect();
         let divergences = divergent.as_ref().map_or(0, |flags| rows.iter().filter(|&&row| flags[row] > 0.0).count());
-        lane.chains.push(Chain { values, accepted: accepted.as_ref().map(pick), warm_up, divergences });
+        lane.chains.push(Chain { values, accepted: accepted.as_ref().map(pick), weights: None, warm_up, divergences });
 
         let falls = |counter: &Vec<f64>| rows.windows(2).find(|pair| counter[pair[1]] <= counter[pair[0]]);
         if let Some(pair) = counter.as_ref().and_then(falls) {

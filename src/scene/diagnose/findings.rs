@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::exact::Trial;
 use crate::{
     figure::number,
-    scene::LaneReport,
+    scene::{LaneReport, Status},
     stats::{
         Doubt, Estimate, TRUSTED_RHAT,
         posterior::{Mixing, Summary, Undefined},
@@ -16,18 +16,10 @@ use crate::{
 /// The least bulk and tail ESS that Vehtari et al. (2021) recommend.
 pub const ENOUGH: f64 = crate::stats::TRUSTED_CHAIN_ESS;
 
-/// How a verdict reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grade {
-    Pass,
-    Unsure,
-    Fail,
-}
-
 /// A few words, and the reason for them.
 #[derive(Clone, Debug)]
 pub struct Verdict {
-    pub grade: Grade,
+    pub status: Status,
     pub headline: &'static str,
     pub reason: String,
 }
@@ -93,7 +85,7 @@ impl Findings {
 
     /// The worst thing that can be said of the chains, or that there is nothing.
     pub fn verdict(&self, trial: Option<&Trial>) -> Verdict {
-        let verdict = |grade, headline, reason| Verdict { grade, headline, reason };
+        let verdict = |status, headline, reason| Verdict { status, headline, reason };
         let named = || self.lane.variables.iter().zip(&self.summaries);
         let mixed = || named().filter_map(|(name, summary)| Some((name, summary.mixing.ok()?)));
         // A constant among moving variables is only a fixed quantity that was saved with them.
@@ -106,56 +98,56 @@ impl Findings {
         let (Some((highest, Mixing { rhat, .. })), Some((fewest, mixing)), None) = (highest, fewest, flaw) else {
             return match flaw {
                 Some((name, flaw @ (Undefined::Constant | Undefined::Stuck { .. }))) => {
-                    verdict(Grade::Fail, "Stuck", format!("{name}: {flaw}"))
+                    verdict(Status::Fail, "Stuck", format!("{name}: {flaw}"))
                 }
                 Some((name, flaw @ Undefined::NotFinite { .. })) => {
-                    verdict(Grade::Fail, "Not finite", format!("{name}: {flaw}"))
+                    verdict(Status::Fail, "Not finite", format!("{name}: {flaw}"))
                 }
-                _ => verdict(Grade::Unsure, "Cannot be judged", Undefined::TooShort.to_string()),
+                _ => verdict(Status::Unsure, "Cannot be judged", Undefined::TooShort.to_string()),
             };
         };
         let (ess, rhat_words) =
             (least_ess(&mixing), number::fixed(rhat, if (rhat - TRUSTED_RHAT).abs() < 5e-4 { 4 } else { 3 }));
         let ess_words = number::count(ess as u64);
         if let Some(reason) = trial.and_then(Trial::mismatch) {
-            verdict(Grade::Fail, "Does not match the target", reason)
+            verdict(Status::Fail, "Does not match the target", reason)
         } else if rhat > TRUSTED_RHAT {
-            let (grade, advice) = if rhat > 1.05 {
-                (Grade::Fail, "run longer, or mend the sampler")
+            let (status, advice) = if rhat > 1.05 {
+                (Status::Fail, "run longer, or mend the sampler")
             } else {
-                (Grade::Unsure, "run longer")
+                (Status::Unsure, "run longer")
             };
             verdict(
-                grade,
+                status,
                 "Not converged",
                 format!("R-hat is {rhat_words} for {highest}, above {TRUSTED_RHAT}; {advice}"),
             )
         } else if self.divergences > 0 {
             verdict(
-                Grade::Unsure,
+                Status::Unsure,
                 "May be biased",
                 format!("{}; take smaller steps", counted(self.divergences, "divergent transition")),
             )
         } else if ess < ENOUGH {
             verdict(
-                Grade::Unsure,
+                Status::Unsure,
                 "Too few effective draws",
                 format!("the ESS is {ess_words} for {fewest}, below {ENOUGH}; run longer"),
             )
         } else if trial.is_some_and(|trial| trial.tests.is_empty()) {
             verdict(
-                Grade::Unsure,
+                Status::Unsure,
                 "Cannot be judged",
                 "the chains mix, but the target has no exact answer to test".into(),
             )
         } else if let Some(trial) = trial {
             verdict(
-                Grade::Pass,
+                Status::Pass,
                 "Matches the target",
                 format!("within Monte Carlo error of {}", counted(trial.tests.len(), "exact answer")),
             )
         } else {
-            verdict(Grade::Pass, "No sign of trouble", format!("R-hat at most {rhat_words}, ESS at least {ess_words}"))
+            verdict(Status::Pass, "No sign of trouble", format!("R-hat at most {rhat_words}, ESS at least {ess_words}"))
         }
     }
 
@@ -170,7 +162,7 @@ impl Findings {
         let untailed = Some(listed(untailed.map(|(name, _)| name))).filter(|names| !names.is_empty());
         let report = LaneReport::new(&lane.name)
             .accepting(self.acceptance)
-            .warn((verdict.grade != Grade::Pass).then_some(&words))
+            .warn((verdict.status != Status::Pass).then_some(&words))
             .warn(&lane.notes)
             .warn(trial.iter().flat_map(|trial| &trial.notes))
             .warn((self.divergences > 0).then(|| counted(self.divergences, "divergent transition")))
@@ -183,6 +175,7 @@ impl Findings {
         let named = lane.variables.iter().enumerate();
         LaneReport {
             verdict: Some(words),
+            status: Some(verdict.status),
             ..named.fold(report, |report, (place, name)| report.estimate(name, self.estimate(place, trial)))
         }
     }

@@ -1,6 +1,7 @@
 //! The user's own chains, replayed and judged.
 
 mod exact;
+mod files;
 mod findings;
 mod pair;
 mod pictures;
@@ -9,38 +10,33 @@ mod tables;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use clap::{Args, ValueHint};
+use clap::Args;
 use serde::Serialize;
 
-use self::{findings::Findings, pair::Replay};
+use self::{files::FileOptions, findings::Findings, pair::Replay};
 use super::{
     About, Camera, Change, Choice, Controls, Input, LAST_STEP, LaneReport, Picker, Scene, View,
     chains::{Ground, TargetOptions},
-    datafile::DataFile,
-    values::count,
 };
 use crate::{
-    figure::{Line, Panel, Styled, Tone},
+    figure::{Line, Panel, Tone},
     names,
-    table::{chains, counted},
+    table::chains,
 };
 
 /// The files, what to plot, and what to judge them against.
 #[derive(Args, Clone, Debug, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Settings {
-    /// Files of draws: one a chain, or with a `chain` column; plain CSV, numpy's savetxt or CmdStan's CSV
-    #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
-    files: Vec<DataFile>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    files: FileOptions,
     /// The variable plotted across [default: x, or the first]
     #[arg(long, value_name = "NAME")]
     x: Option<String>,
     /// The variable plotted upwards [default: y, or the next]
     #[arg(long, value_name = "NAME")]
     y: Option<String>,
-    /// Leave out the first N draws of every chain
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = count::<u64>(0..=LAST_STEP))]
-    burn_in: u64,
     #[command(flatten)]
     #[serde(flatten)]
     target: TargetOptions,
@@ -129,26 +125,12 @@ impl Scene for Diagnose {
 
     fn open(settings: &Settings, _seed: u64) -> Result<Self> {
         let ground = settings.ground()?.map(Arc::new);
-        let replay = |mut lane: chains::Lane| {
-            let (length, burn_in) = (lane.length(), settings.burn_in);
-            ensure!(
-                burn_in < length as u64,
-                "--burn-in {burn_in} leaves none of the {} of a chain",
-                counted(length, "draw")
-            );
-            lane.keep(burn_in as usize..length);
+        let replay = |lane: chains::Lane| {
             let pair = settings.pair(&lane.variables)?;
             Ok(Replay::new(Arc::new(Findings::new(lane)), pair, ground.clone()))
         };
-        let lanes = chains::lanes(settings.files.iter().map(|file| &*file.0))?
-            .into_iter()
-            .map(replay)
-            .collect::<Result<_>>()?;
-        let files = counted(settings.files.len(), "file");
-        let first = settings.files[0].name();
-        let subject =
-            if settings.files.len() == 1 { first } else { format!("{first} and {} more", settings.files.len() - 1) };
-        Ok(Self { subject: subject.or(files), lanes, step: 0 })
+        let lanes = settings.files.lanes()?.into_iter().map(replay).collect::<Result<_>>()?;
+        Ok(Self { subject: settings.files.subject(), lanes, step: 0 })
     }
 
     fn advance(&mut self, steps: u64) {

@@ -2,11 +2,12 @@
 
 use super::{
     exact::Trial,
-    findings::{ENOUGH, Findings, Grade, Verdict, least_ess},
+    findings::{ENOUGH, Findings, Verdict, least_ess},
     pair::Replay,
 };
 use crate::{
     figure::{Line, Panel, Phrase, Styled, Table, Tone, number},
+    scene::Status,
     stats::{
         TRUSTED_RHAT,
         posterior::{Summary, Undefined},
@@ -26,10 +27,10 @@ pub fn size(findings: &Findings) -> Line {
 
 /// The verdict, with as much of its reason as fits.
 pub fn verdict(verdict: &Verdict) -> Line {
-    let (mark, tone) = match verdict.grade {
-        Grade::Pass => ('✓', Tone::Accept),
-        Grade::Unsure => ('?', Tone::Warn),
-        Grade::Fail => ('✗', Tone::Reject),
+    let (mark, tone) = match verdict.status {
+        Status::Pass => ('✓', Tone::Accept),
+        Status::Unsure => ('?', Tone::Warn),
+        Status::Fail => ('✗', Tone::Reject),
     };
     let headline = format!("{mark} {}", verdict.headline).tone(tone).bold();
     let clauses =
