@@ -16,7 +16,7 @@ pub struct DataFile(pub Arc<Table>);
 impl DataFile {
     /// The file's name without its folder, safe to print.
     pub fn name(&self) -> String {
-        table::label(self.0.source().rsplit(['/', '\\']).next().unwrap_or_default())
+        self.0.file_name()
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Lane {
 /// One chain.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chain {
+    /// What the user knows it by: `chain 3` as its file numbers it, `wrong.csv`, or `chain 3 of wrong.csv`.
+    pub label: String,
     /// The draws of each variable, in order.
     pub values: Vec<Vec<f64>>,
     /// Whether each proposal was accepted, or with what probability, where the file says.
@@ -95,8 +97,9 @@ impl Lane {
 /// The lanes in a set of files. Each file adds its chains to the lanes that it names.
 pub fn lanes<'a>(tables: impl IntoIterator<Item = &'a Table>) -> Result<Vec<Lane>, Error> {
     let mut lanes = IndexMap::new();
-    for table in tables {
-        add(table, &mut lanes)?;
+    let tables: Vec<_> = tables.into_iter().collect();
+    for table in &tables {
+        add(table, tables.len() > 1, &mut lanes)?;
     }
     lanes.values_mut().for_each(Lane::finish);
     Ok(lanes.into_values().collect())
@@ -186,7 +189,7 @@ fn too_many(table: &Table) -> Error {
     )))
 }
 
-fn add(table: &Table, lanes: &mut IndexMap<String, Lane>) -> Result<(), Error> {
+fn add(table: &Table, among_others: bool, lanes: &mut IndexMap<String, Lane>) -> Result<(), Error> {
     let run = stan::Run::of(table);
     let warm_up = run.as_ref().map_or(Ok(0), stan::Run::warm_up)?;
     if warm_up == table.rows() {
@@ -212,7 +215,7 @@ fn add(table: &Table, lanes: &mut IndexMap<String, Lane>) -> Result<(), Error> {
         notes.push("there are more columns than rows: each row should be one draw, so is the file transposed?".into());
     }
 
-    for ([name, _], rows) in roles.groups(table, warm_up..table.rows())? {
+    for ([name, chain], rows) in roles.groups(table, warm_up..table.rows())? {
         let name = cell::label(name);
         let variables = || roles.variables.keys().map(|&name| name.to_owned()).collect();
         let new = || Lane { name: name.clone(), variables: variables(), chains: Vec::new(), notes: Vec::new() };
@@ -220,7 +223,13 @@ fn add(table: &Table, lanes: &mut IndexMap<String, Lane>) -> Result<(), Error> {
         let pick = |values: &Vec<f64>| rows.iter().map(|&row| values[row]).collect::<Vec<_>>();
         let values = matching(&lane.variables, &roles, table)?.into_iter().map(|index| pick(&columns[index])).collect();
         let divergences = divergent.as_ref().map_or(0, |flags| rows.iter().filter(|&&row| flags[row] > 0.0).count());
-        lane.chains.push(Chain { values, accepted: accepted.as_ref().map(pick), weights: None, warm_up, divergences });
+        let label = match roles.chain {
+            Some(_) if among_others => format!("chain {} of {}", cell::label(chain), table.file_name()),
+            Some(_) => format!("chain {}", cell::label(chain)),
+            None => table.file_name(),
+        };
+        let accepted = accepted.as_ref().map(pick);
+        lane.chains.push(Chain { label, values, accepted, weights: None, warm_up, divergences });
 
         let falls = |counter: &Vec<f64>| rows.windows(2).find(|pair| counter[pair[1]] <= counter[pair[0]]);
         if let Some(pair) = counter.as_ref().and_then(falls) {

@@ -16,7 +16,6 @@ mod tests;
 
 use std::{fs::File, io::Read, path::Path};
 
-pub(crate) use cell::label;
 pub use column::Column;
 pub use error::{Error, Fault};
 
@@ -83,6 +82,11 @@ impl Table {
     /// Where the table came from: the path, as it was typed.
     pub fn source(&self) -> &str {
         &self.source
+    }
+
+    /// The file's name without its folder, safe to print.
+    pub fn file_name(&self) -> String {
+        cell::label(self.source.rsplit(['/', '\\']).next().unwrap_or_default())
     }
 
     /// The number of rows of data.

@@ -121,6 +121,10 @@ fn chains_come_from_columns_or_from_files() {
     ] {
         assert_eq!(lanes(files).unwrap()[0].draws(0), [[1.5, 2.5], [3.5, 4.5]], "{files:?}");
     }
+    let labels =
+        |files| lanes(files).unwrap().remove(0).chains.into_iter().map(|chain| chain.label).collect::<Vec<_>>();
+    assert_eq!(labels(&["chain,a\n0,1.5\n3,2.5\n"]), ["chain 0", "chain 3"]);
+    assert_eq!(labels(&["chain,a\n2,1.5\n", "a\n2.5\n"]), ["chain 2 of f.csv", "f.csv"]);
     assert!(lanes(&["a\n1\n2\n", "a\n1\n2\n3\n"]).unwrap()[0].notes.concat().contains("unequal"));
     assert!(lanes(&["a\n1\n2\n"; 2]).unwrap()[0].notes[0].contains("identical"));
     refused(lanes(&["a\n1\n", "b\n1\n"]), "differ");
