@@ -1,7 +1,7 @@
 //! Normal observations of an unknown mean θ under a normal prior: the posterior is normal too.
 
 use crate::geometry::Interval;
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::stats::{Normal, Z_95};
 
 /// The model Yᵢ ~ N(θ, σ²) with σ known, and θ ~ N(μ, κ²).
@@ -74,12 +74,12 @@ impl Model {
     }
 
     /// One repetition of an experiment with `count` observations: θ, and the sample that it gave.
-    pub fn repeat(self, nature: Nature, count: usize, noise: &mut Noise) -> (f64, Sample) {
+    pub fn repeat(self, nature: Nature, count: usize, rng: &mut Rng) -> (f64, Sample) {
         let theta = match nature {
             Nature::Fixed(theta) => theta,
-            Nature::FromPrior => self.prior.draw(noise),
+            Nature::FromPrior => self.prior.draw(rng),
         };
-        (theta, Sample { count, mean: theta + self.standard_error(count) * noise.normal() })
+        (theta, Sample { count, mean: theta + self.standard_error(count) * rng.normal() })
     }
 
     /// How often the 95% credible interval holds θ. The confidence interval always does so 95% of the time.
@@ -94,7 +94,7 @@ impl Model {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::noise::Stream;
+    use crate::random::Stream;
 
     const MODEL: Model = Model { prior: Normal { mean: 1.0, sd: 2.0 }, sigma: 3.0 };
 
@@ -112,11 +112,11 @@ mod tests {
     #[test]
     fn intervals_cover_as_often_as_the_closed_form_says() {
         const REPEATS: f64 = 100_000.0;
-        let mut noise = Stream::new(1).noise();
+        let mut rng = Stream::new(1).rng();
         for nature in [Nature::Fixed(1.0), Nature::Fixed(7.0), Nature::FromPrior] {
             let (mut credible, mut confidence) = (0.0, 0.0);
             for _ in 0..REPEATS as usize {
-                let (theta, sample) = MODEL.repeat(nature, 3, &mut noise);
+                let (theta, sample) = MODEL.repeat(nature, 3, &mut rng);
                 credible += f64::from(MODEL.posterior(sample).central().contains(theta));
                 confidence += f64::from(MODEL.likelihood(sample).central().contains(theta));
             }

@@ -9,7 +9,7 @@ use std::f64::consts::{PI, SQRT_2};
 use statrs::function::erf::erf;
 
 use crate::geometry::{Interval, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 
 /// The integral of every integrand.
 pub const TRUTH: f64 = 1.0;
@@ -87,9 +87,9 @@ impl Integral {
 
     /// The integrand at a uniform random point, and that point's first two coordinates.
     #[inline]
-    pub fn draw(&self, noise: &mut Noise) -> (f64, Xy) {
-        let shown = [noise.uniform(), noise.uniform()];
-        let point = shown.into_iter().chain(std::iter::repeat_with(|| noise.uniform()));
+    pub fn draw(&self, rng: &mut Rng) -> (f64, Xy) {
+        let shown = [rng.uniform(), rng.uniform()];
+        let point = shown.into_iter().chain(std::iter::repeat_with(|| rng.uniform()));
         (self.at(point.take(self.dimension)), shown)
     }
 
@@ -165,7 +165,7 @@ impl BatchErrors {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::noise::Stream;
+    use crate::random::Stream;
 
     const ALL: [Integrand; 3] = [Integrand::Smooth, Integrand::Rough, Integrand::Peak];
 
@@ -204,8 +204,8 @@ mod tests {
     fn random_points_err_by_the_deviation_over_root_n_in_every_dimension() {
         for (integrand, dimension) in [(Integrand::Smooth, 1), (Integrand::Rough, 50), (Integrand::Peak, 3)] {
             let integral = Integral::new(integrand, dimension);
-            let (mut noise, mut errors) = (Stream::new(1).noise(), BatchErrors::default());
-            (0..1 << 16).for_each(|_| errors.push(integral.draw(&mut noise).0));
+            let (mut rng, mut errors) = (Stream::new(1).rng(), BatchErrors::default());
+            (0..1 << 16).for_each(|_| errors.push(integral.draw(&mut rng).0));
             for (size, error) in errors.curve().take(9) {
                 // At least 256 batches put the ratio within 4.5% of 1, to one standard error.
                 let ratio = error * (size as f64).sqrt() / integral.deviation_and_skewness().0;

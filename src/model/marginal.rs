@@ -5,7 +5,7 @@
 
 use std::{f64::consts::TAU, sync::LazyLock};
 
-use crate::{geometry::Interval, noise::Noise};
+use crate::{geometry::Interval, random::Rng};
 
 /// The density, written for people to read.
 pub const FORMULA: &str = "f(x) ∝ exp(−½(x² − 8x − 16/(1+x²))) / √(1+x²)";
@@ -42,8 +42,8 @@ impl Bell {
 
     /// One draw.
     #[inline]
-    pub fn draw(self, noise: &mut Noise) -> f64 {
-        self.mean + self.variance.sqrt() * noise.normal()
+    pub fn draw(self, rng: &mut Rng) -> f64 {
+        self.mean + self.variance.sqrt() * rng.normal()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Importance sampling: draw from q, and weigh each draw by f/q.
 
 use super::{Method, Progress, Stage, Sums, Team, Weighted, normalised};
-use crate::noise::Noise;
+use crate::random::Rng;
 
 pub const METHOD: Method = Method {
     name: "importance",
@@ -11,9 +11,9 @@ pub const METHOD: Method = Method {
         (Kahn and Marshall 1953, J. Oper. Res. Soc. Am. 1)",
     is_approximation: false,
     most_particles: usize::MAX,
-    team: |stage, size, noise| {
+    team: |stage, size, rng| {
         let mut team = Importance { size, batch: Vec::new(), batches: 0, sums: Sums::default() };
-        team.step(stage, noise);
+        team.step(stage, rng);
         Box::new(team)
     },
 };
@@ -28,8 +28,8 @@ struct Importance {
 }
 
 impl Team for Importance {
-    fn step(&mut self, stage: &Stage, noise: &mut Noise) -> usize {
-        self.batch = stage.draw(self.size, noise).iter().map(|draw| (draw.at, draw.log_ratio.exp())).collect();
+    fn step(&mut self, stage: &Stage, rng: &mut Rng) -> usize {
+        self.batch = stage.draw(self.size, rng).iter().map(|draw| (draw.at, draw.log_ratio.exp())).collect();
         self.sums = self.sums.with(stage, self.batch.iter().copied());
         self.batches += 1;
         self.size

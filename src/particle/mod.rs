@@ -22,7 +22,7 @@ use self::{stage::Stage, sums::Sums};
 use crate::{
     geometry::Xy,
     names,
-    noise::{Noise, Stream},
+    random::{Rng, Stream},
     stats::{Doubt, Estimate},
     target::Target,
 };
@@ -45,7 +45,7 @@ pub struct Method {
     /// Whether it has no error estimate and no normalising constant, being only an approximation.
     pub is_approximation: bool,
     most_particles: usize,
-    team: fn(&Stage, usize, &mut Noise) -> Box<dyn Team>,
+    team: fn(&Stage, usize, &mut Rng) -> Box<dyn Team>,
 }
 
 impl FromStr for Method {
@@ -77,7 +77,7 @@ pub enum Progress {
 /// Some particles that interact only with each other.
 trait Team: DynClone + Send + Sync {
     /// One iteration. Returns the evaluations of the density or its gradient that it took.
-    fn step(&mut self, stage: &Stage, noise: &mut Noise) -> usize;
+    fn step(&mut self, stage: &Stage, rng: &mut Rng) -> usize;
 
     /// Sums whose expectations are the integrals of f, x·f and so on, whatever the progress.
     fn sums(&self, stage: &Stage) -> Sums;
@@ -105,7 +105,7 @@ pub struct Ensemble {
     /// The evaluations of the density or its gradient so far.
     pub evaluations: u64,
     stage: Stage,
-    teams: Vec<(Box<dyn Team>, Noise)>,
+    teams: Vec<(Box<dyn Team>, Rng)>,
 }
 
 impl Ensemble {
@@ -114,17 +114,17 @@ impl Ensemble {
         let (stage, particles) = (Stage::new(target), particles.clamp(2 * TEAMS, method.most_particles));
         let count = if method.is_approximation { 1 } else { TEAMS };
         let team = |index: usize| {
-            let mut noise = stream.child(index as u64).noise();
-            ((method.team)(&stage, (particles + index) / count, &mut noise), noise)
+            let mut rng = stream.child(index as u64).rng();
+            ((method.team)(&stage, (particles + index) / count, &mut rng), rng)
         };
         Self { method, particles, evaluations: particles as u64, teams: (0..count).map(team).collect(), stage }
     }
 
     /// One iteration of every team that has not finished.
     pub fn step(&mut self) {
-        let step = |(team, noise): &mut (Box<dyn Team>, Noise)| match team.progress() {
+        let step = |(team, rng): &mut (Box<dyn Team>, Rng)| match team.progress() {
             Progress::Finished => 0,
-            _ => team.step(&self.stage, noise) as u64,
+            _ => team.step(&self.stage, rng) as u64,
         };
         self.evaluations += match self.particles {
             ..5000 => self.teams.iter_mut().map(step).sum::<u64>(),

@@ -4,7 +4,7 @@
 //! Salomone, South, Drovandi, Kroese and Johansen (2025), JRSS B 87. That also copes with plateaus, such as f = 0.
 
 use super::{Method, Progress, Stage, Sums, Team, Weighted, stage::Particle};
-use crate::noise::Noise;
+use crate::random::Rng;
 
 pub const METHOD: Method = Method {
     name: "nested",
@@ -14,8 +14,8 @@ pub const METHOD: Method = Method {
         make up Z. (Skilling 2006, Bayesian Analysis 1)",
     is_approximation: false,
     most_particles: usize::MAX,
-    team: |stage, size, noise| {
-        let live = stage.draw(size, noise);
+    team: |stage, size, rng| {
+        let live = stage.draw(size, rng);
         Box::new(Nested { live, enclosed: 1.0, sums: Sums::default(), retired: Vec::new(), is_finished: false })
     },
 };
@@ -48,7 +48,7 @@ impl Nested {
 }
 
 impl Team for Nested {
-    fn step(&mut self, stage: &Stage, noise: &mut Noise) -> usize {
+    fn step(&mut self, stage: &Stage, rng: &mut Rng) -> usize {
         let count = self.live.len();
         self.live.sort_by(|a, b| a.log_ratio.total_cmp(&b.log_ratio));
         let cut = self.live[(count - 1) / TURNOVER].log_ratio;
@@ -62,9 +62,9 @@ impl Team for Nested {
         self.retired.extend(shown.map(|(at, weight)| (at, weight * dead.div_ceil(SHOWN) as f64)));
         self.enclosed *= 1.0 - dead as f64 / count as f64;
         for place in 0..dead {
-            self.live[place] = self.live[dead + noise.below(count - dead)];
+            self.live[place] = self.live[dead + rng.below(count - dead)];
             let above_cut = |at: &Particle| if at.log_ratio > cut { at.log_q } else { f64::NEG_INFINITY };
-            stage.wander(&mut self.live[place], MOVES, noise, above_cut);
+            stage.wander(&mut self.live[place], MOVES, rng, above_cut);
         }
         let remainder: f64 = self.weighed(&self.live).map(|(_, weight)| weight).sum();
         self.is_finished = remainder < REMAINDER * self.sums.mass() || self.enclosed < LEAST_ENCLOSED;

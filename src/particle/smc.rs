@@ -1,7 +1,7 @@
 //! Sequential Monte Carlo along the path q^(1−λ)·f^λ: reweigh, resample, move.
 
 use super::{Method, Progress, Stage, Sums, Team, Weighted, normalised, stage::Particle};
-use crate::noise::Noise;
+use crate::random::Rng;
 
 pub const METHOD: Method = Method {
     name: "smc",
@@ -11,8 +11,8 @@ pub const METHOD: Method = Method {
         (Del Moral, Doucet and Jasra 2006, JRSS B 68)",
     is_approximation: false,
     most_particles: usize::MAX,
-    team: |stage, size, noise| {
-        Box::new(Smc { particles: stage.draw(size, noise), weights: vec![1.0 / size as f64; size], iteration: 0 })
+    team: |stage, size, rng| {
+        Box::new(Smc { particles: stage.draw(size, rng), weights: vec![1.0 / size as f64; size], iteration: 0 })
     },
 };
 
@@ -40,9 +40,9 @@ impl Smc {
     }
 
     /// Systematic resampling: one comb of evenly spaced teeth, laid over the cumulative weights.
-    fn resample(&mut self, mass: f64, noise: &mut Noise) {
+    fn resample(&mut self, mass: f64, rng: &mut Rng) {
         let count = self.particles.len();
-        let (spacing, offset) = (mass / count as f64, noise.uniform());
+        let (spacing, offset) = (mass / count as f64, rng.uniform());
         let (mut parent, mut reached) = (0, self.weights[0]);
         let child = |tooth: usize| {
             while reached <= (tooth as f64 + offset) * spacing && parent + 1 < count {
@@ -57,7 +57,7 @@ impl Smc {
 }
 
 impl Team for Smc {
-    fn step(&mut self, stage: &Stage, noise: &mut Noise) -> usize {
+    fn step(&mut self, stage: &Stage, rng: &mut Rng) -> usize {
         let before = self.lambda();
         self.iteration += 1;
         let lambda = self.lambda();
@@ -65,10 +65,10 @@ impl Team for Smc {
         let mass: f64 = self.weights.iter().sum();
         let effective = mass * mass / self.weights.iter().map(|weight| weight * weight).sum::<f64>();
         if effective < 0.7 * self.weights.len() as f64 {
-            self.resample(mass, noise);
+            self.resample(mass, rng);
         }
         for particle in &mut self.particles {
-            stage.wander(particle, MOVES, noise, |at| at.log_q + lambda * at.log_ratio);
+            stage.wander(particle, MOVES, rng, |at| at.log_q + lambda * at.log_ratio);
         }
         MOVES * self.particles.len()
     }

@@ -4,7 +4,7 @@ use std::{f64::consts::TAU, sync::Arc};
 
 use crate::{
     geometry::Xy,
-    noise::Noise,
+    random::Rng,
     target::{Density, Target},
 };
 
@@ -51,11 +51,11 @@ impl Stage {
     }
 
     /// Independent draws from the reference.
-    pub fn draw(&self, count: usize, noise: &mut Noise) -> Vec<Particle> {
+    pub fn draw(&self, count: usize, rng: &mut Rng) -> Vec<Particle> {
         let one = |_| {
-            let chi_squared = 2.0 * (noise.exponential() + noise.exponential());
+            let chi_squared = 2.0 * (rng.exponential() + rng.exponential());
             let stretch = (FREEDOM / chi_squared).sqrt();
-            self.particle([0, 1].map(|axis| self.centre[axis] + self.scale[axis] * stretch * noise.normal()))
+            self.particle([0, 1].map(|axis| self.centre[axis] + self.scale[axis] * stretch * rng.normal()))
         };
         (0..count).map(one).collect()
     }
@@ -63,18 +63,11 @@ impl Stage {
     /// Random-walk Metropolis moves that keep the density exp(`log_target`).
     ///
     /// Each move takes one of several sizes at random, since tuning them on the particles would bias Z.
-    pub fn wander(
-        &self,
-        particle: &mut Particle,
-        moves: usize,
-        noise: &mut Noise,
-        log_target: impl Fn(&Particle) -> f64,
-    ) {
+    pub fn wander(&self, particle: &mut Particle, moves: usize, rng: &mut Rng, log_target: impl Fn(&Particle) -> f64) {
         for _ in 0..moves {
-            let size = [1.0, 0.4, 0.15, 0.03][noise.bits() as usize % 4];
-            let proposal =
-                self.particle([0, 1].map(|axis| particle.at[axis] + size * self.scale[axis] * noise.normal()));
-            if log_target(&proposal) > log_target(particle) - noise.exponential() {
+            let size = [1.0, 0.4, 0.15, 0.03][rng.bits() as usize % 4];
+            let proposal = self.particle([0, 1].map(|axis| particle.at[axis] + size * self.scale[axis] * rng.normal()));
+            if log_target(&proposal) > log_target(particle) - rng.exponential() {
                 *particle = proposal;
             }
         }

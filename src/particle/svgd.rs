@@ -3,7 +3,7 @@
 use super::{Method, Progress, Stage, Sums, Team, Weighted};
 use crate::{
     geometry::{Xy, squared_distance},
-    noise::Noise,
+    random::Rng,
 };
 
 pub const METHOD: Method = Method {
@@ -15,7 +15,7 @@ pub const METHOD: Method = Method {
     is_approximation: true,
     // Every pair of particles interacts.
     most_particles: 500,
-    team: |stage, size, noise| Box::new(Svgd::new(stage, size, noise)),
+    team: |stage, size, rng| Box::new(Svgd::new(stage, size, rng)),
 };
 
 const ITERATIONS: u32 = 300;
@@ -31,10 +31,10 @@ struct Svgd {
 }
 
 impl Svgd {
-    fn new(stage: &Stage, size: usize, noise: &mut Noise) -> Self {
+    fn new(stage: &Stage, size: usize, rng: &mut Rng) -> Self {
         // A particle outside the support would have no gradient to follow, and one far out would never arrive.
         let is_near = |at: Xy| (0..2).all(|axis| (at[axis] - stage.centre[axis]).abs() < 2.0 * stage.scale[axis]);
-        let draws = (0..200).flat_map(|_| stage.draw(size, noise));
+        let draws = (0..200).flat_map(|_| stage.draw(size, rng));
         let usable = draws.filter(|draw| draw.log_ratio.is_finite() && is_near(draw.at)).map(|draw| draw.at);
         let points = usable.chain(std::iter::repeat(stage.inside)).take(size).collect();
         Self { points, power: vec![0.0; size], iteration: 0 }
@@ -66,7 +66,7 @@ fn forces(points: &[Xy], slopes: &[Xy]) -> Vec<Xy> {
 }
 
 impl Team for Svgd {
-    fn step(&mut self, stage: &Stage, _: &mut Noise) -> usize {
+    fn step(&mut self, stage: &Stage, _: &mut Rng) -> usize {
         // Lengths are in units of the reference's scale, so that the kernel fits a window of any shape.
         let scaled = |at: &Xy| [0, 1].map(|axis| (at[axis] - stage.centre[axis]) / stage.scale[axis]);
         let slope = |at: &Xy| {

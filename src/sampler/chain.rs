@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use dyn_clone::DynClone;
 
-use super::abreast::{Chance, Offers, Round};
-use super::crowd::{Members, Walkers};
-use super::kernel::{Context, Kernel, Ledger, Pace, State, Tally};
+use super::batched::{Chance, Offers, Round};
+use super::chain_set::{Members, Walkers};
+use super::kernel::{Context, EvalCounts, Kernel, Ledger, Pace, State};
 use super::point::{Point, xy};
 use super::{Error, Outline, Setting, Spec, Story};
 use crate::geometry::Xy;
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::Density;
 use crate::vector::vectorised;
 
@@ -21,6 +21,8 @@ pub struct Block {
     pub positions: Vec<f64>,
     /// The verdict of each step's last transition. With `thin`, an earlier one may have moved the chain.
     pub accepted: Vec<bool>,
+    /// log f after each step, or NaN where the kernel did not need it.
+    pub log_densities: Vec<f64>,
 }
 
 /// A Markov chain. A clone continues with the same draws.
@@ -34,9 +36,9 @@ pub struct Chain {
 
 impl Spec {
     /// A chain of this sampler, about to take its first step.
-    pub fn chain(&self, setting: &Setting, noise: Noise) -> Result<Chain, Error> {
+    pub fn chain(&self, setting: &Setting, rng: Rng) -> Result<Chain, Error> {
         let (engine, density) = (self.engine(setting)?, setting.density.clone());
-        let mut chain = Chain { spec: self.clone(), density, ledger: Ledger::new(noise), engine };
+        let mut chain = Chain { spec: self.clone(), density, ledger: Ledger::new(rng), engine };
         chain.place(&setting.start);
         Ok(chain)
     }
@@ -52,15 +54,16 @@ impl Chain {
     pub fn run(&mut self, steps: usize, into: &mut Block) {
         into.positions.resize(steps * self.position().len(), 0.0);
         into.accepted.resize(steps, false);
+        into.log_densities.resize(steps, f64::NAN);
         self.engine.run(&*self.density, &mut self.ledger, into);
     }
 
-    /// The most chains that [`Chain::run_abreast`] takes.
-    pub const ABREAST: usize = Round::WIDTH;
+    /// The most chains that [`Chain::run_batched`] takes.
+    pub const BATCH: usize = Round::WIDTH;
 
-    /// Whether chains like this one can [`Chain::run_abreast`].
-    pub fn can_run_abreast(&self) -> bool {
-        self.engine.abreast().is_some()
+    /// Whether chains like this one can [`Chain::run_batched`].
+    pub fn can_run_batched(&self) -> bool {
+        self.engine.batched().is_some()
     }
 
     /// Takes `steps` steps of every chain, shows their positions after each, and counts each one's acceptances.
@@ -69,15 +72,15 @@ impl Chain {
     /// but for the start.
     ///
     /// # Panics
-    /// Unless there are from one to [`Chain::ABREAST`] chains, and they [`Chain::can_run_abreast`].
-    pub fn run_abreast(chains: &mut [&mut Self], steps: usize, mut show: impl FnMut(&[Xy])) -> Vec<u64> {
-        let (kernel, density) = (chains[0].engine.abreast().expect("the chains can run abreast"), &*chains[0].density);
+    /// Unless there are from one to [`Chain::BATCH`] chains, and they [`Chain::can_run_batched`].
+    pub fn run_batched(chains: &mut [&mut Self], steps: usize, mut show: impl FnMut(&[Xy])) -> Vec<u64> {
+        let (kernel, density) = (chains[0].engine.batched().expect("the chains can run abreast"), &*chains[0].density);
         let mut positions: Vec<Xy> = chains.iter().map(|chain| xy(chain.position())).collect();
         let mut log_fs: Vec<f64> = chains.iter().map(|chain| chain.engine.log_density()).collect();
-        let mut noises: Vec<Noise> = chains.iter().map(|chain| chain.ledger.noise.clone()).collect();
+        let mut rngs: Vec<Rng> = chains.iter().map(|chain| chain.ledger.rng.clone()).collect();
         let (mut round, mut accepted, mut undefined) = (Round::new(), vec![0; chains.len()], vec![0; chains.len()]);
         for _ in 0..steps {
-            let chance = Chance::Own(&mut noises);
+            let chance = Chance::Own(&mut rngs);
             let verdicts = round.step(kernel, density, &mut positions, &mut log_fs, chance, |i| undefined[i] += 1);
             vectorised(
                 pulp::Arch::new(),
@@ -88,9 +91,9 @@ impl Chain {
                 },
             );
         }
-        for (i, (chain, noise)) in chains.iter_mut().zip(noises).enumerate() {
-            let work = Tally { densities: steps as u64, undefined: undefined[i], ..Tally::default() };
-            chain.ledger = Ledger { noise, tally: chain.ledger.tally + work };
+        for (i, (chain, rng)) in chains.iter_mut().zip(rngs).enumerate() {
+            let work = EvalCounts { densities: steps as u64, undefined: undefined[i], ..EvalCounts::default() };
+            chain.ledger = Ledger { rng, eval_counts: chain.ledger.eval_counts + work };
             chain.engine.resume(&positions[i], log_fs[i]);
         }
         accepted
@@ -114,8 +117,8 @@ impl Chain {
     }
 
     /// The work done so far.
-    pub fn tally(&self) -> Tally {
-        self.ledger.tally
+    pub fn eval_counts(&self) -> EvalCounts {
+        self.ledger.eval_counts
     }
 
     /// The sampler.
@@ -149,7 +152,7 @@ pub trait Engine: DynClone + Send + Sync {
     fn run(&mut self, density: &dyn Density, ledger: &mut Ledger, block: &mut Block);
     fn watch(&mut self, context: &mut Context) -> Story;
     fn place(&mut self, at: &[f64], context: &mut Context);
-    fn abreast(&self) -> Option<&dyn Offers>;
+    fn batched(&self) -> Option<&dyn Offers>;
     /// Carries on from where steps taken abreast have led.
     fn resume(&mut self, at: &[f64], log_f: f64);
     fn position(&self) -> &[f64];
@@ -180,21 +183,26 @@ impl<K: Kernel> Walker<K> {
 
 impl<K: Kernel> Engine for Walker<K> {
     fn run(&mut self, density: &dyn Density, ledger: &mut Ledger, block: &mut Block) {
-        let rows = block.positions.chunks_exact_mut(self.state.at.len()).zip(&mut block.accepted);
+        let rows = block
+            .positions
+            .chunks_exact_mut(self.state.at.len())
+            .zip(block.accepted.iter_mut().zip(&mut block.log_densities));
         if self.pace == Pace::PLAIN {
             let mut state = self.state.clone();
             ledger.lend(density, |context| {
-                for (row, accepted) in rows {
+                for (row, (accepted, log_f)) in rows {
                     *accepted = self.kernel.step(&mut state, context, &mut ());
                     row.copy_from_slice(&state.at);
+                    *log_f = state.log_f;
                 }
             });
             self.state = state;
         } else {
             ledger.lend(density, |context| {
-                for (row, accepted) in rows {
+                for (row, (accepted, log_f)) in rows {
                     *accepted = self.pace.step(&mut self.kernel, &mut self.state, context, &mut ());
                     row.copy_from_slice(&self.state.at);
+                    *log_f = self.state.log_f;
                 }
             });
         }
@@ -212,8 +220,8 @@ impl<K: Kernel> Engine for Walker<K> {
         self.kernel.settle(&self.state, context);
     }
 
-    fn abreast(&self) -> Option<&dyn Offers> {
-        self.pace.abreast(&self.kernel, &self.state)
+    fn batched(&self) -> Option<&dyn Offers> {
+        self.pace.batched(&self.kernel, &self.state)
     }
 
     fn resume(&mut self, at: &[f64], log_f: f64) {

@@ -30,7 +30,7 @@ impl<P: Point> Particle<P> {
         self.at.copy_from_slice(&state.at);
         self.gradient.copy_from_slice(&geometry.gradient);
         self.log_f = state.log_f;
-        self.momentum.set(|_| context.noise.normal());
+        self.momentum.set(|_| context.rng.normal());
         self.kinetic = 0.5 * self.momentum.dot(&self.momentum);
     }
 
@@ -89,7 +89,7 @@ impl<P: Point> Particle<P> {
         } else {
             // Warm-up tries steps that are too long on purpose.
             if !geometry.step.is_tuning() {
-                context.tally.divergences += 1;
+                context.eval_counts.divergences += 1;
                 geometry.note_divergence(xy(from));
             }
             observer.note(|| Event::Diverged { at });

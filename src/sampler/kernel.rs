@@ -2,11 +2,11 @@
 
 use std::ops::Add;
 
-use super::abreast::Offers;
+use super::batched::Offers;
 use super::point::{Point, if_above};
 use super::story::{Event, Observer, Outline, Test};
 use crate::geometry::Xy;
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::Density;
 
 /// One transition of a Markov chain, with whatever it remembers between transitions.
@@ -63,7 +63,7 @@ impl<P: Point> State<P> {
         observer: &mut impl Observer,
     ) -> Test {
         // ln u is minus an exponential draw, which is much cheaper than a logarithm.
-        let log_u = -context.noise.exponential();
+        let log_u = -context.rng.exponential();
         let bar = bar(self.log_f, log_u, log_q_ratio);
         let test = Test { log_f_ratio: log_f - self.log_f, log_q_ratio, log_u, accepted: log_f > bar };
         observer.note(|| Event::Tested(test));
@@ -87,7 +87,7 @@ pub fn is_defined(log_f: f64) -> bool {
 
 /// The work that a chain has done, and the trouble it has met.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
+pub struct EvalCounts {
     /// Evaluations of the density alone. An exact draw, whole or conditional, counts as one.
     pub densities: u64,
     /// Evaluations of the gradient, each of which gives the density too.
@@ -98,14 +98,14 @@ pub struct Tally {
     pub undefined: u64,
 }
 
-impl Tally {
+impl EvalCounts {
     /// The cost of the work: evaluations of either kind.
     pub fn evaluations(self) -> u64 {
         self.densities + self.gradients
     }
 }
 
-impl Add for Tally {
+impl Add for EvalCounts {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -121,15 +121,15 @@ impl Add for Tally {
 /// A kernel's only access to the density and to chance, so that every evaluation is counted.
 pub struct Context<'a> {
     pub density: &'a dyn Density,
-    pub noise: Noise,
-    pub tally: Tally,
+    pub rng: Rng,
+    pub eval_counts: EvalCounts,
 }
 
 impl Context<'_> {
     /// log f, which is −∞ wherever the density is zero or undefined.
     #[inline(always)]
     pub fn log_density(&mut self, at: &impl Point) -> f64 {
-        self.tally.densities += 1;
+        self.eval_counts.densities += 1;
         self.defined(at.log_density(self.density))
     }
 
@@ -146,7 +146,7 @@ impl Context<'_> {
     /// vector field, since their tests use only the density.
     #[inline(always)]
     pub fn gradient(&mut self, at: &[f64], gradient: &mut [f64]) -> f64 {
-        self.tally.gradients += 1;
+        self.eval_counts.gradients += 1;
         let log_f = self.density.gradient(at, gradient);
         if !gradient.iter().fold(true, |finite, slope| finite & slope.is_finite()) {
             std::hint::cold_path();
@@ -161,7 +161,7 @@ impl Context<'_> {
             return log_f;
         }
         std::hint::cold_path();
-        self.tally.undefined += 1;
+        self.eval_counts.undefined += 1;
         f64::NEG_INFINITY
     }
 }
@@ -169,21 +169,21 @@ impl Context<'_> {
 /// Chance and the tally, as a chain or a group of chains keeps them between blocks of steps.
 #[derive(Clone, Debug)]
 pub struct Ledger {
-    pub noise: Noise,
-    pub tally: Tally,
+    pub rng: Rng,
+    pub eval_counts: EvalCounts,
 }
 
 impl Ledger {
-    pub fn new(noise: Noise) -> Self {
-        Self { noise, tally: Tally::default() }
+    pub fn new(rng: Rng) -> Self {
+        Self { rng, eval_counts: EvalCounts::default() }
     }
 
     /// Does `work` in a context that is a local variable, and so can live in registers.
     #[inline(always)]
     pub fn lend<T>(&mut self, density: &dyn Density, work: impl FnOnce(&mut Context) -> T) -> T {
-        let mut context = Context { density, noise: self.noise.clone(), tally: self.tally };
+        let mut context = Context { density, rng: self.rng.clone(), eval_counts: self.eval_counts };
         let result = work(&mut context);
-        *self = Self { noise: context.noise, tally: context.tally };
+        *self = Self { rng: context.rng, eval_counts: context.eval_counts };
         result
     }
 }
@@ -202,7 +202,7 @@ impl Pace {
     const PATIENCE: usize = 20_000;
 
     /// The kernel, if its chains can step abreast at this pace.
-    pub fn abreast<'a, K: Kernel>(self, kernel: &'a K, state: &State<K::Point>) -> Option<&'a dyn Offers> {
+    pub fn batched<'a, K: Kernel>(self, kernel: &'a K, state: &State<K::Point>) -> Option<&'a dyn Offers> {
         kernel.offers().filter(|_| self == Self::PLAIN && state.at.len() == 2)
     }
 

@@ -1,13 +1,13 @@
 //! Markov chain samplers, one file an algorithm.
 //!
 //! A [`Spec`] names a sampler and its options, as the user typed them. With a [`Setting`] it makes a
-//! [`Chain`], or a [`Crowd`] of them. A chain runs in [`Block`]s at full speed, or tells the
+//! [`Chain`], or a [`ChainSet`] of them. A chain runs in [`Block`]s at full speed, or tells the
 //! [`Story`] of one step; both use the same code and the same random numbers.
 
-mod abreast;
 mod algorithms;
+mod batched;
 mod chain;
-mod crowd;
+mod chain_set;
 mod entry;
 mod hamiltonian;
 mod kernel;
@@ -20,9 +20,9 @@ mod tuning;
 
 pub use algorithms::catalogue;
 pub use chain::{Block, Chain};
-pub use crowd::Crowd;
-pub use entry::Entry;
-pub use kernel::Tally;
+pub use chain_set::ChainSet;
+pub use entry::{Entry, Family, Scaling, Size};
+pub use kernel::EvalCounts;
 pub use options::{Key, Kind};
 pub use setting::Setting;
 pub use spec::Spec;

@@ -2,7 +2,7 @@
 
 use super::point::xy;
 use crate::geometry::Xy;
-use crate::noise::Noise;
+use crate::random::Rng;
 
 /// What one step did, in the first two coordinates.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -144,8 +144,8 @@ pub struct Test {
 
 impl Test {
     /// Draws u, and gives the verdict.
-    pub fn draw(log_f_ratio: f64, log_q_ratio: f64, noise: &mut Noise) -> Self {
-        let log_u = -noise.exponential();
+    pub fn draw(log_f_ratio: f64, log_q_ratio: f64, rng: &mut Rng) -> Self {
+        let log_u = -rng.exponential();
         Self { log_f_ratio, log_q_ratio, log_u, accepted: log_u < log_f_ratio + log_q_ratio }
     }
 

@@ -16,7 +16,7 @@ use crate::{
     figure::{Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
     geometry::{Interval, Window, Xy},
     model::marginal::{self, Bell, EXACT, RANGE, density},
-    noise::Stream,
+    random::Stream,
     stats::{Correlation, Estimate, Histogram, Series},
     target::Target,
 };

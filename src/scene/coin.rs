@@ -13,7 +13,7 @@ use super::{
 use crate::{
     figure::{Axis, Fill, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
     geometry::{Interval, Window},
-    noise::{Noise, Stream},
+    random::{Rng, Stream},
     stats::{Correlation, Doubt, Estimate, TRUSTED_ESS, autocovariance},
 };
 
@@ -43,7 +43,7 @@ struct Toss {
 #[derive(Clone)]
 struct Tosser {
     settings: Settings,
-    noise: Noise,
+    rng: Rng,
     latest: Option<Toss>,
     record: Record<1>,
 }
@@ -79,7 +79,7 @@ impl Scene for Coin {
     fn open(&settings: &Settings, seed: u64) -> Result<Self> {
         let tosser = |name, settings: Settings, correlation| Tosser {
             settings,
-            noise: Stream::new(seed).named(name).noise(),
+            rng: Stream::new(seed).named(name).rng(),
             latest: None,
             record: Record::new(name, correlation, settings.probability),
         };
@@ -169,7 +169,7 @@ impl Tosser {
         // The first toss is a fresh one, so the chain is stationary from the start and needs no burn-in.
         let mut chance = self.latest.map_or(self.settings.probability, after);
         self.record.run(steps, sink, || {
-            let toss = Toss { chance, u: self.noise.uniform() };
+            let toss = Toss { chance, u: self.rng.uniform() };
             (self.latest, chance) = (Some(toss), after(toss));
             ([f64::from(toss.u < toss.chance)], true)
         })

@@ -244,7 +244,7 @@ impl Compare {
         let rank = if sight == Sight::Why && !camera.solo { Priority::Spare } else { Priority::High };
         let estimates = estimates.at_least(lane.estimates().len().min(4) as u16).priority(rank);
         // Cost earns its row where some sampler's steps take more than one evaluation.
-        let is_dear = |lane: &Lane| lane.lead().chain.tally().evaluations() > lane.steps() + 2;
+        let is_dear = |lane: &Lane| lane.lead().chain.eval_counts().evaluations() > lane.steps() + 2;
         let priority =
             if !camera.is_slow() && self.lanes.iter().any(is_dear) { Priority::High } else { Priority::Spare };
         let cost = Panel::line(words::cost(lane)).slot().priority(priority);

@@ -16,7 +16,7 @@ use crate::{
     },
     geometry::{Interval, Window},
     model::marginal::{self, EXACT, RANGE, density},
-    noise::{Noise, Stream},
+    random::{Rng, Stream},
     sampler::Test,
     stats::{Correlation, Histogram},
 };
@@ -47,7 +47,7 @@ struct Move {
 #[derive(Clone)]
 pub struct Metropolis {
     scale: f64,
-    noise: Noise,
+    rng: Rng,
     here: f64,
     latest: Option<Move>,
     /// The proposals that led uphill, and all those that were accepted.
@@ -84,7 +84,7 @@ impl Scene for Metropolis {
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         Ok(Self {
             scale: settings.scale,
-            noise: Stream::new(seed).named("metropolis").noise(),
+            rng: Stream::new(seed).named("metropolis").rng(),
             here: settings.start,
             latest: None,
             uphill: 0,
@@ -144,9 +144,9 @@ impl Scene for Metropolis {
     fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
         let mut log_f = marginal::log_height(self.here);
         self.record.run(steps, sink, || {
-            let (from, proposal) = (self.here, self.here + self.scale * self.noise.normal());
+            let (from, proposal) = (self.here, self.here + self.scale * self.rng.normal());
             let there = marginal::log_height(proposal);
-            let test = Test::draw(there - log_f, 0.0, &mut self.noise);
+            let test = Test::draw(there - log_f, 0.0, &mut self.rng);
             if test.accepted {
                 (self.here, log_f) = (proposal, there);
             }

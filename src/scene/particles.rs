@@ -16,8 +16,8 @@ use super::{
 use crate::{
     figure::{Axis, Layer, Line, Panel, Phrase, Plot, Priority, Styled, Tone, number},
     geometry::Interval,
-    noise::Stream,
     particle::{self, Ensemble, Method, Progress, Weighted},
+    random::Stream,
     stats::Estimate,
     target::Withheld,
 };

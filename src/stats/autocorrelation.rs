@@ -73,13 +73,13 @@ pub fn integrated_time(autocorrelation: &[f64]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::noise::Stream;
+    use crate::random::Stream;
 
     #[test]
     fn autocovariance_matches_its_definition_at_every_lag() {
-        let mut noise = Stream::new(1).noise();
+        let mut rng = Stream::new(1).rng();
         for count in [0, 1, 2, 7, 64, 100, 145] {
-            let values: Vec<f64> = (0..count).map(|_| 1e3 + noise.normal()).collect();
+            let values: Vec<f64> = (0..count).map(|_| 1e3 + rng.normal()).collect();
             let mean = values.iter().sum::<f64>() / count as f64;
             let fast = autocovariance(&values);
             assert_eq!(fast.len(), count);

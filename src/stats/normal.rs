@@ -4,7 +4,7 @@ use std::f64::consts::{SQRT_2, TAU};
 
 use statrs::function::erf::erfc;
 
-use crate::{geometry::Interval, noise::Noise};
+use crate::{geometry::Interval, random::Rng};
 
 /// The 97.5% quantile of the standard normal distribution.
 pub const Z_95: f64 = 1.959_963_984_540_054;
@@ -43,7 +43,7 @@ impl Normal {
     }
 
     /// One draw.
-    pub fn draw(self, noise: &mut Noise) -> f64 {
-        self.mean + self.sd * noise.normal()
+    pub fn draw(self, rng: &mut Rng) -> f64 {
+        self.mean + self.sd * rng.normal()
     }
 }

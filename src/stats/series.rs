@@ -244,12 +244,12 @@ fn long_run_variance(chains: &[&Series]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::noise::Stream;
+    use crate::random::Stream;
 
     fn autoregression(rho: f64, count: usize, seed: u64) -> Vec<f64> {
-        let (mut noise, mut value) = (Stream::new(seed).noise(), 0.0);
+        let (mut rng, mut value) = (Stream::new(seed).rng(), 0.0);
         let step = |_| {
-            value = rho * value + noise.normal();
+            value = rho * value + rng.normal();
             1e6 + value
         };
         (0..count).map(step).collect()

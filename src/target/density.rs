@@ -1,6 +1,6 @@
 //! What a sampler may ask of a distribution.
 
-use crate::{geometry::Xy, noise::Noise, vector::vectorised};
+use crate::{geometry::Xy, random::Rng, vector::vectorised};
 
 /// A probability density on ℝᵈ, known up to a constant factor.
 pub trait Density: Send + Sync {
@@ -34,12 +34,12 @@ pub trait Density: Send + Sync {
     fn gradient(&self, at: &[f64], gradient: &mut [f64]) -> f64;
 
     /// An exact draw of coordinate `axis` given the others, where that law is known.
-    fn draw_conditional(&self, _axis: usize, _at: &[f64], _noise: &mut Noise) -> Option<f64> {
+    fn draw_conditional(&self, _axis: usize, _at: &[f64], _rng: &mut Rng) -> Option<f64> {
         None
     }
 
     /// Writes an exact independent draw to `into`, or returns `None` where no method is known.
-    fn draw(&self, _noise: &mut Noise, _into: &mut [f64]) -> Option<()> {
+    fn draw(&self, _rng: &mut Rng, _into: &mut [f64]) -> Option<()> {
         None
     }
 }

@@ -100,11 +100,11 @@ fn harder_densities_get_the_right_answers_or_none() {
 #[test]
 fn mixtures_of_any_place_width_and_tilt_are_integrated_or_withheld() {
     const TRIALS: usize = 12;
-    let (mut noise, mut answered) = (crate::noise::Stream::new(1).noise(), 0);
+    let (mut rng, mut answered) = (crate::random::Stream::new(1).rng(), 0);
     for _ in 0..TRIALS {
         let hills: Vec<[f64; 5]> = (0..3)
             .map(|_| {
-                let mut size = |decades: f64| 10.0_f64.powf(decades * (2.0 * noise.uniform() - 1.0));
+                let mut size = |decades: f64| 10.0_f64.powf(decades * (2.0 * rng.uniform() - 1.0));
                 [size(2.0) - size(2.0), size(2.0) - size(2.0), size(1.0), size(1.0), size(0.5) - size(0.5)]
             })
             .collect();

@@ -41,7 +41,7 @@ fn draws(score: &Score, step: u64) -> (Report, Vec<(usize, u64, f64)>) {
 
 /// Replicates run abreast, except when their draws are written out chain by chain.
 #[test]
-fn replicates_abreast_are_the_replicates_in_turn() {
+fn replicates_batched_are_the_replicates_in_turn() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     for settings in ["sampler=ugly", "estimate=y", "estimate=x*y burn-in=300"] {
         let score = score("magic", &format!("replicates=135 {settings}"));

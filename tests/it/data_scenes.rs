@@ -1,6 +1,6 @@
 //! The scenes on the user's data: `gaussian`, `logistic` and `diagnose`.
 
-use monte::{model::logistic::chance, noise::Stream};
+use monte::{model::logistic::chance, random::Stream};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -34,14 +34,14 @@ fn assert_agrees(estimate: &Value, exact: f64, digits: f64) {
 
 /// Rows of correlated predictors in wildly different units, with a response `y`.
 fn regression(rows: usize, predictors: i32) -> String {
-    let mut noise = Stream::new(1).noise();
+    let mut rng = Stream::new(1).rng();
     let mut text: String = (0..predictors).map(|index| format!("x{index},")).chain(["y\n".into()]).collect();
     for _ in 0..rows {
-        let shared = noise.normal();
+        let shared = rng.normal();
         for index in 0..predictors {
-            text += &format!("{},", (50.0 + shared + 0.3 * noise.normal()) * 10_f64.powi(index % 9 - 4));
+            text += &format!("{},", (50.0 + shared + 0.3 * rng.normal()) * 10_f64.powi(index % 9 - 4));
         }
-        text += if noise.uniform() < chance(shared) { "1\n" } else { "0\n" };
+        text += if rng.uniform() < chance(shared) { "1\n" } else { "0\n" };
     }
     text
 }
@@ -149,9 +149,9 @@ fn diagnose_does_not_accuse_a_right_sampler_that_has_run_too_briefly() {
 #[test]
 fn diagnose_gives_a_reason_in_place_of_a_number() {
     let folder = Folder::new();
-    let mut noise = Stream::new(1).noise();
+    let mut rng = Stream::new(1).rng();
     let row = |draw: usize| {
-        let (chain, moving) = (draw / 500, noise.normal());
+        let (chain, moving) = (draw / 500, rng.normal());
         let (stuck, holed) = (if chain == 1 { 2.0 } else { moving }, if draw == 3 { f64::INFINITY } else { moving });
         format!("{chain},{moving},7,{stuck},{holed}\n")
     };

@@ -2,7 +2,7 @@
 
 use crossterm::event::{Event, KeyCode};
 use monte::{
-    noise::Stream,
+    random::Stream,
     render::{Depth, Marks},
     scene::{CATALOGUE, Entry},
 };
@@ -115,16 +115,16 @@ fn rattle(events: usize, seed: u64) {
     let rare = [KeyCode::Esc, KeyCode::Esc, KeyCode::Esc, KeyCode::Backspace, KeyCode::PageDown, KeyCode::PageUp];
     let keys: Vec<_> =
         " +-rRgvVv01234zZstax[][]{}eomil?pd.".chars().map(KeyCode::Char).chain(named).chain(rare).collect();
-    let mut noise = Stream::new(seed).noise();
+    let mut rng = Stream::new(seed).rng();
     for entry in scenes() {
         let mut show = Show::at(entry.about.name, "", 0);
         let mut size = (80, 24);
         for _ in 0..events / scenes().count() {
-            match noise.below(20) {
-                0 => size = (1 + noise.below(220) as u16, 1 + noise.below(70) as u16),
-                1 => _ = show.0.handle(&click(noise.below(size.0.into()) as u16, noise.below(size.1.into()) as u16)),
-                2 => _ = show.0.handle(&Event::Paste(["x^2", "1e5", "漢字\n\u{1b}", "size=7"][noise.below(4)].into())),
-                _ => _ = show.0.handle(&Event::Key(keys[noise.below(keys.len())].into())),
+            match rng.below(20) {
+                0 => size = (1 + rng.below(220) as u16, 1 + rng.below(70) as u16),
+                1 => _ = show.0.handle(&click(rng.below(size.0.into()) as u16, rng.below(size.1.into()) as u16)),
+                2 => _ = show.0.handle(&Event::Paste(["x^2", "1e5", "漢字\n\u{1b}", "size=7"][rng.below(4)].into())),
+                _ => _ = show.0.handle(&Event::Key(keys[rng.below(keys.len())].into())),
             }
             show.0.tick();
             if let Some(job) = show.0.job() {

@@ -6,7 +6,7 @@ use exmex::Express;
 use fasteval::{Compiler, Evaler};
 use monte::{
     formula::Formula,
-    noise::Stream,
+    random::Stream,
     sampler::{Block, Setting, Spec},
     stats::posterior::Summary,
     target::{Density, StandardNormal, Target},
@@ -168,10 +168,10 @@ fn nuts(name: &str, density: Arc<dyn Density>) {
     });
     report("monte", &|seed| {
         let spec: Spec = "nuts".parse().unwrap();
-        let mut chain = spec.chain(&Setting::new(density.clone(), &start), Stream::new(seed).noise()).unwrap();
+        let mut chain = spec.chain(&Setting::new(density.clone(), &start), Stream::new(seed).rng()).unwrap();
         let mut block = Block::default();
         chain.run(WARM_UP + DRAWS, &mut block);
-        (chain.tally().gradients, block.positions)
+        (chain.eval_counts().gradients, block.positions)
     });
 }
 

@@ -4,7 +4,7 @@ use super::checkerboard::Checkerboard;
 use super::local::Rule;
 use super::wolff::{Grower, clusters_per_sweep};
 use super::{CRITICAL, Ising, Lattice, Visit};
-use crate::noise::{Noise, Stream};
+use crate::random::{Rng, Stream};
 
 /// How the spins are updated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
@@ -35,7 +35,7 @@ pub struct Chain {
     lattice: Lattice,
     /// Absent on a lattice small enough to be visited spin by spin.
     checkerboard: Option<Checkerboard>,
-    noise: Noise,
+    rng: Rng,
 }
 
 impl Chain {
@@ -47,14 +47,14 @@ impl Chain {
     /// A chain that starts in the phase that `model` is in. A random start in the ordered phase
     /// often freezes into stripes that outlast any run.
     pub fn new(model: Ising, sampler: Sampler, stream: Stream) -> Self {
-        let mut noise = stream.noise();
+        let mut rng = stream.rng();
         let lattice = if model.strength() > CRITICAL {
             Lattice::ordered(model.size, model.pattern())
         } else {
-            Lattice::random(model.size, &mut noise)
+            Lattice::random(model.size, &mut rng)
         };
-        let checkerboard = (model.size > Self::LARGEST_WATCHED).then(|| Checkerboard::new(&lattice, &mut noise));
-        Self { model, sampler, lattice, checkerboard, noise }
+        let checkerboard = (model.size > Self::LARGEST_WATCHED).then(|| Checkerboard::new(&lattice, &mut rng));
+        Self { model, sampler, lattice, checkerboard, rng }
     }
 
     /// The distribution sampled.
@@ -120,9 +120,9 @@ impl Chain {
                 return self.flip_clusters(|clusters, _| clusters < wanted);
             }
         };
-        let Self { model, lattice, checkerboard, noise, .. } = self;
+        let Self { model, lattice, checkerboard, rng, .. } = self;
         let mut flips = checkerboard.as_mut().map_or(0, |board| board.sweep(lattice, &rule, model.pattern(), arch));
-        let mut visit = |site| flips += u64::from(rule.visit(lattice, site, noise, &mut watch));
+        let mut visit = |site| flips += u64::from(rule.visit(lattice, site, rng, &mut watch));
         match checkerboard {
             Some(board) => board.seam(model.size).for_each(visit),
             None => (0..model.size).for_each(|y| (0..model.size).for_each(|x| visit([x, y]))),
@@ -136,7 +136,7 @@ impl Chain {
         let mut grower = Grower::new(self.model, &self.lattice);
         let (mut clusters, mut flipped) = (0, 0);
         while more(clusters, flipped) {
-            flipped += grower.flip_cluster(&mut self.lattice, &mut self.noise);
+            flipped += grower.flip_cluster(&mut self.lattice, &mut self.rng);
             clusters += 1;
         }
         self.lattice.wrap();
@@ -146,7 +146,7 @@ impl Chain {
     /// The same chain, made to use the checkerboard however small it is.
     #[cfg(test)]
     pub(super) fn on_checkerboard(mut self) -> Self {
-        self.checkerboard = Some(Checkerboard::new(&self.lattice, &mut self.noise));
+        self.checkerboard = Some(Checkerboard::new(&self.lattice, &mut self.rng));
         self
     }
 }

@@ -7,9 +7,9 @@
 use std::sync::Arc;
 
 use super::local::Rule;
-use super::wide::{LANES, Wide, WideNoise};
+use super::wide::{LANES, Wide, WideRng};
 use super::{Lattice, Pattern, Site};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::vector::vectorised;
 
 /// The binary digits of the uniforms that are drawn for every word. They settle all 64 spins of
@@ -25,11 +25,11 @@ pub struct Checkerboard {
     far: usize,
     /// The spins of each colour, word for word with the lattice.
     colours: [Arc<[u64]>; 2],
-    noise: WideNoise,
+    rng: WideRng,
 }
 
 impl Checkerboard {
-    pub fn new(lattice: &Lattice, noise: &mut Noise) -> Self {
+    pub fn new(lattice: &Lattice, rng: &mut Rng) -> Self {
         let side = lattice.size() & !1;
         let square = lattice.square(side);
         let colours = [0, 1].map(|colour| {
@@ -40,7 +40,7 @@ impl Checkerboard {
                 .map(|(word, spins)| spins & Pattern::Alternating.mask(row(word) + colour))
                 .collect()
         });
-        Self { side, far: ((side / 2) | 1) * lattice.stride, colours, noise: WideNoise::seeded(noise) }
+        Self { side, far: ((side / 2) | 1) * lattice.stride, colours, rng: WideRng::seeded(rng) }
     }
 
     /// The sites that a sweep leaves out: the last row and column of an odd torus.
@@ -74,7 +74,7 @@ impl Checkerboard {
     ) -> u64 {
         let (first, stride, far) = (lattice.row_start(0), lattice.stride, self.far);
         let prefers_unlike = if pattern == Pattern::Alternating { !0 } else { 0 };
-        let (mut batch, mut flipped) = (Batch::<LEVELS>::new(&self.noise), 0);
+        let (mut batch, mut flipped) = (Batch::<LEVELS>::new(&self.rng), 0);
         for colour in &self.colours {
             for start in (first..first + far).step_by(LANES) {
                 let lanes = LANES.min(first + far - start);
@@ -99,7 +99,7 @@ impl Checkerboard {
             }
             lattice.wrap();
         }
-        self.noise = batch.noise;
+        self.rng = batch.rng;
         flipped
     }
 }
@@ -134,7 +134,7 @@ impl<'a> Surroundings<'a> {
 /// from that of the spin's flip probability settles which is smaller.
 #[repr(align(64))]
 struct Batch<const LEVELS: usize> {
-    noise: WideNoise,
+    rng: WideRng,
     /// The spins with at least one broken bond, at least two, and so on.
     levels: [Wide; LEVELS],
     undecided: Wide,
@@ -143,8 +143,8 @@ struct Batch<const LEVELS: usize> {
 
 impl<const LEVELS: usize> Batch<LEVELS> {
     #[inline(always)]
-    fn new(noise: &WideNoise) -> Self {
-        Self { noise: noise.clone(), levels: [[0; LANES]; LEVELS], undecided: [0; LANES], flips: [0; LANES] }
+    fn new(rng: &WideRng) -> Self {
+        Self { rng: rng.clone(), levels: [[0; LANES]; LEVELS], undecided: [0; LANES], flips: [0; LANES] }
     }
 
     /// Takes in a word of spins, and which of them have each of their four bonds broken.
@@ -196,7 +196,7 @@ impl<const LEVELS: usize> Batch<LEVELS> {
         for level in 0..LEVELS {
             threshold ^= self.levels[level][lane] & digit(thresholds[level] ^ thresholds[level + 1]);
         }
-        let differs = self.noise.bits(lane) ^ threshold;
+        let differs = self.rng.bits(lane) ^ threshold;
         self.flips[lane] |= self.undecided[lane] & differs & threshold;
         self.undecided[lane] &= !differs;
     }

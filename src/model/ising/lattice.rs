@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Pattern;
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::vector::vectorised;
 
 /// A column and a row.
@@ -30,8 +30,8 @@ impl Lattice {
     }
 
     /// A lattice of independent fair spins.
-    pub fn random(size: usize, noise: &mut Noise) -> Self {
-        Self::filled(size, |_| noise.bits())
+    pub fn random(size: usize, rng: &mut Rng) -> Self {
+        Self::filled(size, |_| rng.bits())
     }
 
     fn filled(size: usize, mut word_in_row: impl FnMut(usize) -> u64) -> Self {

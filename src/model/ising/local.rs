@@ -1,7 +1,7 @@
 //! Metropolis and Gibbs, one spin at a time.
 
 use super::{Ising, Lattice, Pattern, Site};
-use crate::noise::Noise;
+use crate::random::Rng;
 
 /// Metropolis proposes no change at one visit in this many. A sweep in fixed order would otherwise
 /// only turn the whole lattice over at β = 0, and cycle for ever among some striped states.
@@ -70,13 +70,13 @@ impl Rule {
         &self,
         lattice: &mut Lattice,
         site: Site,
-        noise: &mut Noise,
+        rng: &mut Rng,
         watch: &mut impl FnMut(&Lattice, Visit),
     ) -> bool {
         let favoured = lattice.is_up(site) ^ (self.model.pattern() == Pattern::Alternating);
         let broken = lattice.neighbours(site).into_iter().filter(|&other| lattice.is_up(other) != favoured).count();
-        let rested = self.rests && noise.bits().is_multiple_of(REST_ONE_IN);
-        let (chance, uniform) = (self.chances[broken], noise.uniform());
+        let rested = self.rests && rng.bits().is_multiple_of(REST_ONE_IN);
+        let (chance, uniform) = (self.chances[broken], rng.uniform());
         let flips = !rested & (uniform < chance);
         let outcome = match (rested, flips) {
             (true, _) => Outcome::Rested,

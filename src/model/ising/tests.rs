@@ -3,7 +3,7 @@ use statrs::distribution::{ChiSquared, ContinuousCDF};
 use super::exact::{census, enumerate, kaufman};
 use super::*;
 use crate::geometry::{Raster, Window};
-use crate::noise::Stream;
+use crate::random::Stream;
 
 const SAMPLERS: [Sampler; 3] = [Sampler::Metropolis, Sampler::Gibbs, Sampler::Wolff];
 
@@ -199,7 +199,7 @@ fn a_visit_reports_the_true_change_in_energy() {
 
 #[test]
 fn block_means_count_every_spin_under_a_cell() {
-    let lattice = Lattice::random(150, &mut Stream::new(6).noise());
+    let lattice = Lattice::random(150, &mut Stream::new(6).rng());
     let raster = Raster { window: Window::new(10.0, 150.0, 0.0, 150.0), columns: 20, rows: 10 };
     for (cell, mean) in lattice.block_means(raster, Pattern::Uniform).into_iter().enumerate() {
         let sites = (0..7 * 15).map(|i| [10 + cell % 20 * 7 + i % 7, cell / 20 * 15 + i / 7]);

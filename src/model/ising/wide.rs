@@ -1,6 +1,6 @@
 //! Loops over many words, which the compiler turns into whatever vectors the processor has.
 
-use crate::noise::Noise;
+use crate::random::Rng;
 
 /// Words handled together. It is fixed, so that the numbers do not depend on the processor.
 pub const LANES: usize = 64;
@@ -11,11 +11,11 @@ pub type Wide = [u64; LANES];
 /// An independent xoshiro256++ generator in each lane, laid out so that a loop over lanes vectorises.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
-pub struct WideNoise([Wide; 4]);
+pub struct WideRng([Wide; 4]);
 
-impl WideNoise {
-    pub fn seeded(noise: &mut Noise) -> Self {
-        Self(std::array::from_fn(|_| std::array::from_fn(|_| noise.bits())))
+impl WideRng {
+    pub fn seeded(rng: &mut Rng) -> Self {
+        Self(std::array::from_fn(|_| std::array::from_fn(|_| rng.bits())))
     }
 
     /// Sixty-four fair bits.
@@ -31,15 +31,15 @@ impl WideNoise {
 
 #[cfg(test)]
 mod tests {
-    use rand::{Rng, SeedableRng};
+    use rand::{Rng as _, SeedableRng};
     use rand_xoshiro::Xoshiro256PlusPlus;
 
     use super::*;
-    use crate::noise::Stream;
+    use crate::random::Stream;
 
     #[test]
     fn every_lane_is_the_reference_generator() {
-        let mut wide = WideNoise::seeded(&mut Stream::new(1).noise());
+        let mut wide = WideRng::seeded(&mut Stream::new(1).rng());
         for lane in 0..LANES {
             let seed = wide.0.map(|state| state[lane].to_le_bytes());
             let mut reference = Xoshiro256PlusPlus::from_seed(seed.as_flattened().try_into().unwrap());

@@ -2,7 +2,7 @@
 
 use super::exact::spontaneous_magnetisation;
 use super::{CRITICAL, Ising, Lattice, Pattern, Site};
-use crate::noise::Noise;
+use crate::random::Rng;
 
 /// The clusters that make a sweep: enough to flip each spin about once, by the known growth of the
 /// mean cluster towards the critical point. Stopping when enough spins *have* flipped would favour
@@ -41,7 +41,7 @@ impl Grower {
     }
 
     /// Flips the cluster of a random spin, and returns its size.
-    pub fn flip_cluster(&mut self, lattice: &mut Lattice, noise: &mut Noise) -> usize {
+    pub fn flip_cluster(&mut self, lattice: &mut Lattice, rng: &mut Rng) -> usize {
         let Self { threshold, alternating, members, reached, frontier, next } = self;
         let mut join_if = |site: Site, wanted: bool| {
             let (word, bit) = lattice.locate(site);
@@ -52,7 +52,7 @@ impl Grower {
             members[word] |= joins << bit;
             joins as usize
         };
-        frontier[0] = [noise.below(lattice.size()), noise.below(lattice.size())];
+        frontier[0] = [rng.below(lattice.size()), rng.below(lattice.size())];
         let (mut size, mut growing) = (0, join_if(frontier[0], true));
         while growing > 0 {
             size += growing;
@@ -63,7 +63,7 @@ impl Grower {
                 for other in lattice.neighbours(site) {
                     // Writing every neighbour and counting only those that join avoids a branch on chance.
                     next[joined] = other;
-                    joined += join_if(other, (lattice.is_up(other) == favoured) & (noise.bits() < *threshold));
+                    joined += join_if(other, (lattice.is_up(other) == favoured) & (rng.bits() < *threshold));
                 }
             }
             std::mem::swap(frontier, next);

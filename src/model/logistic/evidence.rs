@@ -12,7 +12,7 @@
 use std::f64::consts::TAU;
 
 use super::{Posterior, chance, design::dot};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::Density;
 
 /// The two terms of the bridge, for a fixed guess.
@@ -29,8 +29,8 @@ impl Bridge {
     }
 
     /// w / (1 + w) at a fresh draw from the Laplace approximation.
-    pub fn upper_term(self, posterior: &Posterior, noise: &mut Noise) -> f64 {
-        let white: Vec<_> = (0..posterior.dimension()).map(|_| noise.normal()).collect();
+    pub fn upper_term(self, posterior: &Posterior, rng: &mut Rng) -> f64 {
+        let white: Vec<_> = (0..posterior.dimension()).map(|_| rng.normal()).collect();
         chance(self.log_weight(posterior.log_density(&white), &white))
     }
 

@@ -21,7 +21,7 @@ pub use self::design::chance;
 pub use self::evidence::Bridge;
 pub use self::fit::NoMle;
 pub use self::quadrature::{Quadrature, Unavailable};
-use crate::noise::Stream;
+use crate::random::Stream;
 use crate::target::Density;
 
 /// The most predictors in a model.
@@ -109,8 +109,8 @@ impl Posterior {
         let along = |index: usize| {
             (0..dimension).map(move |axis| f64::from(axis == index / 2) * [-3.0, 3.0][index % 2]).collect()
         };
-        let mut noise = Stream::new(0).noise();
-        let typical = std::iter::repeat_with(|| (0..dimension).map(|_| noise.normal()).collect::<Vec<_>>());
+        let mut rng = Stream::new(0).rng();
+        let typical = std::iter::repeat_with(|| (0..dimension).map(|_| rng.normal()).collect::<Vec<_>>());
         let mut points = (0..2 * dimension).map(along).chain(typical.take(16));
         points.all(|white| bridge.log_weight(self.log_density(&white), &white).abs() < 0.5)
     }

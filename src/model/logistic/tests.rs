@@ -1,5 +1,5 @@
 use super::*;
-use crate::noise::Stream;
+use crate::random::Stream;
 
 fn data(successes: &[f64], columns: &[&[f64]]) -> Data {
     let predictors = columns.iter().map(|values| Predictor { name: "x".into(), values: values.to_vec() }).collect();
@@ -86,10 +86,10 @@ fn separated_data_have_a_posterior_that_quadrature_resolves() {
 fn the_bridge_identity_holds_whatever_the_guess() {
     let posterior = Posterior::new(&Data::challenger(), 2.5);
     let quadrature = Quadrature::new(&posterior).unwrap();
-    let mut noise = Stream::new(1).noise();
+    let mut rng = Stream::new(1).rng();
     for shift in [0.0, 2.0] {
         let bridge = Bridge { log_guess: Bridge::new(&posterior).log_guess + shift };
-        let terms: Vec<_> = (0..20_000).map(|_| bridge.upper_term(&posterior, &mut noise)).collect();
+        let terms: Vec<_> = (0..20_000).map(|_| bridge.upper_term(&posterior, &mut rng)).collect();
         let upper = terms.iter().sum::<f64>() / 20_000.0;
         let error = terms.iter().map(|term| (term / upper - 1.0).powi(2)).sum::<f64>().sqrt() / 20_000.0;
         let lower = quadrature.mean(|white| bridge.lower_term(posterior.log_density(white), white));

@@ -1,7 +1,7 @@
 //! Price paths, step by step: S(t + 1) = g(S(t), W(t + 1)).
 
 use super::{Contract, Dynamics, Heston, Payoff};
-use crate::noise::Stream;
+use crate::random::Stream;
 
 /// What one path comes to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,13 +60,13 @@ impl Contract {
     /// each step, and the last is returned.
     #[inline(always)]
     fn walk<const N: usize>(&self, stream: Stream, signs: [f64; N], mut visit: impl FnMut([f64; N])) -> [f64; N] {
-        let (mut noise, dt) = (stream.noise(), self.period());
+        let (mut rng, dt) = (stream.rng(), self.period());
         let mut logs = [0.0; N];
         match self.dynamics {
             Dynamics::Gbm { volatility } => {
                 let (drift, scale) = ((self.rate - 0.5 * volatility * volatility) * dt, volatility * dt.sqrt());
                 for _ in 0..self.periods {
-                    let shock = scale * noise.normal();
+                    let shock = scale * rng.normal();
                     logs.iter_mut().zip(signs).for_each(|(log, sign)| *log += drift + sign * shock);
                     visit(logs);
                 }
@@ -76,8 +76,8 @@ impl Contract {
                 let (root_dt, apart) = (dt.sqrt(), (1.0 - rho * rho).sqrt());
                 let mut variances = [v0; N];
                 for _ in 0..self.periods {
-                    let shock = root_dt * noise.normal();
-                    let variance_shock = xi * (rho * shock + apart * root_dt * noise.normal());
+                    let shock = root_dt * rng.normal();
+                    let variance_shock = xi * (rho * shock + apart * root_dt * rng.normal());
                     for ((log, variance), sign) in logs.iter_mut().zip(&mut variances).zip(signs) {
                         let acting = if *variance > 0.0 { *variance } else { 0.0 };
                         *log += (self.rate - 0.5 * acting) * dt + acting.sqrt() * (sign * shock);

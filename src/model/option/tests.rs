@@ -1,5 +1,5 @@
 use super::*;
-use crate::noise::Stream;
+use crate::random::Stream;
 
 const CALL: Contract = Contract {
     spot: 100.0,

@@ -13,12 +13,13 @@ pub const ADAPTIVE: Entry = Entry {
     citation: "Haario, Saksman and Tamminen (2001), Bernoulli 7",
     keys: &[TIMES, REJECTIONS],
     knobs: &[TIMES],
-    rejects: true,
-    memory: Memory::Small,
     wordings: |_| {
         wordings!["a step from here, shaped like the draws so far", "a step of the shape learnt", "a learnt step"]
     },
+    size: Scaling::Constant.of(TIMES),
+    footprint: |_, dimension| Footprint::kept(Footprint::points(dimension, dimension)),
     build: build!(adaptive),
+    ..Entry::USUAL
 };
 
 /// The first guess at the covariance counts as this many draws. It keeps the matrix from being singular.
@@ -78,7 +79,7 @@ impl<P: Point> Kernel for Adaptive<P> {
         let factor = self.factor();
         self.scratch.copy_from_slice(&state.at);
         for column in &self.root {
-            self.scratch.add_scaled(factor * context.noise.normal(), column);
+            self.scratch.add_scaled(factor * context.rng.normal(), column);
         }
         observer.note(|| Event::Learnt { draws: self.count - PRIOR_DRAWS });
         observer.note(|| Event::Proposed { at: xy(&self.scratch), outline: self.outline(&state.at) });

@@ -13,8 +13,6 @@ pub const BARKER: Entry = Entry {
     citation: "Livingstone and Zanella (2022), JRSS B 84",
     keys: &[STEP, ACCEPT, WARM_UP, HASTINGS, REJECTIONS],
     knobs: &[STEP],
-    rejects: true,
-    memory: Memory::Small,
     wordings: |_| {
         wordings![
             "a normal step whose signs are flipped to favour uphill",
@@ -22,7 +20,9 @@ pub const BARKER: Entry = Entry {
             "flip towards uphill"
         ]
     },
+    size: Scaling::Tuned.of(STEP),
     build: build!(barker),
+    ..Entry::USUAL
 };
 
 fn barker<P: Point>(spec: &Spec, setting: &Setting) -> Result<Barker<P>, Error> {
@@ -56,9 +56,9 @@ impl<P: Point> Kernel for Barker<P> {
 
     fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
         let slope = &self.geometry.gradient;
-        self.blind.set(|i| self.geometry.stride(i) * context.noise.normal());
+        self.blind.set(|i| self.geometry.stride(i) * context.rng.normal());
         self.proposal.set(|i| {
-            let kept = context.noise.uniform() < keep(self.blind[i] * slope[i]);
+            let kept = context.rng.uniform() < keep(self.blind[i] * slope[i]);
             state.at[i] + if kept { self.blind[i] } else { -self.blind[i] }
         });
         observer.note(|| {

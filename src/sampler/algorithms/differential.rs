@@ -13,12 +13,17 @@ pub const DE: Entry = Entry {
     citation: "ter Braak and Vrugt (2008), Stat. Comput. 18",
     keys: &[TIMES, REJECTIONS],
     knobs: &[TIMES],
-    rejects: true,
     memory: Memory::Large,
     wordings: |_| {
         wordings!["a step along the difference of two past states", "a difference of past states", "a past difference"]
     },
+    size: Scaling::Constant.of(TIMES),
+    footprint: |_, dimension| {
+        let archive = Footprint::points(256.max(20 * dimension), dimension);
+        Footprint { kept: 2 * archive, scratch: archive }
+    },
     build: build!(differential),
+    ..Entry::USUAL
 };
 
 /// The share of steps that use the whole difference.
@@ -65,12 +70,12 @@ impl<P: Point> Kernel for Differential<P> {
 
     fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
         let size = self.archive.len();
-        let first = context.noise.below(size);
-        let second = context.noise.below(size - 1);
+        let first = context.rng.below(size);
+        let second = context.rng.below(size - 1);
         let (tail, head) = (&self.archive[first], &self.archive[second + usize::from(second >= first)]);
-        let factor = if context.noise.uniform() < LEAPS { 1.0 } else { self.factor };
+        let factor = if context.rng.uniform() < LEAPS { 1.0 } else { self.factor };
         self.proposal
-            .set(|i| state.at[i] + factor * (head[i] - tail[i]) + BLUR * self.spread[i] * context.noise.normal());
+            .set(|i| state.at[i] + factor * (head[i] - tail[i]) + BLUR * self.spread[i] * context.rng.normal());
         observer.note(|| {
             let archive = self.archive.iter().map(|point| xy(point)).collect();
             Event::Differenced { archive, pair: [xy(tail), xy(head)], factor }
@@ -86,7 +91,7 @@ impl<P: Point> Kernel for Differential<P> {
     /// Before there is a past, the archive holds rough guesses.
     fn settle(&mut self, state: &State<P>, context: &mut Context) {
         while self.archive.len() < 10 * state.at.len() {
-            self.proposal.set(|i| self.centre[i] + self.spread[i] * context.noise.normal());
+            self.proposal.set(|i| self.centre[i] + self.spread[i] * context.rng.normal());
             self.archive.push(self.proposal.clone());
         }
     }

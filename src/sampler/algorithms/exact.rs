@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::prelude::*;
-use crate::noise::Stream;
+use crate::random::Stream;
 
 pub const EXACT: Entry = Entry {
     name: "exact",
@@ -16,11 +16,13 @@ pub const EXACT: Entry = Entry {
     rejects: false,
     memory: Memory::None,
     wordings: |_| wordings!["independent draws from the target itself", "independent draws"],
+    family: Family::Independent,
     build: build!(exact),
+    ..Entry::USUAL
 };
 
 fn exact<P: Point>(spec: &Spec, setting: &Setting) -> Result<Exact<P>, Error> {
-    match setting.density.draw(&mut Stream::new(0).noise(), &mut setting.start.clone()) {
+    match setting.density.draw(&mut Stream::new(0).rng(), &mut setting.start.clone()) {
         Some(()) => Ok(Exact(PhantomData)),
         None => Err(spec.unsuited("knows no way to draw from this density directly; try slice or nuts")),
     }
@@ -33,7 +35,8 @@ impl<P: Point> Kernel for Exact<P> {
     type Point = P;
 
     fn step(&mut self, state: &mut State<P>, context: &mut Context, _: &mut impl Observer) -> bool {
-        context.tally.densities += 1;
-        context.density.draw(&mut context.noise, &mut state.at).is_some()
+        context.eval_counts.densities += 1;
+        state.log_f = f64::NAN;
+        context.density.draw(&mut context.rng, &mut state.at).is_some()
     }
 }

@@ -4,7 +4,7 @@
 
 use super::prelude::*;
 use super::slice::{WIDTHS, slice_move};
-use crate::noise::Stream;
+use crate::random::Stream;
 
 const UPDATE: Key = Key::mistake("update", ["sequential", "simultaneous"], "y is drawn given the old x, not the new");
 
@@ -24,11 +24,13 @@ pub const GIBBS: Entry = Entry {
         }
         true => wordings!["x given the old y, and y given the old x", "x | old y, y | old x", "both at once"],
     },
+
     build: build!(gibbs),
+    ..Entry::USUAL
 };
 
 fn gibbs<P: Point>(spec: &Spec, setting: &Setting) -> Result<Gibbs<P>, Error> {
-    let known = |axis| setting.density.draw_conditional(axis, &setting.start, &mut Stream::new(0).noise()).is_some();
+    let known = |axis| setting.density.draw_conditional(axis, &setting.start, &mut Stream::new(0).rng()).is_some();
     let mut widths = P::of(&setting.spread);
     widths.set(|i| WIDTHS * setting.spread[i]);
     let all_known = (0..setting.dimension()).all(known);
@@ -47,8 +49,8 @@ impl<P: Point> Gibbs<P> {
     /// Redraws one coordinate. An exact draw needs no log f, so it leaves that as NaN, for "not computed".
     #[inline]
     fn redraw(&self, axis: usize, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) {
-        if let Some(value) = context.density.draw_conditional(axis, &state.at, &mut context.noise) {
-            context.tally.densities += 1;
+        if let Some(value) = context.density.draw_conditional(axis, &state.at, &mut context.rng) {
+            context.eval_counts.densities += 1;
             let from = xy(&state.at);
             (state.at[axis], state.log_f) = (value, f64::NAN);
             observer.note(|| Event::Conditional { axis, from, to: xy(&state.at) });

@@ -20,7 +20,6 @@ pub const H2MC: Entry = Entry {
     citation: "Li, Lehtinen, Ramamoorthi, Jakob and Durand (2015), ACM Trans. Graph. 34",
     keys: &[STEP, ACCEPT, WARM_UP, HASTINGS, REJECTIONS],
     knobs: &[STEP],
-    rejects: true,
     memory: Memory::Large,
     wordings: |_| {
         wordings![
@@ -29,7 +28,14 @@ pub const H2MC: Entry = Entry {
             "Hessian's ellipse"
         ]
     },
+    size: Scaling::Tuned.of(STEP),
+    // Two fits are kept, and making one takes the Hessian and its eigenvectors.
+    footprint: |_, dimension| Footprint {
+        kept: Footprint::points(3 * dimension, dimension),
+        scratch: Footprint::points(3 * dimension + 8, dimension),
+    },
     build: build!(h2mc),
+    ..Entry::USUAL
 };
 
 fn h2mc<P: Point>(spec: &Spec, setting: &Setting) -> Result<H2mc<P>, Error> {
@@ -126,7 +132,7 @@ impl<P: Point> Kernel for H2mc<P> {
         self.proposal.copy_from_slice(&state.at);
         for axis in &self.here {
             let (mean, deviation) = axis.law(self.step.value());
-            Self::slide(&mut self.proposal, axis, mean + deviation * context.noise.normal(), &self.units);
+            Self::slide(&mut self.proposal, axis, mean + deviation * context.rng.normal(), &self.units);
         }
         observer.note(|| Event::Fitted { hill: self.here.iter().all(|axis| axis.curvature < 0.0) });
         observer.note(|| Event::Proposed { at: xy(&self.proposal), outline: self.outline(&state.at) });

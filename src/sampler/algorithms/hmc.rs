@@ -1,7 +1,7 @@
 //! Hamiltonian Monte Carlo: flick a particle, simulate it for a while, and propose where it ends.
 
 use super::prelude::*;
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::sampler::hamiltonian::Particle;
 
 const STEP: Key = Key::step(0.25, "ε, the time of one leapfrog step");
@@ -18,8 +18,6 @@ pub const HMC: Entry = Entry {
     citation: "Duane, Kennedy, Pendleton and Roweth (1987), Phys. Lett. B 195; Neal (2011), Handbook of MCMC",
     keys: &[STEP, STEPS, JITTER, ACCEPT, WARM_UP, REJECTIONS],
     knobs: &[STEP],
-    rejects: true,
-    memory: Memory::Small,
     wordings: |spec| {
         let steps = spec.count(&STEPS);
         wordings![
@@ -28,7 +26,9 @@ pub const HMC: Entry = Entry {
             "{steps} leapfrogs"
         ]
     },
+    size: Scaling::Tuned.of(STEP),
     build: build!(hmc),
+    ..Entry::USUAL
 };
 
 fn hmc<P: Point>(spec: &Spec, setting: &Setting) -> Result<Hmc<P>, Error> {
@@ -38,8 +38,8 @@ fn hmc<P: Point>(spec: &Spec, setting: &Setting) -> Result<Hmc<P>, Error> {
 }
 
 /// A step for one path. If it never varied, a path could always come full circle and go nowhere.
-pub fn jittered(step: &StepSize, jitter: f64, noise: &mut Noise) -> f64 {
-    step.value() * (1.0 - jitter * noise.uniform())
+pub fn jittered(step: &StepSize, jitter: f64, rng: &mut Rng) -> f64 {
+    step.value() * (1.0 - jitter * rng.uniform())
 }
 
 #[derive(Clone)]
@@ -54,7 +54,7 @@ impl<P: Point> Kernel for Hmc<P> {
     type Point = P;
 
     fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
-        let step = jittered(&self.geometry.step, self.jitter, &mut context.noise);
+        let step = jittered(&self.geometry.step, self.jitter, &mut context.rng);
         let [now, before] = &mut self.particles;
         let (mut now, mut before) = (now, before);
         now.launch(state, &self.geometry, context);

@@ -22,13 +22,15 @@ pub const UGLY: Entry = Entry {
     citation: "Meng, The Full Monte Carlo: A Live Performance",
     keys: &[MULTIPLE, HASTINGS, REJECTIONS],
     knobs: &[MULTIPLE],
-    rejects: true,
     memory: Memory::None,
     wordings: |spec| {
         let q = format!("N((4,4), {})", covariance(spec.number(&MULTIPLE), "I"));
         wordings!["always from {q}, wherever the chain is", "always from {q}", "always near (4,4)"]
     },
+    size: Scaling::Constant.of(MULTIPLE),
+    is_mengs: true,
     build: build!(ugly),
+    ..Entry::USUAL
 };
 
 pub const INDEPENDENCE: Entry = Entry {
@@ -46,6 +48,8 @@ pub const INDEPENDENCE: Entry = Entry {
             "one fixed proposal"
         ]
     },
+    size: Scaling::Constant.of(SCALE),
+    is_mengs: false,
     build: build!(independence),
     ..UGLY
 };
@@ -96,12 +100,12 @@ impl<P: Point> Independence<P> {
 
 impl<P: Point> Proposer for Independence<P> {
     #[inline(always)]
-    fn propose(&self, proposal: &mut P, from: &P, noise: &mut Noise) -> f64 {
+    fn propose(&self, proposal: &mut P, from: &P, rng: &mut Rng) -> f64 {
         let reach = match self.tails {
             Tails::Normal => 1.0,
-            Tails::Student(freedom, chi_squared) => (freedom / noise.sample(chi_squared)).sqrt(),
+            Tails::Student(freedom, chi_squared) => (freedom / rng.sample(chi_squared)).sqrt(),
         };
-        proposal.set(|i| self.centre[i] + reach * self.widths[i] * noise.normal());
+        proposal.set(|i| self.centre[i] + reach * self.widths[i] * rng.normal());
         if self.hastings { self.log_q(from) - self.log_q(proposal) } else { 0.0 }
     }
 }
@@ -112,7 +116,7 @@ impl<P: Point> Kernel for Independence<P> {
     #[inline(always)]
     fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
         let mut proposal = std::mem::take(&mut self.proposal);
-        let log_q_ratio = self.propose(&mut proposal, &state.at, &mut context.noise);
+        let log_q_ratio = self.propose(&mut proposal, &state.at, &mut context.rng);
         observer.note(|| Event::Proposed { at: xy(&proposal), outline: self.outline(&state.at) });
         let log_f = context.log_density(&proposal);
         let test = state.consider(&proposal, log_f, log_q_ratio, context, observer);

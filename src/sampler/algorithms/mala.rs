@@ -13,12 +13,12 @@ pub const MALA: Entry = Entry {
     citation: "Roberts and Tweedie (1996), Bernoulli 2",
     keys: &[STEP, ACCEPT, WARM_UP, HASTINGS, REJECTIONS],
     knobs: &[STEP],
-    rejects: true,
-    memory: Memory::Small,
     wordings: |_| {
         wordings!["a drift up the gradient, then a normal step", "drift uphill, then a step", "drift, then step"]
     },
+    size: Scaling::Tuned.of(STEP),
     build: build!(mala),
+    ..Entry::USUAL
 };
 
 fn mala<P: Point>(spec: &Spec, setting: &Setting) -> Result<Mala<P>, Error> {
@@ -63,7 +63,7 @@ impl<P: Point> Kernel for Mala<P> {
     fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
         self.proposal.set(|i| {
             let stride = self.geometry.stride(i);
-            drifted(state.at[i], self.geometry.gradient[i], stride) + stride * context.noise.normal()
+            drifted(state.at[i], self.geometry.gradient[i], stride) + stride * context.rng.normal()
         });
         observer.note(|| Event::Drifted { to: self.shape(&state.at).centre });
         observer.note(|| Event::Proposed { at: xy(&self.proposal), outline: self.outline(&state.at) });

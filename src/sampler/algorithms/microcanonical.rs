@@ -18,8 +18,6 @@ pub const MICROCANONICAL: Entry = Entry {
     citation: "Robnik, Cohn-Gordon and Seljak (2025), Metropolis Adjusted Microcanonical Hamiltonian Monte Carlo",
     keys: &[STEP, STEPS, JITTER, ACCEPT, WARM_UP, REJECTIONS],
     knobs: &[STEP],
-    rejects: true,
-    memory: Memory::Small,
     wordings: |spec| {
         let steps = spec.count(&STEPS);
         wordings![
@@ -28,7 +26,9 @@ pub const MICROCANONICAL: Entry = Entry {
             "constant speed"
         ]
     },
+    size: Scaling::Tuned.of(STEP),
     build: build!(microcanonical),
+    ..Entry::USUAL
 };
 
 fn microcanonical<P: Point>(spec: &Spec, setting: &Setting) -> Result<Microcanonical<P>, Error> {
@@ -79,7 +79,7 @@ impl<P: Point> Kernel for Microcanonical<P> {
     type Point = P;
 
     fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
-        let step = jittered(&self.geometry.step, self.jitter, &mut context.noise);
+        let step = jittered(&self.geometry.step, self.jitter, &mut context.rng);
         let particle = &mut self.particle;
         particle.launch(state, &self.geometry, context);
         normalise(&mut particle.momentum);

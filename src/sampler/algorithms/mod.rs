@@ -48,9 +48,9 @@ pub fn catalogue() -> &'static [Entry] {
 /// What nearly every algorithm needs.
 mod prelude {
     pub(super) use crate::geometry::Xy;
-    pub(super) use crate::noise::Noise;
-    pub(super) use crate::sampler::abreast::{Offers, Proposer};
-    pub(super) use crate::sampler::entry::{Entry, Memory, build, wordings};
+    pub(super) use crate::random::Rng;
+    pub(super) use crate::sampler::batched::{Offers, Proposer};
+    pub(super) use crate::sampler::entry::{Entry, Family, Footprint, Memory, Scaling, build, wordings};
     pub(super) use crate::sampler::kernel::{Context, Kernel, State};
     pub(super) use crate::sampler::options::*;
     pub(super) use crate::sampler::point::{Point, xy};

@@ -31,7 +31,14 @@ pub const NUTS: Entry = Entry {
             "path to a U-turn"
         ]
     },
+    size: Scaling::Tuned.of(STEP),
+    // A path may run either way in time, and storage that grows is briefly held twice.
+    footprint: |spec, dimension| Footprint {
+        kept: Footprint::points(3 * Path::<Vec<f64>>::KEPT, dimension),
+        scratch: Footprint::points(9 << spec.count(&DEPTH), dimension),
+    },
     build: build!(nuts),
+    ..Entry::USUAL
 };
 
 fn nuts<P: Point>(spec: &Spec, setting: &Setting) -> Result<Nuts<P>, Error> {
@@ -146,7 +153,7 @@ impl<P: Point> Nuts<P> {
             let weight = (-error).min(600.0).exp();
             score.chances += weight.min(1.0);
             choice.weight += weight;
-            choice.time = select_unpredictable(context.noise.uniform() * choice.weight < weight, time, choice.time);
+            choice.time = select_unpredictable(context.rng.uniform() * choice.weight < weight, time, choice.time);
             // This point completes one subtree for each factor of two in its count.
             for level in 1..=count.trailing_zeros() {
                 self.check(time - direction * ((1 << level) - 1), time, false, observer)?;
@@ -171,7 +178,7 @@ impl<P: Point> Kernel for Nuts<P> {
         observer.note(|| self.path[0].launched(&self.geometry.scales, self.geometry.step.value(), false));
         let mut choice = Choice { time: 0, weight: 1.0 };
         let (mut ends, mut score) = ([0, 0], Score::default());
-        let coins = context.noise.bits();
+        let coins = context.rng.bits();
         for depth in 0..self.depth {
             let side = (coins >> depth & 1) as usize;
             let (direction, length) = ([-1, 1][side], 1 << depth);
@@ -180,7 +187,7 @@ impl<P: Point> Kernel for Nuts<P> {
             let ControlFlow::Continue(new) = doubling else { break };
             // Weighing the new half against the old, not against both, favours points far from the start.
             choice.time =
-                select_unpredictable(context.noise.uniform() * choice.weight < new.weight, new.time, choice.time);
+                select_unpredictable(context.rng.uniform() * choice.weight < new.weight, new.time, choice.time);
             choice.weight += new.weight;
             ends[side] += direction * length;
             if self.check(ends[0], ends[1], true, observer).is_break() {

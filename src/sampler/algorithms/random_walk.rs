@@ -15,13 +15,16 @@ pub const BAD: Entry = Entry {
     citation: "Meng, The Full Monte Carlo: A Live Performance",
     keys: &[MULTIPLE, REJECTIONS, OUTSIDE],
     knobs: &[MULTIPLE],
-    rejects: true,
     memory: Memory::None,
     wordings: |spec| {
         let covariance = covariance(spec.number(&MULTIPLE), "I");
         wordings!["a round step from here: N(here, {covariance})", "round step: N(here, {covariance})", "a round step"]
     },
+    size: Scaling::RandomWalk.of(MULTIPLE),
+    family: Family::RoundWalk,
+    is_mengs: true,
     build: build!(bad),
+    ..Entry::USUAL
 };
 
 pub const GOOD: Entry = Entry {
@@ -37,6 +40,8 @@ pub const GOOD: Entry = Entry {
             "a tilted step"
         ]
     },
+    size: Scaling::Constant.of(MULTIPLE),
+    family: Family::Other,
     build: build!(good),
     ..BAD
 };
@@ -62,6 +67,8 @@ pub const RWM: Entry = Entry {
             wordings!["a normal step from here, sized by the target's spread", "a normal step from here", "random walk"]
         }
     },
+    size: Scaling::RandomWalk.of(SCALE),
+    is_mengs: false,
     build: build!(rwm),
     ..BAD
 };
@@ -111,10 +118,10 @@ impl<P: Point> RandomWalk<P> {
 
 impl<P: Point> Proposer for RandomWalk<P> {
     #[inline(always)]
-    fn propose(&self, proposal: &mut P, from: &P, noise: &mut Noise) -> f64 {
+    fn propose(&self, proposal: &mut P, from: &P, rng: &mut Rng) -> f64 {
         let mut previous = 0.0;
         proposal.set(|i| {
-            let z = noise.normal();
+            let z = rng.normal();
             from[i] + (self.deviations[i] * z + self.shear * std::mem::replace(&mut previous, z))
         });
         // The step back is as likely as the step out, so the q ratio is 1.
@@ -129,7 +136,7 @@ impl<P: Point> Kernel for RandomWalk<P> {
     fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
         // As a local variable, a point of the plane can stay in registers.
         let mut proposal = std::mem::take(&mut self.proposal);
-        let log_q_ratio = self.propose(&mut proposal, &state.at, &mut context.noise);
+        let log_q_ratio = self.propose(&mut proposal, &state.at, &mut context.rng);
         let mut log_f = context.log_density(&proposal);
         if self.redraws {
             std::hint::cold_path();
@@ -138,7 +145,7 @@ impl<P: Point> Kernel for RandomWalk<P> {
                     break;
                 }
                 observer.note(|| Event::Redrawn { at: xy(&proposal) });
-                self.propose(&mut proposal, &state.at, &mut context.noise);
+                self.propose(&mut proposal, &state.at, &mut context.rng);
                 log_f = context.log_density(&proposal);
             }
         }

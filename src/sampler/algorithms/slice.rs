@@ -28,7 +28,9 @@ pub const SLICE: Entry = Entry {
             "slice on each axis"
         ]
     },
+    size: Scaling::Constant.of(WIDTH),
     build: build!(slice),
+    ..Entry::USUAL
 };
 
 fn slice<P: Point>(spec: &Spec, setting: &Setting) -> Result<Slice<P>, Error> {
@@ -61,15 +63,15 @@ pub fn slice_move<P: Point>(
 ) {
     let (here, from) = (state.at[axis], xy(&state.at));
     let drawn = |value| [0, 1].map(|i| if i == axis { value } else { from[i] });
-    let depth = context.noise.exponential();
+    let depth = context.rng.exponential();
     let level = state.log_f - depth;
     observer.note(|| Event::Sliced { axis, from, fraction: (-depth).exp() });
 
     // The bracket is placed, and its allowance of steps shared, at random. Any point of the slice
     // within it would then have been as likely to find the same bracket.
-    let lower = here - width * context.noise.uniform();
+    let lower = here - width * context.rng.uniform();
     let mut ends = [lower, lower + width];
-    let leftwards = context.noise.below(MOST_WIDTHS);
+    let leftwards = context.rng.below(MOST_WIDTHS);
     observer.note(|| Event::Bracketed { ends: ends.map(drawn) });
     for (end, stride, allowance) in [(0, -width, leftwards), (1, width, MOST_WIDTHS - 1 - leftwards)] {
         for _ in 0..allowance {
@@ -83,7 +85,7 @@ pub fn slice_move<P: Point>(
     }
 
     for _ in 0..MOST_MISSES {
-        let value = ends[0] + context.noise.uniform() * (ends[1] - ends[0]);
+        let value = ends[0] + context.rng.uniform() * (ends[1] - ends[0]);
         state.at[axis] = value;
         let log_f = context.log_density(&state.at);
         if log_f > level {

@@ -15,12 +15,15 @@ pub const STRETCH: Entry = Entry {
     citation: "Goodman and Weare (2010), Commun. Appl. Math. Comput. Sci. 5",
     keys: &[REACH, WALKERS, HASTINGS],
     knobs: &[REACH],
-    rejects: true,
     memory: Memory::Large,
     wordings: |_| {
         wordings!["a stretch along the line through another walker", "a stretch from another walker", "stretch move"]
     },
+    footprint: |spec, dimension| {
+        Footprint::kept(Footprint::points(3 * spec.count(&WALKERS).max(2 * dimension), dimension))
+    },
     build: build!(stretch),
+    ..Entry::USUAL
 };
 
 fn stretch<P: Point>(spec: &Spec, setting: &Setting) -> Result<Stretch<P>, Error> {
@@ -48,7 +51,7 @@ struct Moves<P> {
 impl<P: Point> Moves<P> {
     /// A factor z with density ∝ 1/√z, which makes z and 1/z balance.
     fn factor(&self, context: &mut Context) -> f64 {
-        (1.0 + (self.reach - 1.0) * context.noise.uniform()).powi(2) / self.reach
+        (1.0 + (self.reach - 1.0) * context.rng.uniform()).powi(2) / self.reach
     }
 
     fn stretch(
@@ -73,14 +76,14 @@ impl<P: Point> Kernel for Stretch<P> {
 
     fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
         let count = self.others.len();
-        let (partner, factor) = (&self.others[context.noise.below(count)].at, self.moves.factor(context));
+        let (partner, factor) = (&self.others[context.rng.below(count)].at, self.moves.factor(context));
         observer.note(|| {
             let others = self.others.iter().map(|other| xy(&other.at)).collect();
             Event::Stretched { others, partner: xy(partner), factor }
         });
         let accepted = self.moves.stretch(state, partner, factor, context, observer);
         for index in 0..count {
-            let (pick, factor) = (context.noise.below(count), self.moves.factor(context));
+            let (pick, factor) = (context.rng.below(count), self.moves.factor(context));
             match self.others.get_disjoint_mut([index, pick]) {
                 Ok([walker, partner]) => self.moves.stretch(walker, &partner.at, factor, context, &mut ()),
                 // A walker that picks itself takes the first walker instead.
@@ -98,7 +101,7 @@ impl<P: Point> Kernel for Stretch<P> {
         while self.others.len() + 1 < self.walkers {
             let inside = (0..200).find_map(|attempt| {
                 let (mut at, radius) = (state.at.clone(), 0.3 * 0.9f64.powi(attempt));
-                at.set(|i| state.at[i] + radius * self.spread[i] * context.noise.normal());
+                at.set(|i| state.at[i] + radius * self.spread[i] * context.rng.normal());
                 let log_f = context.log_density(&at);
                 (log_f > state.log_f - 10.0).then_some(State { at, log_f })
             });

@@ -19,7 +19,6 @@ pub const TEMPERING: Entry = Entry {
     citation: "Geyer (1991), Computing Science and Statistics 23",
     keys: &[HOTTEST, RUNGS, STEP, ACCEPT, WARM_UP],
     knobs: &[HOTTEST],
-    rejects: true,
     memory: Memory::Large,
     wordings: |spec| {
         let (rungs, hottest) = (spec.count(&RUNGS), spelt(spec.number(&HOTTEST)));
@@ -29,7 +28,12 @@ pub const TEMPERING: Entry = Entry {
             "{rungs} temperatures"
         ]
     },
+    size: Scaling::Tuned.of(STEP),
+    footprint: |spec, dimension| {
+        Footprint::kept(spec.count(&RUNGS) * (size_of::<Level<Vec<f64>>>() + Footprint::points(1, dimension)))
+    },
     build: build!(tempering),
+    ..Entry::USUAL
 };
 
 /// The width of the broad normal, in spreads.
@@ -83,7 +87,7 @@ impl<P: Point> Tempering<P> {
     fn walk(&mut self, rung: usize, context: &mut Context, observer: &mut impl Observer) -> bool {
         let Level { coldness, step, state } = &mut self.levels[rung];
         let size = step.value() / coldness.sqrt();
-        self.proposal.set(|i| state.at[i] + size * self.units[i] * context.noise.normal());
+        self.proposal.set(|i| state.at[i] + size * self.units[i] * context.rng.normal());
         observer.note(|| {
             let outline = Outline::upright(&state.at, &xy(&self.units).map(|unit| size * unit));
             Event::Proposed { at: xy(&self.proposal), outline: Some(outline) }
@@ -91,7 +95,7 @@ impl<P: Point> Tempering<P> {
         let log_f = context.log_density(&self.proposal);
         let log_r_ratio = self.broad.log_density(&self.proposal) - self.broad.log_density(&state.at);
         let log_ratio = *coldness * (log_f - state.log_f) + (1.0 - *coldness) * log_r_ratio;
-        let test = Test::draw(log_ratio, 0.0, &mut context.noise);
+        let test = Test::draw(log_ratio, 0.0, &mut context.rng);
         observer.note(|| Event::Tested(test));
         if test.accepted {
             state.at.copy_from_slice(&self.proposal);
@@ -107,7 +111,7 @@ impl<P: Point> Tempering<P> {
         let (cold, hot) = (&mut below[colder], &mut above[0]);
         let height = |level: &Level<P>| level.state.log_f - self.broad.log_density(&level.state.at);
         let log_ratio = (cold.coldness - hot.coldness) * (height(hot) - height(cold));
-        let test = Test::draw(log_ratio, 0.0, &mut context.noise);
+        let test = Test::draw(log_ratio, 0.0, &mut context.rng);
         observer.note(|| Event::Swap { colder, test });
         if test.accepted {
             std::mem::swap(&mut cold.state, &mut hot.state);

@@ -13,12 +13,13 @@ pub const WITHIN_GIBBS: Entry = Entry {
     citation: "Tierney (1994), Ann. Statist. 22",
     keys: &[STEP, ACCEPT, WARM_UP, REJECTIONS],
     knobs: &[STEP],
-    rejects: true,
-    memory: Memory::Small,
     wordings: |_| {
         wordings!["a random step in x alone, then one in y alone", "a step in x, then one in y", "one axis at a time"]
     },
+    size: Scaling::Tuned.of(STEP),
+    footprint: |_, dimension| Footprint::kept(dimension * size_of::<StepSize>()),
     build: build!(within_gibbs),
+    ..Entry::USUAL
 };
 
 fn within_gibbs<P: Point>(spec: &Spec, setting: &Setting) -> Result<WithinGibbs<P>, Error> {
@@ -41,7 +42,7 @@ impl<P: Point> Kernel for WithinGibbs<P> {
         for (axis, step) in self.steps.iter_mut().enumerate() {
             let deviation = step.value() * self.units[axis];
             self.proposal.copy_from_slice(&state.at);
-            self.proposal[axis] += deviation * context.noise.normal();
+            self.proposal[axis] += deviation * context.rng.normal();
             observer.note(|| Event::Singled { axis, from: xy(&state.at) });
             observer.note(|| {
                 let deviations = [0, 1].map(|i| if i == axis { deviation } else { 0.0 });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::kernel::Pace;
 use super::options::{Key, Kind, REJECTIONS, THIN, TIMES, WARM_UP, spelt};
-use super::{Entry, Error, catalogue};
+use super::{Entry, Error, Family, catalogue};
 use crate::names::{self, Unknown};
 
 /// A sampler and its options. It prints as it was typed, and is cheap to clone.
@@ -28,6 +28,16 @@ impl Spec {
     /// Its line in the catalogue.
     pub fn entry(&self) -> &'static Entry {
         self.entry
+    }
+
+    /// Whether its draws are independent ones from the target itself.
+    pub fn is_independent(&self) -> bool {
+        self.entry.family == Family::Independent
+    }
+
+    /// Whether it is a round random walk with no option given, whose acceptance rate theory knows.
+    pub fn is_plain_walk(&self) -> bool {
+        self.entry.family == Family::RoundWalk && self.given.is_empty()
     }
 
     /// What is deliberately wrong with it.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::{
     geometry::Xy,
-    noise::Stream,
+    random::Stream,
     scene::{
         DrawSink, Draws, LaneReport,
         chains::{Ground, Lane},

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     figure::{Line, Panel, Styled},
     geometry::{Raster, Xy},
-    noise::Stream,
+    random::Stream,
     sampler::{Setting, Spec},
 };
 
@@ -183,7 +183,7 @@ impl Scene for Anneal {
     fn adjusts(from: &Settings, to: &Settings) -> bool {
         let options = |settings: &Settings| toml::Table::try_from(&settings.chain).ok();
         // Exact draws are known for p alone, which a replay will explain.
-        let is_exact = to.chain.sampler.iter().any(|spec| spec.value.name() == "exact");
+        let is_exact = to.chain.sampler.iter().any(|spec| spec.value.is_independent());
         to.lambda.is_some() && !is_exact && options(from) == options(to)
     }
 
@@ -229,7 +229,7 @@ impl Powers {
     /// Fails if some sampler cannot work on this power of p.
     fn check<'a>(&self, specs: impl IntoIterator<Item = &'a Spec>, lambda: f64) -> Result<()> {
         let setting = Setting::new(self.p.target.tempered(lambda).density(), &self.p.target.start());
-        Ok(specs.into_iter().try_for_each(|spec| spec.chain(&setting, Stream::new(0).noise()).map(drop))?)
+        Ok(specs.into_iter().try_for_each(|spec| spec.chain(&setting, Stream::new(0).rng()).map(drop))?)
     }
 
     /// The highest point of a coarse grid. A λ that is held from the first gives chains no time to search.

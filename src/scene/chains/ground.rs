@@ -9,7 +9,7 @@ use crate::{
     figure::{Field, Layer},
     formula::Formula,
     geometry::{AXES, Grid, Raster, Window, Xy},
-    noise::Stream,
+    random::Stream,
     sampler::Setting,
     target::{Target, Withheld},
 };
@@ -94,12 +94,12 @@ impl Ground {
 
     /// Starts spread over the window, so that chains which have not mixed give themselves away.
     pub fn dispersed_starts(&self, count: usize, seed: u64) -> Vec<Xy> {
-        let mut noise = Stream::new(seed).named("starts").noise();
+        let mut rng = Stream::new(seed).named("starts").rng();
         let (density, inner) = (self.target.density(), self.window.padded(-0.08));
         let start = |chain: usize| {
             // Evenly round an ellipse, or anywhere of positive density where that has none.
             let (sin, cos) = (std::f64::consts::TAU * (0.375 + chain as f64 / count as f64)).sin_cos();
-            let anywhere = std::iter::repeat_with(|| [noise.uniform(), noise.uniform()]).take(1000);
+            let anywhere = std::iter::repeat_with(|| [rng.uniform(), rng.uniform()]).take(1000);
             let places = std::iter::once([0.5 + cos / 2.0, 0.5 + sin / 2.0]).chain(anywhere);
             let mut points = places.map(|[across, up]| [inner.x.at(across), inner.y.at(up)]);
             points.find(|point| density.log_density(point).is_finite()).unwrap_or(self.target.start())

@@ -17,8 +17,8 @@ use super::{
 use crate::{
     figure::Tone,
     geometry::Xy,
-    noise::Stream,
-    sampler::{Spec, Tally},
+    random::Stream,
+    sampler::{EvalCounts, Spec},
     scene::{DrawSink, Draws, LaneReport},
     stats::{Correlation, Counts, Doubt, Estimate, Series, TRUSTED_RHAT},
 };
@@ -57,7 +57,7 @@ impl Lane {
             "this scene runs from 1 to {MOST_CHAINS} --chains in a lane"
         );
         let walker = |(&start, index): (&Xy, u64)| {
-            let chain = spec.chain(&ground.setting(start), stream.child(index).noise())?;
+            let chain = spec.chain(&ground.setting(start), stream.child(index).rng())?;
             Ok(Walker::new(chain, start, ground.estimands.len(), (RECENT / starts.len()).max(1024)))
         };
         Ok(Self {
@@ -161,7 +161,7 @@ impl Lane {
         self.findings.get_or_init(|| {
             let mut estimates: Vec<_> = (0..self.ground.estimands.len()).map(|index| self.estimate(index)).collect();
             let neglect = self.neglect(&estimates);
-            let reason = match (&neglect, self.tally().divergences) {
+            let reason = match (&neglect, self.eval_counts().divergences) {
                 (Some(_), _) => Some("the chain neglects part of the target"),
                 (None, 1..) => Some("some paths diverged"),
                 (None, 0) => None,
@@ -217,25 +217,25 @@ impl Lane {
     }
 
     /// The work done and the trouble met, over all the chains.
-    pub fn tally(&self) -> Tally {
-        self.walkers.iter().fold(Tally::default(), |sum, walker| sum + walker.chain.tally())
+    pub fn eval_counts(&self) -> EvalCounts {
+        self.walkers.iter().fold(EvalCounts::default(), |sum, walker| sum + walker.chain.eval_counts())
     }
 
     /// The evaluations so far of the density, and of its gradient.
     pub fn evaluations(&self) -> [u64; 2] {
-        let tally = self.tally();
-        [tally.densities, tally.gradients]
+        let eval_counts = self.eval_counts();
+        [eval_counts.densities, eval_counts.gradients]
     }
 
     /// The lesser ESS of x and y for each 1,000 evaluations of either kind.
     pub fn efficiency(&self) -> Option<f64> {
         let ess = self.estimates()[0].ess?.min(self.estimates()[1].ess?);
-        Some(1000.0 * ess / self.evaluations().iter().sum::<u64>() as f64).filter(|_| self.spec().name() != "exact")
+        Some(1000.0 * ess / self.evaluations().iter().sum::<u64>() as f64).filter(|_| !self.spec().is_independent())
     }
 
     /// What is amiss with the sampler itself, as opposed to one estimate.
     pub fn troubles(&self) -> Vec<String> {
-        let mut troubles = trouble::of(self.spec(), self.tally());
+        let mut troubles = trouble::of(self.spec(), self.eval_counts());
         troubles.extend(self.findings().1.as_ref().map(Neglect::to_string));
         troubles
     }
@@ -248,7 +248,7 @@ impl Lane {
             .warn(self.troubles())
             .count("burn_in", self.burn_in)
             .count("transitions", self.steps())
-            .count("divergences", self.tally().divergences)
+            .count("divergences", self.eval_counts().divergences)
             .count("density_evaluations", densities)
             .count("gradient_evaluations", gradients)
             .figure("ess_per_1000_evaluations", self.efficiency());

@@ -25,7 +25,7 @@ struct Runner {
 impl Race {
     /// A race between lanes that have not yet moved.
     pub fn new(lanes: &[Lane]) -> Self {
-        let runner = |lane: &Lane| Runner { setting_up: lane.lead().chain.tally().evaluations(), latest: 0 };
+        let runner = |lane: &Lane| Runner { setting_up: lane.lead().chain.eval_counts().evaluations(), latest: 0 };
         Self { granted: 0, runners: lanes.iter().map(runner).collect() }
     }
 
@@ -38,7 +38,7 @@ impl Race {
             let (mut scout, mut block, mut transitions) = (lane.lead().chain.clone(), Block::default(), 0);
             loop {
                 // Every transition counts for at least one, so that the search ends.
-                let spent = (scout.tally().evaluations() - runner.setting_up).max(lane.steps() + transitions);
+                let spent = (scout.eval_counts().evaluations() - runner.setting_up).max(lane.steps() + transitions);
                 if spent >= self.granted {
                     return transitions;
                 }

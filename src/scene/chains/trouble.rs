@@ -2,7 +2,7 @@
 
 use crate::{
     figure::{Line, Panel, Priority, Slot, Styled, Tone, number},
-    sampler::{Spec, Tally},
+    sampler::{EvalCounts, Spec},
 };
 
 /// The warning for a sampler that is wrong on purpose.
@@ -11,7 +11,7 @@ pub fn mistake(spec: &Spec) -> Option<String> {
 }
 
 /// The troubles of a sampler that has done this work.
-pub fn of(spec: &Spec, Tally { divergences, undefined, .. }: Tally) -> Vec<String> {
+pub fn of(spec: &Spec, EvalCounts { divergences, undefined, .. }: EvalCounts) -> Vec<String> {
     let count = |count: u64| (count > 0).then(|| number::count(count));
     let troubles = [
         mistake(spec),

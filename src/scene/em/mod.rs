@@ -18,7 +18,7 @@ use crate::{
     figure::{Line, Panel},
     geometry::Xy,
     model::marginal::{self, Bell, EXACT, Iteration},
-    noise::{Noise, Stream},
+    random::{Rng, Stream},
     scene::chains::Ground,
     stats::{Correlation, Estimate},
     target::Target,
@@ -65,7 +65,7 @@ pub struct Em {
     /// The climb from the user's start, and then the others.
     climbs: Arc<[Climb]>,
     ground: Arc<Ground>,
-    noise: Noise,
+    rng: Rng,
     /// Gibbs draws y and then x here, to keep in step with EM.
     gibbs: Record<2>,
     /// The Gibbs steps that lowered the density of x.
@@ -106,7 +106,7 @@ impl Scene for Em {
         Ok(Self {
             climbs: [settings.start].into_iter().chain(others).map(Climb::from).collect(),
             ground: Arc::new(Ground::new(target, picture::PLANE)),
-            noise: Stream::new(seed).named("gibbs").noise(),
+            rng: Stream::new(seed).named("gibbs").rng(),
             gibbs: Record::new("gibbs", Correlation::AllLags, EXACT.mean),
             descents: 0,
         })
@@ -154,8 +154,8 @@ impl Scene for Em {
         let mut x = self.wanderings().next().map_or(self.start(), |[x, _]| x);
         let mut height = marginal::log_height(x);
         self.gibbs.run(steps, sink, || {
-            let y = Bell::given(x).draw(&mut self.noise);
-            x = Bell::given(y).draw(&mut self.noise);
+            let y = Bell::given(x).draw(&mut self.rng);
+            x = Bell::given(y).draw(&mut self.rng);
             let before = std::mem::replace(&mut height, marginal::log_height(x));
             self.descents += u64::from(height < before);
             ([x, y], true)

@@ -5,7 +5,7 @@ use crate::{
     figure::{Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
     geometry::{Interval, Window},
     model::gaussian::{Model, Nature},
-    noise::Noise,
+    random::Rng,
     stats::{Estimate, Z_95},
 };
 
@@ -19,7 +19,7 @@ pub struct Repetitions {
     model: Model,
     nature: Nature,
     observations: usize,
-    noise: Noise,
+    rng: Rng,
     count: u64,
     hits: [u64; 2],
     radii: [f64; 2],
@@ -28,14 +28,14 @@ pub struct Repetitions {
 }
 
 impl Repetitions {
-    pub fn new(model: Model, nature: Nature, observations: usize, noise: Noise) -> Self {
-        let (_, sample) = model.repeat(nature, observations, &mut noise.clone());
+    pub fn new(model: Model, nature: Nature, observations: usize, rng: Rng) -> Self {
+        let (_, sample) = model.repeat(nature, observations, &mut rng.clone());
         let radii = [model.posterior(sample), model.likelihood(sample)].map(|law| Z_95 * law.sd);
-        Self { model, nature, observations, noise, count: 0, hits: [0; 2], radii, errors: [[0.0; 2]; SHOWN] }
+        Self { model, nature, observations, rng, count: 0, hits: [0; 2], radii, errors: [[0.0; 2]; SHOWN] }
     }
 
     pub fn step(&mut self) {
-        let (theta, sample) = self.model.repeat(self.nature, self.observations, &mut self.noise);
+        let (theta, sample) = self.model.repeat(self.nature, self.observations, &mut self.rng);
         let errors = [self.model.posterior(sample).mean - theta, sample.mean - theta];
         self.hits = [0, 1].map(|kind| self.hits[kind] + u64::from(errors[kind].abs() <= self.radii[kind]));
         self.errors[self.count as usize % SHOWN] = errors;

@@ -19,7 +19,7 @@ use crate::{
     figure::{Line, Panel, Priority, Styled, number},
     geometry::Interval,
     model::gaussian::{Model, Nature, Sample},
-    noise::{Noise, Stream},
+    random::{Rng, Stream},
     stats::{Correlation, Estimate, Histogram, Normal, Series},
     table::observations::{self, MAX_MAGNITUDE},
 };
@@ -139,7 +139,7 @@ fn misfits(model: Model, sample: Sample, observations: &[f64]) -> impl Iterator<
 #[derive(Clone)]
 pub struct Gaussian {
     study: Arc<Study>,
-    noise: Noise,
+    rng: Rng,
     /// Draws from the posterior given all the observations.
     draws: Series,
     histogram: Histogram,
@@ -150,7 +150,7 @@ pub struct Gaussian {
 
 impl Gaussian {
     fn step(&mut self) -> f64 {
-        let theta = self.study.posterior().draw(&mut self.noise);
+        let theta = self.study.posterior().draw(&mut self.rng);
         self.draws.push(theta);
         self.histogram.push(theta);
         self.latest = Some(theta);
@@ -198,9 +198,9 @@ impl Scene for Gaussian {
             "the posterior is too narrow for its position to be computed; subtract a constant from the data and the prior mean"
         );
         let repeat =
-            |nature, name| Repetitions::new(study.model, nature, study.whole().count, stream.named(name).noise());
+            |nature, name| Repetitions::new(study.model, nature, study.whole().count, stream.named(name).rng());
         Ok(Self {
-            noise: stream.named("posterior").noise(),
+            rng: stream.named("posterior").rng(),
             draws: Series::default(),
             histogram: Histogram::new(Interval::around(posterior.mean, 4.0 * posterior.sd), 48),
             latest: None,

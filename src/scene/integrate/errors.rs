@@ -5,7 +5,7 @@ use crate::{
     figure::{Anchor, Axis, Glyph, Layer, Line, Plot, Stroke, Styled, Ticks, Tone, number},
     geometry::{Interval, Xy},
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
-    noise::{Noise, Stream},
+    random::{Rng, Stream},
 };
 
 /// The evaluations of each side run, and the fewest batches that measure an error.
@@ -77,22 +77,22 @@ fn decades<'p>(points: impl Iterator<Item = &'p Xy>) -> Interval {
 /// A short side run in each of many dimensions.
 #[derive(Clone)]
 pub struct Survey {
-    runs: Vec<(Integral, Noise, BatchErrors)>,
+    runs: Vec<(Integral, Rng, BatchErrors)>,
     evaluations: u64,
 }
 
 impl Survey {
     pub fn new(integrand: Integrand, stream: Stream) -> Self {
         let run = |dimension| {
-            (Integral::new(integrand, dimension), stream.child(dimension as u64).noise(), BatchErrors::default())
+            (Integral::new(integrand, dimension), stream.child(dimension as u64).rng(), BatchErrors::default())
         };
         Self { runs: DIMENSIONS.map(run).into(), evaluations: 0 }
     }
 
     pub fn advance_to(&mut self, step: u64) {
         let more = self.evaluations..step.min(SURVEYED);
-        for (integral, noise, errors) in &mut self.runs {
-            more.clone().for_each(|_| errors.push(integral.draw(noise).0));
+        for (integral, rng, errors) in &mut self.runs {
+            more.clone().for_each(|_| errors.push(integral.draw(rng).0));
         }
         self.evaluations = more.end;
     }

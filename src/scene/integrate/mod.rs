@@ -19,7 +19,7 @@ use crate::{
     figure::{Line, Panel, Phrase, Priority, Styled, Tone, number},
     geometry::Xy,
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
-    noise::{Noise, Stream},
+    random::{Rng, Stream},
     stats::{Correlation, DRAWS_PER_SQUARED_SKEWNESS, Doubt, Estimate, Recent, Series},
 };
 
@@ -59,7 +59,7 @@ pub struct Integrate {
     deviation: f64,
     skewness: f64,
     grid: Grid,
-    noise: Noise,
+    rng: Rng,
     values: Series,
     errors: BatchErrors,
     recent: Recent<(f64, Xy), RECENT>,
@@ -99,7 +99,7 @@ impl Scene for Integrate {
             deviation,
             skewness,
             grid: Grid::new(integral),
-            noise: Stream::new(seed).noise(),
+            rng: Stream::new(seed).rng(),
             values: Series::default(),
             errors: BatchErrors::default(),
             recent: Recent::default(),
@@ -194,7 +194,7 @@ impl Scene for Integrate {
         let end = self.values.count() + steps;
         while self.values.count() < end {
             let (first, count) = (self.values.count() + 1, (end - self.values.count()).min(BLOCK));
-            let draws: Vec<_> = (0..count).map(|_| self.integral.draw(&mut self.noise)).collect();
+            let draws: Vec<_> = (0..count).map(|_| self.integral.draw(&mut self.rng)).collect();
             let values: Vec<f64> = draws.iter().map(|(value, _)| *value).collect();
             self.values.extend(&values, |value| *value);
             values.iter().for_each(|&value| self.errors.push(value));

@@ -9,7 +9,7 @@ use crate::{
     figure::number,
     geometry::{Raster, Window},
     model::ising::{Chain, Exact, Ising, Sampler, Sweep},
-    noise::Stream,
+    random::Stream,
     scene::{DrawSink, Draws, LaneReport, variants},
     stats::{Correlation, Doubt, Estimate, Series, Trace},
 };

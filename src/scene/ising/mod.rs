@@ -17,7 +17,7 @@ use super::{About, Camera, Change, Choice, Controls, DrawSink, Input, LaneReport
 use crate::{
     figure::{Line, Panel, Styled, number},
     model::ising::{Ising, Pattern, Sampler},
-    noise::Stream,
+    random::Stream,
 };
 
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::{
     model::ising::{Chain, Ising, Ladder, Sampler, Sweep},
-    noise::Stream,
+    random::Stream,
     stats::{Correlation, Estimate, Series},
 };
 

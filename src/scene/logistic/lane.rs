@@ -8,7 +8,7 @@ use super::study::Study;
 use crate::{
     geometry::{Interval, Xy},
     model::logistic::{Bridge, Linear, chance},
-    noise::{Noise, Stream},
+    random::{Rng, Stream},
     sampler::{Block, Chain, Setting, Spec, Story},
     scene::{LaneReport, chains::trouble},
     stats::{
@@ -110,7 +110,7 @@ pub struct Lane {
     pub log_odds: Marginal,
     predictive: Series,
     bridge: Bridge,
-    bridge_noise: Noise,
+    bridge_rng: Rng,
     /// The bridge's upper terms, which are independent, and its lower ones, which follow the chain.
     terms: [Series; 2],
     findings: OnceLock<Findings>,
@@ -119,7 +119,7 @@ pub struct Lane {
 impl Lane {
     pub fn new(study: &Arc<Study>, spec: &Spec, burn_in: u64, stream: Stream) -> Result<Self> {
         let setting = Setting::new(study.posterior.clone(), &vec![0.0; study.posterior.dimension()]);
-        let chain = spec.chain(&setting, stream.named("chain").noise());
+        let chain = spec.chain(&setting, stream.named("chain").rng());
         Ok(Self {
             study: study.clone(),
             chain: chain.context("this sampler cannot run on a logistic posterior")?,
@@ -135,7 +135,7 @@ impl Lane {
             log_odds: Marginal::new(&study.question.log_odds),
             predictive: Series::default(),
             bridge: Bridge::new(&study.posterior),
-            bridge_noise: stream.named("bridge").noise(),
+            bridge_rng: stream.named("bridge").rng(),
             terms: Default::default(),
             findings: OnceLock::new(),
         })
@@ -197,7 +197,7 @@ impl Lane {
         let log_odds = study.question.log_odds.at(white);
         self.log_odds.push(log_odds);
         self.predictive.push(chance(log_odds));
-        self.terms[0].push(self.bridge.upper_term(&study.posterior, &mut self.bridge_noise));
+        self.terms[0].push(self.bridge.upper_term(&study.posterior, &mut self.bridge_rng));
         self.terms[1].push(self.bridge.lower_term(self.chain.log_density(), white));
     }
 
@@ -249,7 +249,7 @@ impl Lane {
     /// What is wrong with the sampler itself.
     pub fn troubles(&self) -> Vec<String> {
         let mistake = trouble::mistake(self.chain.spec());
-        let divergences = Some(self.chain.tally().divergences).filter(|&count| count > 0);
+        let divergences = Some(self.chain.eval_counts().divergences).filter(|&count| count > 0);
         mistake
             .into_iter()
             .chain(divergences.map(|count| format!("{count} divergent paths: the estimates may be biased")))

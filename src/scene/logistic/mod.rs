@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     figure::{Line, Panel, Priority, Styled, number},
-    noise::Stream,
+    random::Stream,
     sampler::Spec,
 };
 

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     figure::{Line, Panel, number},
     geometry::Xy,
-    noise::Stream,
+    random::Stream,
 };
 
 /// The burn-in is for chains that cannot start from exact draws.
@@ -57,7 +57,7 @@ impl Plan {
         let ground = Ground::of(chain, DEFAULTS)?;
         let first = chain.estimate.first().map(ToString::to_string);
         let estimand = ground.estimands.iter().position(|estimand| Some(&estimand.name) == first.as_ref());
-        let can_draw = ground.target.density().draw(&mut Stream::new(0).noise(), &mut [0.0; 2]).is_some();
+        let can_draw = ground.target.density().draw(&mut Stream::new(0).rng(), &mut [0.0; 2]).is_some();
         let start = chain.start.map(|start| start.0).or((!can_draw).then(|| ground.target.start()));
         Ok(Self {
             ground,

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     geometry::Xy,
-    noise::Stream,
-    sampler::{Block, Chain, Spec, Tally},
+    random::Stream,
+    sampler::{Block, Chain, EvalCounts, Spec},
     scene::{DrawSink, Draws, LaneReport, chains::trouble},
     stats::{Series, Trace},
 };
@@ -25,7 +25,7 @@ const BLOCK: u64 = 512;
 /// The fewest steps, over all chains, that are worth handing to another thread.
 const TASK: u64 = 16_384;
 /// With fewer chains than this, each is quicker alone than abreast.
-const FEWEST_ABREAST: usize = 16;
+const FEWEST_BATCHED: usize = 16;
 /// Steps abreast between updates of the statistics.
 const ROUNDS: u64 = 256;
 /// Series that are summed side by side: as many as the registers hold.
@@ -90,13 +90,13 @@ impl Member {
     }
 
     /// Like [`Member::advance`] for each member of a team whose chains can run abreast.
-    fn advance_abreast(team: &mut [Self], [mut from, to, burn_in]: [u64; 3], plan: &Plan, rows: &mut Vec<Row>) {
+    fn advance_batched(team: &mut [Self], [mut from, to, burn_in]: [u64; 3], plan: &Plan, rows: &mut Vec<Row>) {
         while from < to {
             let steps = (to - from).min(ROUNDS);
             rows.resize(steps as usize, [0.0; _]);
             let mut chains: Vec<_> = team.iter_mut().map(|member| &mut member.chain).collect();
             let mut empty = rows.iter_mut();
-            let accepted = Chain::run_abreast(
+            let accepted = Chain::run_batched(
                 &mut chains,
                 steps as usize,
                 #[inline(always)]
@@ -126,7 +126,7 @@ impl Member {
 
 /// The value of g for each member of a team, at one step. The spare cache line keeps the values of one
 /// member from competing for the same few places in the cache.
-type Row = [f64; Chain::ABREAST + 8];
+type Row = [f64; Chain::BATCH + 8];
 
 #[derive(Clone)]
 pub struct Replicates {
@@ -143,11 +143,11 @@ impl Replicates {
     pub fn new(plan: &Arc<Plan>, spec: &Spec, stream: Stream) -> Result<Self> {
         let mut setting = plan.ground.setting(plan.start.unwrap_or_default());
         let member = |index: usize| {
-            let mut noise = stream.child(index as u64).noise();
+            let mut rng = stream.child(index as u64).rng();
             if plan.start.is_none() {
-                setting.density.draw(&mut noise, &mut setting.start);
+                setting.density.draw(&mut rng, &mut setting.start);
             }
-            let (chain, series) = (spec.chain(&setting, noise)?, Series::with_batches(BATCHES));
+            let (chain, series) = (spec.chain(&setting, rng)?, Series::with_batches(BATCHES));
             Ok(Member { chain, series, trace: (index == 0).then(Box::default), accepted: 0 })
         };
         Ok(Self {
@@ -170,10 +170,10 @@ impl Replicates {
     pub fn advance(&mut self, steps: u64) {
         let span = self.book(steps);
         let per_task = TASK.div_ceil(steps.max(1)) as usize;
-        let width = self.members.len().div_ceil(rayon::current_num_threads()).min(Chain::ABREAST);
-        if width >= FEWEST_ABREAST && self.members[0].chain.can_run_abreast() {
+        let width = self.members.len().div_ceil(rayon::current_num_threads()).min(Chain::BATCH);
+        if width >= FEWEST_BATCHED && self.members[0].chain.can_run_batched() {
             let teams = self.members.par_chunks_mut(width).with_min_len(per_task.div_ceil(width));
-            teams.for_each_init(Vec::new, |rows, team| Member::advance_abreast(team, span, &self.plan, rows));
+            teams.for_each_init(Vec::new, |rows, team| Member::advance_batched(team, span, &self.plan, rows));
         } else {
             self.members.par_iter_mut().with_min_len(per_task).for_each_init(Block::default, |block, member| {
                 let Ok(()) = member.advance::<Infallible>(span, &self.plan, block, |_, _, _| Ok(()));
@@ -194,8 +194,9 @@ impl Replicates {
         self.findings.get_or_init(|| {
             let accepted: f64 = self.members.iter().map(|member| member.accepted as f64).sum();
             let acceptance = (self.steps > 0).then(|| accepted / (self.steps as f64 * self.members.len() as f64));
-            let tally = self.members.iter().fold(Tally::default(), |sum, member| sum + member.chain.tally());
-            Arc::new(Findings::new(&self.plan, &self.members, acceptance, trouble::of(&self.spec, tally)))
+            let eval_counts =
+                self.members.iter().fold(EvalCounts::default(), |sum, member| sum + member.chain.eval_counts());
+            Arc::new(Findings::new(&self.plan, &self.members, acceptance, trouble::of(&self.spec, eval_counts)))
         })
     }
 
@@ -232,7 +233,6 @@ impl Replicates {
     }
 
     pub fn bytes(&self) -> usize {
-        // A sampler that allows only a small crowd keeps more for each chain.
-        self.members.len() * (size_of::<Member>() + 16 * BATCHES + self.spec.chain_bytes())
+        self.members.len() * (size_of::<Member>() + 16 * BATCHES + self.spec.chain_bytes(2))
     }
 }

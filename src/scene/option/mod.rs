@@ -19,7 +19,7 @@ use crate::{
     figure::{Line, Panel, Styled, number},
     geometry::Interval,
     model::option::{Contract, Controlled, Dynamics, Outcome, Payoff},
-    noise::Stream,
+    random::Stream,
     stats::{Doubt, Estimate, Histogram, Recent},
 };
 

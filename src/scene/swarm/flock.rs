@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use super::{Course, distance::total_variation};
 use crate::{
     geometry::Xy,
-    noise::Stream,
-    sampler::{Crowd, Spec},
+    random::Stream,
+    sampler::{ChainSet, Spec},
     scene::{
         DrawSink, Draws, LaneReport,
         chains::{milestones, trouble},
@@ -66,7 +66,7 @@ pub struct Flock {
     /// The census at step 0 and at each milestone since.
     pub censuses: Vec<Census>,
     course: Arc<Course>,
-    crowd: Crowd,
+    chain_set: ChainSet,
     present: OnceLock<Arc<Present>>,
 }
 
@@ -79,7 +79,7 @@ impl Flock {
             trail: Recent::default(),
             censuses: Vec::new(),
             course: course.clone(),
-            crowd: spec.crowd(&course.ground.setting(course.start), course.chains, stream)?,
+            chain_set: spec.chain_set(&course.ground.setting(course.start), course.chains, stream)?,
             present: OnceLock::new(),
         };
         flock.trail.push(course.start);
@@ -90,9 +90,9 @@ impl Flock {
     pub fn advance(&mut self, steps: u64) {
         self.present.take();
         for (steps, is_milestone) in milestones::legs(self.steps, self.steps + steps, CENSUSES_PER_DOUBLING) {
-            let mut trails: Vec<_> = self.crowd.groups().map(|_| None).collect();
+            let mut trails: Vec<_> = self.chain_set.groups().map(|_| None).collect();
             trails[0] = Some(&mut self.trail);
-            self.crowd.advance_with(steps, &mut trails, |trail, positions| {
+            self.chain_set.advance_with(steps, &mut trails, |trail, positions| {
                 if let Some(trail) = trail {
                     trail.push([positions[0], positions[1]]);
                 }
@@ -108,16 +108,16 @@ impl Flock {
     pub fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
         let Some(earlier) = steps.checked_sub(1) else { return Ok(()) };
         self.advance(earlier);
-        let before: Vec<Xy> = self.crowd.positions().collect();
+        let before: Vec<Xy> = self.chain_set.positions().collect();
         self.advance(1);
         let (lane, first) = (&self.spec.to_string(), self.steps);
-        self.crowd.positions().zip(before).zip(1..).try_for_each(|((now, before), chain)| {
+        self.chain_set.positions().zip(before).zip(1..).try_for_each(|((now, before), chain)| {
             sink(Draws { lane, chain, first, variables: &["x", "y"], values: &now, accepted: &[now != before] })
         })
     }
 
     fn groups(&self) -> Vec<&[Xy]> {
-        self.crowd.groups().map(|rows| rows.as_chunks().0).collect()
+        self.chain_set.groups().map(|rows| rows.as_chunks().0).collect()
     }
 
     /// The average over the chains of each of some functions.
@@ -209,13 +209,15 @@ impl Flock {
     }
 
     pub fn troubles(&self) -> Vec<String> {
-        trouble::of(&self.spec, self.crowd.tally())
+        trouble::of(&self.spec, self.chain_set.eval_counts())
     }
 
     pub fn report(&self) -> LaneReport {
         let (Course { ground, chains, yardstick, .. }, present) = (&*self.course, self.present());
         let report = LaneReport::new(self.spec.to_string())
-            .accepting((self.steps > 0).then(|| self.crowd.accepted() as f64 / (self.steps as f64 * *chains as f64)))
+            .accepting(
+                (self.steps > 0).then(|| self.chain_set.accepted() as f64 / (self.steps as f64 * *chains as f64)),
+            )
             .warn(self.troubles())
             .warn(yardstick.as_ref().err().map(|reason| format!("no distance from f: {reason}")))
             .count("chains", *chains as u64)
@@ -230,8 +232,7 @@ impl Flock {
         })
     }
 
-    /// A sampler's largest crowd takes about as much as a million positions with their densities.
     pub fn bytes(&self) -> usize {
-        self.spec.chain_bytes() * self.course.chains
+        self.spec.chain_set_bytes(2, self.course.chains)
     }
 }

@@ -68,9 +68,10 @@ impl Scene for Swarm {
 
     fn open(settings: &ChainOptions, seed: u64) -> Result<Self> {
         let specs = settings.specs(DEFAULTS)?;
-        let chains = settings.chains.unwrap_or(specs.iter().map(Spec::crowd_limit).fold(DEFAULTS.chains, usize::min));
+        let chains =
+            settings.chains.unwrap_or(specs.iter().map(Spec::chain_set_limit).fold(DEFAULTS.chains, usize::min));
         ensure!(
-            specs.iter().map(|spec| (chains as f64 / spec.crowd_limit() as f64).min(1.0)).sum::<f64>()
+            specs.iter().map(|spec| (chains as f64 / spec.chain_set_limit() as f64).min(1.0)).sum::<f64>()
                 <= MOST_FULL_LANES,
             "{} lanes of {} chains would take too much memory; use fewer lanes or fewer --chains",
             specs.len(),

@@ -66,15 +66,15 @@ fn squared_length(point: &[f64]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::noise::Stream;
+    use crate::random::Stream;
 
     #[test]
     fn an_autoregression_has_its_known_time_and_a_stuck_chain_has_none() {
-        let mut noise = Stream::new(1).noise();
+        let mut rng = Stream::new(1).rng();
         for rho in [-0.5, 0.0, 0.6, 0.95, 1.0_f64] {
-            let (mut blocks, mut at) = (Blocks::new(10), [(); 10].map(|()| noise.normal()));
+            let (mut blocks, mut at) = (Blocks::new(10), [(); 10].map(|()| rng.normal()));
             for _ in 0..200_000 {
-                at = at.map(|x| rho * x + (1.0 - rho * rho).sqrt() * noise.normal());
+                at = at.map(|x| rho * x + (1.0 - rho * rho).sqrt() * rng.normal());
                 blocks.push(&mut at.clone());
             }
             let ratio = blocks.time().map(|time| time * (1.0 - rho) / (1.0 + rho));

@@ -10,7 +10,7 @@ use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::sweep::{Sweep, Trial, size_option};
+use self::sweep::{Sweep, Trial};
 use super::{
     About, Camera, Change, Choice, Controls, Input, LaneReport, Picker, Scene, View,
     chains::{trouble, words},
@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     figure::{Line, Panel, Styled},
-    noise::Stream,
+    random::Stream,
     sampler::{Block, Spec},
     stats::{Doubt, Estimate},
 };
@@ -111,8 +111,7 @@ impl Scene for Tune {
     }
 
     fn bytes(&self) -> usize {
-        // Some samplers keep a matrix, or an archive of past states.
-        let each = |dimension: usize| 1000 + dimension * if self.spec.name() == "rwm" { 200 } else { 4000 };
+        let each = |dimension: usize| 1000 + 200 * dimension + self.spec.chain_bytes(dimension);
         self.sweeps.iter().map(|sweep| sweep.trials.len() * each(sweep.dimension)).sum()
     }
 
@@ -122,10 +121,7 @@ impl Scene for Tune {
                 .map(|dimension| Choice::new(&dimension.to_string(), &plots::dimensions(dimension), ""))
                 .into();
         }
-        // Meng's three belong to his target in the plane.
-        Choice::samplers(&self.spec, |entry| {
-            size_option(entry).is_some() && !["ugly", "bad", "good"].contains(&entry.name)
-        })
+        Choice::samplers(&self.spec, |entry| entry.size.is_some() && !entry.is_mengs)
     }
 
     fn respond(&self, now: &Settings, input: Input, focus: usize) -> Result<Option<Change<Settings>>> {

@@ -8,8 +8,8 @@ use nalgebra::{SMatrix, SVector};
 use super::{blocks::Blocks, theory};
 use crate::{
     geometry::Interval,
-    noise::Stream,
-    sampler::{Block, Chain, Entry, Setting, Spec},
+    random::Stream,
+    sampler::{Block, Chain, Setting, Spec},
     stats::{Doubt, Estimate, TRUSTED_ESS},
     target::StandardNormal,
 };
@@ -20,8 +20,6 @@ const RUNGS: std::ops::RangeInclusive<i32> = -12..=8;
 const RUN: usize = 5;
 /// The steps of each chain that are kept for its trace.
 pub const TRACED: usize = 400;
-/// The options that set the size of a move, in order of preference.
-const SIZES: [&str; 4] = ["scale", "step", "width", "times"];
 
 /// One chain at one scale.
 #[derive(Clone)]
@@ -45,7 +43,7 @@ impl Trial {
         let dimension = self.chain.position().len();
         while steps > 0 {
             let most = (4096 / dimension as u64).min(if self.warm_up > 0 { self.warm_up } else { u64::MAX });
-            let (count, before) = (steps.min(most), self.chain.tally().evaluations());
+            let (count, before) = (steps.min(most), self.chain.eval_counts().evaluations());
             self.chain.run(count as usize, block);
             steps -= count;
             if self.warm_up > 0 {
@@ -61,7 +59,7 @@ impl Trial {
             }
             self.steps += count;
             self.accepted += block.accepted.iter().map(|&accepted| u64::from(accepted)).sum::<u64>();
-            self.evaluations += self.chain.tally().evaluations() - before;
+            self.evaluations += self.chain.eval_counts().evaluations() - before;
         }
     }
 
@@ -113,35 +111,24 @@ pub struct Sweep {
     pub exact_curve: Arc<[[f64; 2]]>,
 }
 
-/// The option of a sampler that sets the size of its moves.
-pub fn size_option(entry: &Entry) -> Option<&'static str> {
-    SIZES.into_iter().find(|&name| entry.options().any(|key| key.name == name))
-}
-
 impl Sweep {
     pub fn new(spec: &Spec, dimension: usize, stream: Stream) -> Result<Self> {
-        let key =
-            size_option(spec.entry()).with_context(|| format!("{spec} has no scale to tune; try rwm, mala or hmc"))?;
-        let is_walk = matches!(spec.name(), "rwm" | "bad");
-        let guess = match key {
-            _ if is_walk => 2.38 / (dimension as f64).sqrt(),
-            "step" => 1.2 * (dimension as f64).powf(-1.0 / 6.0),
-            _ => 1.0,
-        };
+        let size = spec.entry().size.with_context(|| format!("{spec} has no scale to tune; try rwm, mala or hmc"))?;
+        let (key, guess) = (size.key.name, size.scaling.best(dimension));
         let trial = |rung: i32| {
             // Three figures are plenty, and read better in a lane's name.
             let scale: f64 = format!("{:.2e}", guess * (f64::from(rung) / 3.0).exp2()).parse()?;
             // Each chain starts from an exact draw, so none needs a burn-in.
-            let mut noise = stream.child(dimension as u64).child(rung as u64).noise();
-            let start: Vec<f64> = (0..dimension).map(|_| noise.normal()).collect();
+            let mut rng = stream.child(dimension as u64).child(rung as u64).rng();
+            let start: Vec<f64> = (0..dimension).map(|_| rng.normal()).collect();
             let setting = Setting::new(Arc::new(StandardNormal(dimension)), &vec![0.0; dimension]).starting_at(&start);
-            let chain = spec.with(key, scale)?.chain(&setting, noise)?;
+            let chain = spec.with(key, scale)?.chain(&setting, rng)?;
             let (warm_up, trace, blocks) = (chain.spec().warm_up(), Arc::default(), Blocks::new(dimension));
             Ok(Trial { scale, chain, trace, warm_up, steps: 0, sum: 0.0, accepted: 0, evaluations: 0, blocks })
         };
         let trials = RUNGS.map(trial).collect::<Result<_>>()?;
         let mut sweep = Self { dimension, trials, exact_best: None, exact_curve: Arc::default() };
-        if is_walk && !spec.to_string().contains(':') {
+        if spec.is_plain_walk() {
             let Interval { lower, upper } = sweep.scales();
             let scales = Interval::new(lower.ln(), upper.ln()).points(80).map(f64::exp);
             sweep.exact_curve = scales.map(|scale| [scale, theory::acceptance(dimension, scale)]).collect();

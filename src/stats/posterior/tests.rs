@@ -1,13 +1,13 @@
 use super::*;
-use crate::noise::Stream;
+use crate::random::Stream;
 
 /// Stationary autoregressions of unit variance.
 fn chains(count: u64, length: usize, rho: f64) -> Vec<Vec<f64>> {
     let chain = |index| {
-        let mut noise = Stream::new(1).child(index).noise();
-        let mut state = noise.normal();
+        let mut rng = Stream::new(1).child(index).rng();
+        let mut state = rng.normal();
         let step = |_| {
-            state = rho * state + (1.0 - rho * rho).sqrt() * noise.normal();
+            state = rho * state + (1.0 - rho * rho).sqrt() * rng.normal();
             state
         };
         (0..length).map(step).collect()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Definition, Planar, Plane};
 use crate::geometry::{Window, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::answers::Moments;
 
 pub(super) fn define() -> Definition {
@@ -31,12 +31,12 @@ impl Planar for Banana {
         [2.0 * x * pull - x, -pull]
     }
 
-    fn sample(&self, noise: &mut Noise) -> Xy {
-        let x = noise.normal();
-        [x, x * x + 0.5 * noise.normal()]
+    fn sample(&self, rng: &mut Rng) -> Xy {
+        let x = rng.normal();
+        [x, x * x + 0.5 * rng.normal()]
     }
 
-    fn conditional(&self, axis: usize, x: f64, noise: &mut Noise) -> Option<f64> {
-        (axis == 1).then(|| x * x + 0.5 * noise.normal())
+    fn conditional(&self, axis: usize, x: f64, rng: &mut Rng) -> Option<f64> {
+        (axis == 1).then(|| x * x + 0.5 * rng.normal())
     }
 }

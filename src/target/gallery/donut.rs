@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Definition, Planar, Plane};
 use crate::geometry::{Window, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::answers::Moments;
 
 const RADIUS: f64 = 2.5;
@@ -39,12 +39,12 @@ impl Planar for Donut {
     }
 
     /// The radius has density ∝ r·exp(−½((r − R)/σ)²). Since r ≤ R·exp(r/R − 1), a shifted normal bounds it.
-    fn sample(&self, noise: &mut Noise) -> Xy {
+    fn sample(&self, rng: &mut Rng) -> Xy {
         loop {
-            let radius = RADIUS + SPREAD * SPREAD / RADIUS + SPREAD * noise.normal();
+            let radius = RADIUS + SPREAD * SPREAD / RADIUS + SPREAD * rng.normal();
             let ratio = radius / RADIUS;
-            if noise.uniform() < ratio * (1.0 - ratio).exp() {
-                let (sin, cos) = (TAU * noise.uniform()).sin_cos();
+            if rng.uniform() < ratio * (1.0 - ratio).exp() {
+                let (sin, cos) = (TAU * rng.uniform()).sin_cos();
                 return [radius * cos, radius * sin];
             }
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Definition, Planar, Plane};
 use crate::geometry::{Window, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::answers::Moments;
 
 pub(super) fn define() -> Definition {
@@ -36,12 +36,12 @@ impl Planar for Funnel {
         [-pull, 0.5 * x * pull - y * (1.0 / 9.0) - 0.5]
     }
 
-    fn sample(&self, noise: &mut Noise) -> Xy {
-        let y = 3.0 * noise.normal();
-        [(0.5 * y).exp() * noise.normal(), y]
+    fn sample(&self, rng: &mut Rng) -> Xy {
+        let y = 3.0 * rng.normal();
+        [(0.5 * y).exp() * rng.normal(), y]
     }
 
-    fn conditional(&self, axis: usize, y: f64, noise: &mut Noise) -> Option<f64> {
-        (axis == 0).then(|| (0.5 * y).exp() * noise.normal())
+    fn conditional(&self, axis: usize, y: f64, rng: &mut Rng) -> Option<f64> {
+        (axis == 0).then(|| (0.5 * y).exp() * rng.normal())
     }
 }

@@ -9,7 +9,7 @@ use rand_distr::weighted::WeightedAliasIndex;
 
 use super::{Definition, Planar, Plane};
 use crate::geometry::{Interval, Window, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 
 pub(super) fn kinked() -> Definition {
     // Alternating the two conditional modes converges on the main joint mode.
@@ -86,54 +86,54 @@ impl<const KINKED: bool> Planar for Meng<KINKED> {
     }
 
     /// x by rejection from its marginal, then y given x.
-    fn sample(&self, noise: &mut Noise) -> Xy {
+    fn sample(&self, rng: &mut Rng) -> Xy {
         let envelope = self.envelope.get_or_init(Self::envelope);
         loop {
-            let step = noise.sample(&envelope.step);
-            let x = REACH.at((step as f64 + noise.uniform()) / STEPS as f64);
+            let step = rng.sample(&envelope.step);
+            let x = REACH.at((step as f64 + rng.uniform()) / STEPS as f64);
             let [a, b] = Self::marginal_terms(x);
-            if noise.exponential() >= envelope.log_heights[step] - (a + b) {
-                return [x, normal_given(Self::coupling(x), noise)];
+            if rng.exponential() >= envelope.log_heights[step] - (a + b) {
+                return [x, normal_given(Self::coupling(x), rng)];
             }
         }
     }
 
-    fn conditional(&self, axis: usize, other: f64, noise: &mut Noise) -> Option<f64> {
+    fn conditional(&self, axis: usize, other: f64, rng: &mut Rng) -> Option<f64> {
         Some(if KINKED && axis == 0 {
-            kinked_given(0.5 * other * other, noise)
+            kinked_given(0.5 * other * other, rng)
         } else {
-            normal_given(Self::coupling(other), noise)
+            normal_given(Self::coupling(other), rng)
         })
     }
 }
 
 /// A draw from the density ∝ exp(−½(1 + coupling)·z² + 4z).
-fn normal_given(coupling: f64, noise: &mut Noise) -> f64 {
+fn normal_given(coupling: f64, rng: &mut Rng) -> f64 {
     let variance = 1.0 / (1.0 + coupling);
-    4.0 * variance + variance.sqrt() * noise.normal()
+    4.0 * variance + variance.sqrt() * rng.normal()
 }
 
 /// A draw from the density ∝ exp(−½x² + 4x − pull·|x|), a mixture of two truncated normals.
 ///
 /// Rejection keeps at least half of its proposals whatever the pull, and needs no mixture weights,
 /// which would underflow far out.
-fn kinked_given(pull: f64, noise: &mut Noise) -> f64 {
+fn kinked_given(pull: f64, rng: &mut Rng) -> f64 {
     if !pull.is_finite() {
         return 0.0;
     }
     loop {
         let (x, shortfall) = if pull <= 4.0 {
             // The right-hand normal lies above the whole density.
-            let x = 4.0 - pull + noise.normal();
+            let x = 4.0 - pull + rng.normal();
             (x, -2.0 * pull * x)
         } else {
             // So does a two-sided exponential that touches it at ±1.
             let (right, left) = (pull - 3.0, pull + 5.0);
-            let rate = if noise.uniform() * (right + left) < left { right } else { -left };
-            let x = noise.exponential() / rate;
+            let rate = if rng.uniform() * (right + left) < left { right } else { -left };
+            let x = rng.exponential() / rate;
             (x, 0.5 * (x.abs() - 1.0).powi(2))
         };
-        if shortfall <= 0.0 || noise.exponential() >= shortfall {
+        if shortfall <= 0.0 || rng.exponential() >= shortfall {
             return x;
         }
     }

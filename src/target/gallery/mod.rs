@@ -19,7 +19,7 @@ pub use normal::StandardNormal;
 use super::{Definition, Density, Target};
 use crate::geometry::{Interval, Xy};
 use crate::names;
-use crate::noise::Noise;
+use crate::random::Rng;
 
 // Lazy, because a static slice cannot hold the cell in which each entry keeps its target.
 #[rustfmt::skip]
@@ -115,10 +115,10 @@ trait Planar: Send + Sync {
     fn slope(&self, at: Xy) -> Xy;
 
     /// An exact independent draw.
-    fn sample(&self, noise: &mut Noise) -> Xy;
+    fn sample(&self, rng: &mut Rng) -> Xy;
 
     /// An exact draw of coordinate `axis` given the `other` one, where that law is known.
-    fn conditional(&self, _axis: usize, _other: f64, _noise: &mut Noise) -> Option<f64> {
+    fn conditional(&self, _axis: usize, _other: f64, _rng: &mut Rng) -> Option<f64> {
         None
     }
 }
@@ -142,12 +142,12 @@ impl<P: Planar> Density for Plane<P> {
         self.0.height(at)
     }
 
-    fn draw_conditional(&self, axis: usize, at: &[f64], noise: &mut Noise) -> Option<f64> {
-        self.0.conditional(axis, at[1 - axis], noise)
+    fn draw_conditional(&self, axis: usize, at: &[f64], rng: &mut Rng) -> Option<f64> {
+        self.0.conditional(axis, at[1 - axis], rng)
     }
 
-    fn draw(&self, noise: &mut Noise, into: &mut [f64]) -> Option<()> {
-        into[..2].copy_from_slice(&self.0.sample(noise));
+    fn draw(&self, rng: &mut Rng, into: &mut [f64]) -> Option<()> {
+        into[..2].copy_from_slice(&self.0.sample(rng));
         Some(())
     }
 }

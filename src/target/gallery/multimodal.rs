@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Definition, Planar, Plane};
 use crate::geometry::{Window, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::answers::Moments;
 
 #[derive(Clone, Copy)]
@@ -59,8 +59,8 @@ impl Hill {
         -0.5 / (self.spread * self.spread) * (place - self.centre[axis]).powi(2)
     }
 
-    fn draw(&self, axis: usize, noise: &mut Noise) -> f64 {
-        self.centre[axis] + self.spread * noise.normal()
+    fn draw(&self, axis: usize, rng: &mut Rng) -> f64 {
+        self.centre[axis] + self.spread * rng.normal()
     }
 }
 
@@ -82,8 +82,8 @@ impl Hills {
         )
     }
 
-    fn pick(&self, [a, b, c]: [f64; 3], noise: &mut Noise) -> &Hill {
-        let place = noise.uniform() * (a + b + c);
+    fn pick(&self, [a, b, c]: [f64; 3], rng: &mut Rng) -> &Hill {
+        let place = rng.uniform() * (a + b + c);
         &self.0[usize::from(place >= a) + usize::from(place >= a + b)]
     }
 }
@@ -102,13 +102,13 @@ impl Planar for Hills {
         })
     }
 
-    fn sample(&self, noise: &mut Noise) -> Xy {
-        let hill = self.pick(self.0.map(|hill| hill.weight), noise);
-        [hill.draw(0, noise), hill.draw(1, noise)]
+    fn sample(&self, rng: &mut Rng) -> Xy {
+        let hill = self.pick(self.0.map(|hill| hill.weight), rng);
+        [hill.draw(0, rng), hill.draw(1, rng)]
     }
 
-    fn conditional(&self, axis: usize, other: f64, noise: &mut Noise) -> Option<f64> {
+    fn conditional(&self, axis: usize, other: f64, rng: &mut Rng) -> Option<f64> {
         let (shares, _) = self.shares(|hill| hill.weight / hill.spread, |hill| hill.exponent(1 - axis, other));
-        Some(self.pick(shares, noise).draw(axis, noise))
+        Some(self.pick(shares, rng).draw(axis, rng))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Definition, Planar, Plane};
 use crate::geometry::{Window, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::Density;
 use crate::target::answers::Moments;
 
@@ -41,13 +41,13 @@ impl Planar for Correlated {
         [self.precision * (self.rho * y - x), self.precision * (self.rho * x - y)]
     }
 
-    fn sample(&self, noise: &mut Noise) -> Xy {
-        let x = noise.normal();
-        [x, self.rho * x + self.spread * noise.normal()]
+    fn sample(&self, rng: &mut Rng) -> Xy {
+        let x = rng.normal();
+        [x, self.rho * x + self.spread * rng.normal()]
     }
 
-    fn conditional(&self, _axis: usize, other: f64, noise: &mut Noise) -> Option<f64> {
-        Some(self.rho * other + self.spread * noise.normal())
+    fn conditional(&self, _axis: usize, other: f64, rng: &mut Rng) -> Option<f64> {
+        Some(self.rho * other + self.spread * rng.normal())
     }
 }
 
@@ -72,12 +72,12 @@ impl Density for StandardNormal {
         self.log_density(at)
     }
 
-    fn draw_conditional(&self, _axis: usize, _at: &[f64], noise: &mut Noise) -> Option<f64> {
-        Some(noise.normal())
+    fn draw_conditional(&self, _axis: usize, _at: &[f64], rng: &mut Rng) -> Option<f64> {
+        Some(rng.normal())
     }
 
-    fn draw(&self, noise: &mut Noise, into: &mut [f64]) -> Option<()> {
-        into.fill_with(|| noise.normal());
+    fn draw(&self, rng: &mut Rng, into: &mut [f64]) -> Option<()> {
+        into.fill_with(|| rng.normal());
         Some(())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Definition, Planar, Plane};
 use crate::geometry::{Window, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::answers::Moments;
 
 pub(super) fn define() -> Definition {
@@ -24,8 +24,8 @@ pub(super) fn define() -> Definition {
 
 struct Squiggle;
 
-fn y_given(x: f64, noise: &mut Noise) -> f64 {
-    (3.0 * x).sin() + 0.25 * noise.normal()
+fn y_given(x: f64, rng: &mut Rng) -> f64 {
+    (3.0 * x).sin() + 0.25 * rng.normal()
 }
 
 impl Planar for Squiggle {
@@ -39,12 +39,12 @@ impl Planar for Squiggle {
         [3.0 * cos * pull - x, -pull]
     }
 
-    fn sample(&self, noise: &mut Noise) -> Xy {
-        let x = noise.normal();
-        [x, y_given(x, noise)]
+    fn sample(&self, rng: &mut Rng) -> Xy {
+        let x = rng.normal();
+        [x, y_given(x, rng)]
     }
 
-    fn conditional(&self, axis: usize, x: f64, noise: &mut Noise) -> Option<f64> {
-        (axis == 1).then(|| y_given(x, noise))
+    fn conditional(&self, axis: usize, x: f64, rng: &mut Rng) -> Option<f64> {
+        (axis == 1).then(|| y_given(x, rng))
     }
 }

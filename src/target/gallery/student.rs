@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Definition, Planar, Plane};
 use crate::geometry::{Window, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::answers::Moments;
 
 const FREEDOM: f64 = 5.0;
@@ -25,8 +25,8 @@ pub(super) fn define() -> Definition {
 struct Student;
 
 /// A χ² draw with 6 degrees of freedom.
-fn chi_squared_6(noise: &mut Noise) -> f64 {
-    2.0 * (noise.exponential() + noise.exponential() + noise.exponential())
+fn chi_squared_6(rng: &mut Rng) -> f64 {
+    2.0 * (rng.exponential() + rng.exponential() + rng.exponential())
 }
 
 impl Planar for Student {
@@ -40,14 +40,14 @@ impl Planar for Student {
     }
 
     /// The radius by inversion: it exceeds r with probability (1 + r²/ν)^(−ν/2).
-    fn sample(&self, noise: &mut Noise) -> Xy {
-        let radius = (FREEDOM * (2.0 / FREEDOM * noise.exponential()).exp_m1()).sqrt();
-        let (sin, cos) = (TAU * noise.uniform()).sin_cos();
+    fn sample(&self, rng: &mut Rng) -> Xy {
+        let radius = (FREEDOM * (2.0 / FREEDOM * rng.exponential()).exp_m1()).sqrt();
+        let (sin, cos) = (TAU * rng.uniform()).sin_cos();
         [radius * cos, radius * sin]
     }
 
     /// Either coordinate given the other is a scaled t with one more degree of freedom.
-    fn conditional(&self, _axis: usize, other: f64, noise: &mut Noise) -> Option<f64> {
-        Some(noise.normal() * ((FREEDOM + other * other) / chi_squared_6(noise)).sqrt())
+    fn conditional(&self, _axis: usize, other: f64, rng: &mut Rng) -> Option<f64> {
+        Some(rng.normal() * ((FREEDOM + other * other) / chi_squared_6(rng)).sqrt())
     }
 }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::geometry::{Raster, Window};
-use crate::noise::Stream;
+use crate::random::Stream;
 
 fn targets() -> impl Iterator<Item = Target> {
     catalogue().iter().map(Entry::target).chain([Target::named("normal:rho=-0.999").unwrap()])
@@ -39,7 +39,7 @@ fn closed_forms_agree_with_quadrature() {
 
 #[test]
 fn gradients_match_differences_and_modes_are_summits() {
-    let mut noise = Stream::new(1).noise();
+    let mut rng = Stream::new(1).rng();
     for target in targets() {
         let (density, mut at, mut gradient) = (target.density(), target.start(), [0.0; 2]);
         assert!(target.window().contains(at));
@@ -47,7 +47,7 @@ fn gradients_match_differences_and_modes_are_summits() {
             assert_eq!(density.gradient(&at, &mut gradient), density.log_density(&at));
             let rise = |[dx, dy]: Xy| target.height([at[0] + dx, at[1] + dy]) - target.height([at[0] - dx, at[1] - dy]);
             assert_close(target.name(), gradient, [rise([1e-6, 0.0]) / 2e-6, rise([0.0, 1e-6]) / 2e-6], 1e-6);
-            density.draw(&mut noise, &mut at).unwrap();
+            density.draw(&mut rng, &mut at).unwrap();
         }
         assert!(target.modes().is_sorted_by(|a, b| target.height(*a) >= target.height(*b) - 1e-12));
         for &[x, y] in target.modes() {
@@ -69,7 +69,7 @@ fn fits(counts: &[f64], masses: &[f64], draws: f64) -> bool {
 #[test]
 fn exact_draws_follow_the_density_before_and_after_a_gibbs_update() {
     const DRAWS: usize = 200_000;
-    let mut noise = Stream::new(2).noise();
+    let mut rng = Stream::new(2).rng();
     for target in catalogue().iter().map(Entry::target) {
         // The funnel's neck is too fine for the cell masses, so it is left to the pooled cell.
         let window = if target.name() == "funnel" { Window::new(-6.0, 6.0, -4.0, 8.0) } else { target.window() };
@@ -78,9 +78,9 @@ fn exact_draws_follow_the_density_before_and_after_a_gibbs_update() {
         for update in [None, Some(0), Some(1)] {
             let (mut counts, mut at) = ([0.0; 144], [0.0; 2]);
             for _ in 0..DRAWS {
-                density.draw(&mut noise, &mut at).unwrap();
+                density.draw(&mut rng, &mut at).unwrap();
                 if let Some(axis) = update {
-                    at[axis] = density.draw_conditional(axis, &at, &mut noise).unwrap_or(at[axis]);
+                    at[axis] = density.draw_conditional(axis, &at, &mut rng).unwrap_or(at[axis]);
                 }
                 if window.contains(at) {
                     let [column, row] = [0, 1].map(|axis| (window.side(axis).fraction(at[axis]) * 12.0) as usize);
@@ -94,7 +94,7 @@ fn exact_draws_follow_the_density_before_and_after_a_gibbs_update() {
 
 #[test]
 fn mengs_kinked_conditional_holds_far_into_the_tails() {
-    let (density, mut noise) = (Target::named("meng").unwrap().density(), Stream::new(3).noise());
+    let (density, mut rng) = (Target::named("meng").unwrap().density(), Stream::new(3).rng());
     for y in [2.8, 2.9, 4.0, 1000.0_f64] {
         let span = Interval::around(0.0, (40.0 / (y * y)).max(1e-9));
         let weights: Vec<f64> =
@@ -103,7 +103,7 @@ fn mengs_kinked_conditional_holds_far_into_the_tails() {
         let masses: Vec<f64> = weights.chunks(100).map(|chunk| chunk.iter().sum::<f64>() / total).collect();
         let mut counts = [0.0; 40];
         for _ in 0..100_000 {
-            let x = density.draw_conditional(0, &[0.0, y], &mut noise).unwrap();
+            let x = density.draw_conditional(0, &[0.0, y], &mut rng).unwrap();
             counts[((span.fraction(x) * 40.0) as usize).min(39)] += 1.0;
         }
         assert!(fits(&counts, &masses, 1e5), "y = {y}");

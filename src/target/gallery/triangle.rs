@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Definition, Planar, Plane};
 use crate::geometry::{Window, Xy};
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::answers::Moments;
 
 const SIDE: f64 = 4.0;
@@ -36,9 +36,9 @@ impl Planar for Triangle {
         [-1.0, -1.0]
     }
 
-    fn sample(&self, noise: &mut Noise) -> Xy {
+    fn sample(&self, rng: &mut Rng) -> Xy {
         loop {
-            let (x, y) = (noise.exponential(), noise.exponential());
+            let (x, y) = (rng.exponential(), rng.exponential());
             if x + y <= SIDE {
                 return [x, y];
             }
@@ -46,7 +46,7 @@ impl Planar for Triangle {
     }
 
     /// An exponential, wrapped round the room that is left, is a truncated exponential.
-    fn conditional(&self, _axis: usize, other: f64, noise: &mut Noise) -> Option<f64> {
-        Some(if other < SIDE { noise.exponential() % (SIDE - other) } else { 0.0 })
+    fn conditional(&self, _axis: usize, other: f64, rng: &mut Rng) -> Option<f64> {
+        Some(if other < SIDE { rng.exponential() % (SIDE - other) } else { 0.0 })
     }
 }

@@ -11,7 +11,7 @@
 
 use std::sync::Arc;
 
-use monte::noise::Noise;
+use monte::random::Rng;
 use monte::sampler::Kind;
 use monte::target::{Density, StandardNormal};
 use rayon::prelude::*;
@@ -40,10 +40,10 @@ struct Trial {
 
 impl Trial {
     fn new(name: impl ToString, setting: Setting) -> Self {
-        let (mut noise, density) = (Stream::new(1).noise(), &*setting.density);
+        let (mut rng, density) = (Stream::new(1).rng(), &*setting.density);
         let mut draws = std::iter::repeat_with(|| {
             let mut draw = setting.start.clone();
-            density.draw(&mut noise, &mut draw).unwrap();
+            density.draw(&mut rng, &mut draw).unwrap();
             draw
         });
         let mut pilot: Vec<_> = draws.by_ref().take(2000).map(|draw| statistics(density, &draw)).collect();
@@ -119,10 +119,10 @@ impl Density for Staircase {
         -0.5 * rises.iter().map(|rise| rise * rise).sum::<f64>()
     }
 
-    fn draw(&self, noise: &mut Noise, into: &mut [f64]) -> Option<()> {
+    fn draw(&self, rng: &mut Rng, into: &mut [f64]) -> Option<()> {
         let mut place = 0.0;
         into.fill_with(|| {
-            place += noise.normal();
+            place += rng.normal();
             place
         });
         Some(())

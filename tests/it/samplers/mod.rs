@@ -1,14 +1,15 @@
 //! Every registered sampler, tested through the library's interface.
 
-mod abreast;
+mod batched;
 mod invariance;
 mod manual;
+mod memory;
 mod mixing;
 mod pitfalls;
 mod races;
 mod repeatability;
 
-use monte::noise::Stream;
+use monte::random::Stream;
 use monte::sampler::{self, Block, Chain, Setting, Spec};
 use monte::target::{self, Target};
 
@@ -32,7 +33,7 @@ fn setting(target: &str) -> Setting {
 }
 
 fn chain(spec: &Spec, setting: &Setting, seed: u64) -> Chain {
-    spec.chain(setting, Stream::new(seed).named(spec.name()).noise()).unwrap()
+    spec.chain(setting, Stream::new(seed).named(spec.name()).rng()).unwrap()
 }
 
 fn run(chain: &mut Chain, steps: usize) -> Block {

@@ -41,14 +41,14 @@ fn an_undefined_or_infinite_density_is_rejected_and_counted() {
             assert!(block.positions.iter().step_by(2).all(|&x| x < 3.0), "{spec} left the support");
             assert!(block.accepted[2000..].contains(&true), "{spec} froze");
             // A steered particle keeps away from ground that falls to zero.
-            assert!(chain.tally().undefined > 0 || spec.name() == "microcanonical", "{spec} counted nothing");
+            assert!(chain.eval_counts().undefined > 0 || spec.name() == "microcanonical", "{spec} counted nothing");
         }
     }
 }
 
 #[test]
 fn a_start_that_no_chain_could_leave_is_explained() {
-    let refusal = |setting: Setting| spec("rwm").chain(&setting, Stream::new(1).noise()).err().unwrap().to_string();
+    let refusal = |setting: Setting| spec("rwm").chain(&setting, Stream::new(1).rng()).err().unwrap().to_string();
     assert_eq!(
         refusal(setting("triangle").starting_at(&[-1.0, 0.5])),
         "the density is zero at the start (-1, 0.5); choose a start where it is positive and finite"
@@ -61,7 +61,7 @@ fn a_start_that_no_chain_could_leave_is_explained() {
 
 #[test]
 fn a_sampler_that_cannot_take_a_density_says_what_can() {
-    let refusal = |name, setting| spec(name).chain(&setting, Stream::new(1).noise()).err().unwrap().to_string();
+    let refusal = |name, setting| spec(name).chain(&setting, Stream::new(1).rng()).err().unwrap().to_string();
     assert!(refusal("exact", given(|x, y| -x * x - y * y)).contains("try slice"));
     assert!(refusal("good", Setting::new(Arc::new(StandardNormal(3)), &[0.0; 3])).contains("two dimensions"));
 }
@@ -86,7 +86,7 @@ fn every_search_ends_on_an_improper_density() {
         for setting in [given(|_, _| 0.0), given(|x, _| x), given(|x, y| x * x + y * y)] {
             let mut chain = chain(&spec, &setting, 1);
             assert!(run(&mut chain, 600).positions.iter().all(|x| x.is_finite()), "{spec} overflowed");
-            assert!(chain.tally().evaluations() <= 601 * 1024, "{spec}");
+            assert!(chain.eval_counts().evaluations() <= 601 * 1024, "{spec}");
         }
     }
 }
@@ -142,7 +142,7 @@ fn tuning_stops_when_the_warm_up_ends() {
 fn both_integrators_keep_energy_to_second_order() {
     let worst_error = |name: &str, steps: u32| {
         let spec = spec(&format!("{name}:jitter=0,steps={steps},step={}", 1.0 / f64::from(steps)));
-        let story = spec.chain(&setting("banana"), Stream::new(1).noise()).unwrap().watch();
+        let story = spec.chain(&setting("banana"), Stream::new(1).rng()).unwrap().watch();
         story.events.iter().fold(0.0, |worst: f64, event| match event {
             Event::Leapt { energy_error, .. } => worst.max(energy_error.abs()),
             _ => worst,
@@ -159,7 +159,7 @@ fn divergences_are_counted_in_the_funnel_but_not_at_an_edge() {
     let divergences = |target| {
         let mut chain = chain(&spec("nuts"), &setting(target), 1);
         run(&mut chain, 20_000);
-        chain.tally().divergences
+        chain.eval_counts().divergences
     };
     assert!(divergences("funnel") > 0);
     assert_eq!(["normal", "triangle"].map(divergences), [0, 0]);

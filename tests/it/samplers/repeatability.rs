@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use monte::sampler::Crowd;
+use monte::sampler::ChainSet;
 use monte::target::{Density, StandardNormal};
 
 use super::*;
@@ -31,7 +31,27 @@ fn watching_cloning_and_splitting_change_no_draw() {
             pieced.accepted.extend([story.accepted].iter().chain(&block.accepted));
             parts = parts.clone();
         }
-        assert!(pieced == expected && parts.tally() == whole.tally(), "{spec}");
+        assert!(
+            (pieced.positions, pieced.accepted) == (expected.positions, expected.accepted)
+                && parts.eval_counts() == whole.eval_counts(),
+            "{spec}"
+        );
+    }
+}
+
+#[test]
+fn a_block_has_the_log_density_of_each_draw_unless_the_kernel_needed_none() {
+    let setting = setting("meng");
+    for spec in every_sampler().chain([spec("bad:thin=3")]) {
+        let block = run(&mut chain(&spec, &setting, 1), 50);
+        assert_eq!(block.log_densities.len(), 50);
+        for (at, log_f) in block.positions.chunks(2).zip(block.log_densities) {
+            let needless = ["exact", "gibbs"].contains(&spec.name());
+            assert!(
+                if needless { log_f.is_nan() } else { (log_f - setting.density.log_density(at)).abs() < 1e-9 },
+                "{spec}"
+            );
+        }
     }
 }
 
@@ -62,43 +82,44 @@ fn every_evaluation_is_counted() {
         let mut chain = chain(&spec, &Setting::new(density.clone(), &[1.0, 0.0]), 1);
         run(&mut chain, 100);
         // The check of the start is no part of the chain's work.
-        let seen = [chain.tally().densities + 1, chain.tally().gradients];
+        let seen = [chain.eval_counts().densities + 1, chain.eval_counts().gradients];
         assert_eq!(density.0.each_ref().map(|count| count.load(Relaxed)), seen, "{spec}");
     }
 }
 
-fn crowd(spec: &Spec, count: usize) -> Crowd {
-    spec.crowd(&setting("normal"), count, Stream::new(1)).unwrap()
+fn chain_set(spec: &Spec, count: usize) -> ChainSet {
+    spec.chain_set(&setting("normal"), count, Stream::new(1)).unwrap()
 }
 
 #[test]
-fn a_crowd_does_not_depend_on_threads_or_on_how_it_is_advanced() {
+fn a_chain_set_does_not_depend_on_threads_or_on_how_it_is_advanced() {
     let pools = [1, 3].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     for spec in every_sampler() {
         let outcomes = [(&pools[0], &[12][..]), (&pools[1], &[5, 0, 7])].map(|(pool, turns)| {
-            let mut crowd = pool.install(|| crowd(&spec, 2 * Crowd::GROUP + 7));
-            turns.iter().for_each(|&steps| pool.install(|| crowd.advance(steps)));
-            (crowd.positions().collect::<Vec<_>>(), crowd.accepted(), crowd.tally())
+            let mut chain_set = pool.install(|| chain_set(&spec, 2 * ChainSet::GROUP + 7));
+            turns.iter().for_each(|&steps| pool.install(|| chain_set.advance(steps)));
+            (chain_set.positions().collect::<Vec<_>>(), chain_set.accepted(), chain_set.eval_counts())
         });
-        assert!(outcomes[0] == outcomes[1] && outcomes[0].0.len() == 2 * Crowd::GROUP + 7, "{spec}");
+        assert!(outcomes[0] == outcomes[1] && outcomes[0].0.len() == 2 * ChainSet::GROUP + 7, "{spec}");
     }
 }
 
 /// Chains that wrongly shared a kernel's memory would not spread to the target.
 #[test]
-fn a_crowd_spreads_into_the_target() {
+fn a_chain_set_spreads_into_the_target() {
     for spec in every_sampler().filter(|spec| spec.name() != "ugly") {
-        let mut crowd = crowd(&spec, 500);
-        crowd.advance(600);
-        let mean = crowd.positions().map(|[x, y]| x * x + x * y).sum::<f64>() / 500.0;
+        let mut chain_set = chain_set(&spec, 500);
+        chain_set.advance(600);
+        let mean = chain_set.positions().map(|[x, y]| x * x + x * y).sum::<f64>() / 500.0;
         // Its variance is 2 + (1 + ρ²) + 4ρ, and 6.5 standard errors are exceeded less than once in a million.
         assert!((mean - 1.8).abs() < 6.5 * (6.84_f64 / 500.0).sqrt(), "{spec}: {mean}");
     }
 }
 
 #[test]
-fn a_crowd_that_is_empty_or_too_large_is_refused() {
-    let refusal = |name, count| spec(name).crowd(&setting("meng"), count, Stream::new(1)).err().unwrap().to_string();
+fn a_chain_set_that_is_empty_or_too_large_is_refused() {
+    let refusal =
+        |name, count| spec(name).chain_set(&setting("meng"), count, Stream::new(1)).err().unwrap().to_string();
     assert_eq!(refusal("nuts", 10_001), "sampler nuts can run from 1 to 10000 chains at once, not 10001");
     assert!(refusal("bad", 0).contains("1 to 1000000"));
 }

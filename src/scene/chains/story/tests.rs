@@ -2,7 +2,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::*;
 use crate::{
-    noise::Stream,
+    random::Stream,
     sampler::{self, Setting, Spec},
     scene::Pace,
     target::Target,
@@ -14,7 +14,7 @@ fn at(phase: f64) -> Camera {
 
 fn stories(spec: &str, target: &str) -> impl Iterator<Item = Story> + use<> {
     let setting = Setting::of(&Target::named(target).unwrap());
-    let mut chain = spec.parse::<Spec>().unwrap().chain(&setting, Stream::new(1).noise()).unwrap();
+    let mut chain = spec.parse::<Spec>().unwrap().chain(&setting, Stream::new(1).rng()).unwrap();
     std::iter::repeat_with(move || chain.watch())
 }
 

@@ -4,7 +4,7 @@ mod ziggurat;
 
 use std::fmt;
 
-use rand::{Rng, RngExt, SeedableRng};
+use rand::{Rng as _, RngExt, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 use self::ziggurat::{Exponential, Normal, STACKS, Stacks};
@@ -33,25 +33,25 @@ impl Stream {
     }
 
     /// A generator at the start of this stream.
-    pub fn noise(self) -> Noise {
-        Noise { generator: Xoshiro256PlusPlus::seed_from_u64(self.0), stacks: &STACKS }
+    pub fn rng(self) -> Rng {
+        Rng { generator: Xoshiro256PlusPlus::seed_from_u64(self.0), stacks: &STACKS }
     }
 }
 
 /// A random number generator. A clone continues with the same numbers.
 #[derive(Clone)]
-pub struct Noise {
+pub struct Rng {
     generator: Xoshiro256PlusPlus,
     stacks: &'static Stacks,
 }
 
-impl fmt::Debug for Noise {
+impl fmt::Debug for Rng {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.generator.fmt(f)
     }
 }
 
-impl Noise {
+impl Rng {
     /// Sixty-four fair bits.
     #[inline(always)]
     pub fn bits(&mut self) -> u64 {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use monte::sampler::Crowd;
+use monte::sampler::ChainSet;
 use monte::target::{Density, StandardNormal};
 
 use super::*;
@@ -29,44 +29,44 @@ fn holed() -> Setting {
 }
 
 #[test]
-fn chains_abreast_are_the_chains_alone() {
+fn chains_batched_are_the_chains_alone() {
     const STEPS: usize = 50;
     for setting in every_target().map(|target| Setting::of(&target)).chain([holed()]) {
         for spec in ["ugly", "bad", "good", "rwm", "independence"].map(spec) {
             // An odd number leaves some over, whatever the width of the vectors.
             let mut alone: Vec<Chain> = (0..37).map(|seed| chain(&spec, &setting, seed)).collect();
-            let (mut abreast, mut rows) = (alone.clone(), Vec::new());
-            let mut team: Vec<_> = abreast.iter_mut().collect();
-            let accepted = Chain::run_abreast(&mut team, STEPS, |positions| rows.push(positions.to_vec()));
-            for (i, (alone, abreast)) in alone.iter_mut().zip(team).enumerate() {
+            let (mut batched, mut rows) = (alone.clone(), Vec::new());
+            let mut team: Vec<_> = batched.iter_mut().collect();
+            let accepted = Chain::run_batched(&mut team, STEPS, |positions| rows.push(positions.to_vec()));
+            for (i, (alone, batched)) in alone.iter_mut().zip(team).enumerate() {
                 let block = run(alone, STEPS);
                 assert_eq!(rows.iter().flat_map(|row| row[i]).collect::<Vec<_>>(), block.positions, "{spec}");
                 assert_eq!(accepted[i] as f64 / STEPS as f64, acceptance(&block), "{spec}");
-                assert_eq!((run(abreast, 5), abreast.tally()), (run(alone, 5), alone.tally()), "{spec}");
+                assert_eq!((run(batched, 5), batched.eval_counts()), (run(alone, 5), alone.eval_counts()), "{spec}");
             }
         }
     }
 }
 
 #[test]
-fn a_step_of_more_than_one_proposal_is_not_taken_abreast() {
+fn a_step_of_more_than_one_proposal_is_not_taken_batched() {
     for text in ["bad:thin=2", "bad:rejections=drop", "bad:outside=redraw", "mala"] {
-        assert!(!chain(&spec(text), &setting("meng"), 1).can_run_abreast(), "{text}");
+        assert!(!chain(&spec(text), &setting("meng"), 1).can_run_batched(), "{text}");
     }
 }
 
 #[test]
-fn a_crowd_abreast_is_the_crowd_in_turn() {
+fn a_chain_set_batched_is_the_chain_set_in_turn() {
     let outcome = |text, setting: &Setting, count, steps| {
-        let mut crowd = spec(text).crowd(setting, count, Stream::new(1)).unwrap();
-        crowd.advance(steps);
-        (crowd.positions().collect::<Vec<_>>(), crowd.tally(), crowd.accepted())
+        let mut chain_set = spec(text).chain_set(setting, count, Stream::new(1)).unwrap();
+        chain_set.advance(steps);
+        (chain_set.positions().collect::<Vec<_>>(), chain_set.eval_counts(), chain_set.accepted())
     };
     // Nothing lies outside this target, so the redrawing walk differs only in stepping one chain at a time.
-    let (meng, count) = (setting("meng"), Crowd::GROUP + 37);
+    let (meng, count) = (setting("meng"), ChainSet::GROUP + 37);
     assert_eq!(outcome("bad", &meng, count, 50), outcome("bad:outside=redraw", &meng, count, 50));
 
     // Thinning takes a lone chain through the same transitions, one at a time.
-    let [abreast, thinned] = [("bad", 200), ("bad:thin=2", 100)].map(|(text, steps)| outcome(text, &holed(), 1, steps));
-    assert!(abreast.1.undefined > 0 && (&abreast.0, abreast.1) == (&thinned.0, thinned.1));
+    let [batched, thinned] = [("bad", 200), ("bad:thin=2", 100)].map(|(text, steps)| outcome(text, &holed(), 1, steps));
+    assert!(batched.1.undefined > 0 && (&batched.0, batched.1) == (&thinned.0, thinned.1));
 }

@@ -9,22 +9,22 @@ use pulp::Arch;
 use super::kernel::{Kernel, bar, is_defined};
 use super::point::{Point, xy};
 use crate::geometry::Xy;
-use crate::noise::Noise;
+use crate::random::Rng;
 use crate::target::Density;
 use crate::vector::vectorised;
 
 /// A kernel whose proposal depends on the position and on chance alone.
 pub trait Proposer: Kernel {
     /// Draws a proposal, and returns log q(here | there) − log q(there | here).
-    fn propose(&self, proposal: &mut Self::Point, from: &Self::Point, noise: &mut Noise) -> f64;
+    fn propose(&self, proposal: &mut Self::Point, from: &Self::Point, rng: &mut Rng) -> f64;
 }
 
 /// Where the chains' random numbers come from.
 pub enum Chance<'a> {
     /// They take turns at one generator.
-    Shared(&'a mut Noise),
+    Shared(&'a mut Rng),
     /// Each has its own.
-    Own(&'a mut [Noise]),
+    Own(&'a mut [Rng]),
 }
 
 /// A [`Proposer`] of any type, so that dynamic dispatch is paid once a round.
@@ -39,17 +39,17 @@ impl<K: Proposer> Offers for K {
         // As a local variable, a generator can stay in registers.
         match chance {
             Chance::Shared(shared) => {
-                let mut noise = shared.clone();
+                let mut rng = shared.clone();
                 for ((from, log_f), (proposal, bar)) in chains {
-                    (*proposal, *bar) = offer(self, from, *log_f, &mut noise);
+                    (*proposal, *bar) = offer(self, from, *log_f, &mut rng);
                 }
-                *shared = noise;
+                *shared = rng;
             }
-            Chance::Own(noises) => {
-                for (((from, log_f), (proposal, bar)), own) in chains.zip(noises) {
-                    let mut noise = own.clone();
-                    (*proposal, *bar) = offer(self, from, *log_f, &mut noise);
-                    *own = noise;
+            Chance::Own(rngs) => {
+                for (((from, log_f), (proposal, bar)), own) in chains.zip(rngs) {
+                    let mut rng = own.clone();
+                    (*proposal, *bar) = offer(self, from, *log_f, &mut rng);
+                    *own = rng;
                 }
             }
         }
@@ -57,10 +57,10 @@ impl<K: Proposer> Offers for K {
 }
 
 #[inline(always)]
-fn offer<K: Proposer>(kernel: &K, from: &Xy, log_f: f64, noise: &mut Noise) -> (Xy, f64) {
+fn offer<K: Proposer>(kernel: &K, from: &Xy, log_f: f64, rng: &mut Rng) -> (Xy, f64) {
     let [from, mut proposal] = [K::Point::of(from), K::Point::of(from)];
-    let log_q_ratio = kernel.propose(&mut proposal, &from, noise);
-    (xy(&proposal), bar(log_f, -noise.exponential(), log_q_ratio))
+    let log_q_ratio = kernel.propose(&mut proposal, &from, rng);
+    (xy(&proposal), bar(log_f, -rng.exponential(), log_q_ratio))
 }
 
 /// Room for one step of up to [`Round::WIDTH`] chains.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use dyn_clone::DynClone;
 use rayon::prelude::*;
 
-use super::abreast::{Chance, Round};
-use super::chain::Walker;
-use super::entry::Memory;
-use super::kernel::{Context, Kernel, Ledger, Pace, State, Tally};
+use super::batched::{Chance, Round};
+use super::chain::{Chain, Walker};
+use super::entry::{Footprint, Memory};
+use super::kernel::{Context, EvalCounts, Kernel, Ledger, Pace, State};
 use super::point::xy;
 use super::{Error, Setting, Spec};
 use crate::geometry::Xy;
-use crate::noise::Stream;
+use crate::random::Stream;
 use crate::target::Density;
 
 /// Independent chains from one start.
@@ -20,7 +20,7 @@ use crate::target::Density;
 /// They run in groups of a fixed size, each with a stream of its own, so the numbers do not depend
 /// on how many threads share the groups.
 #[derive(Clone)]
-pub struct Crowd {
+pub struct ChainSet {
     density: Arc<dyn Density>,
     groups: Vec<Group>,
 }
@@ -33,30 +33,45 @@ struct Group {
 }
 
 impl Spec {
-    /// `count` chains of this sampler, up to [`Spec::crowd_limit`].
-    pub fn crowd(&self, setting: &Setting, count: usize, stream: Stream) -> Result<Crowd, Error> {
-        let limit = self.crowd_limit();
+    /// `count` chains of this sampler, up to [`Spec::chain_set_limit`].
+    pub fn chain_set(&self, setting: &Setting, count: usize, stream: Stream) -> Result<ChainSet, Error> {
+        let limit = self.chain_set_limit();
         if !(1..=limit).contains(&count) {
             return Err(Error::Count { sampler: self.name(), count, limit });
         }
         let engine = self.engine(setting)?;
         let memoryless = self.entry().memory == Memory::None;
-        let groups = (0..count.div_ceil(Crowd::GROUP)).into_par_iter().map(|index| {
-            let size = Crowd::GROUP.min(count - index * Crowd::GROUP);
-            let mut ledger = Ledger::new(stream.child(index as u64).noise());
+        let groups = (0..count.div_ceil(ChainSet::GROUP)).into_par_iter().map(|index| {
+            let size = ChainSet::GROUP.min(count - index * ChainSet::GROUP);
+            let mut ledger = Ledger::new(stream.child(index as u64).rng());
             let members = ledger.lend(&*setting.density, |context| engine.multiply(size, memoryless, context));
             Group { members, ledger, accepted: 0 }
         });
-        Ok(Crowd { density: setting.density.clone(), groups: groups.collect() })
+        Ok(ChainSet { density: setting.density.clone(), groups: groups.collect() })
     }
 
-    /// Roughly the memory that one chain takes, given that a full crowd takes 24 MB.
-    pub(crate) fn chain_bytes(&self) -> usize {
-        24_000_000 / self.crowd_limit()
+    /// The most memory that one [`Chain`] of this sampler ever holds, in bytes.
+    pub fn chain_bytes(&self, dimension: usize) -> usize {
+        let Footprint { kept, scratch } = self.footprint(dimension);
+        size_of::<Chain>() + kept + scratch
     }
 
-    /// The most chains in a crowd: fewer for samplers whose chains each remember more than a position.
-    pub fn crowd_limit(&self) -> usize {
+    /// The most memory that a set of `count` chains holds, but for the scratch of a second thread and beyond.
+    pub fn chain_set_bytes(&self, dimension: usize, count: usize) -> usize {
+        let kernel = if self.entry().memory == Memory::None { 0 } else { self.footprint(dimension).kept };
+        let groups = count.div_ceil(ChainSet::GROUP) * (size_of::<Group>() + Footprint::points(12, dimension) + 256);
+        count * (8 * (dimension + 1) + kernel) + groups + self.chain_bytes(dimension)
+    }
+
+    fn footprint(&self, dimension: usize) -> Footprint {
+        let own = (self.entry().footprint)(self, dimension);
+        // Any kernel may have a few vectors, and one with a memory its tuning and its latest divergences too.
+        let (points, rest) = if self.entry().memory == Memory::None { (5, 128) } else { (16, 1024) };
+        Footprint { kept: own.kept + Footprint::points(points, dimension) + rest, ..own }
+    }
+
+    /// The most chains in a set: fewer for samplers whose chains each remember more than a position.
+    pub fn chain_set_limit(&self) -> usize {
         match self.entry().memory {
             Memory::None => 1_000_000,
             Memory::Small => 100_000,
@@ -65,7 +80,7 @@ impl Spec {
     }
 }
 
-impl Crowd {
+impl ChainSet {
     /// The number of chains in every group but the last.
     pub const GROUP: usize = Round::WIDTH;
 
@@ -74,10 +89,10 @@ impl Crowd {
         self.advance_with(steps, &mut vec![(); self.groups.len()], |_, _| {});
     }
 
-    /// Like [`Crowd::advance`], but after each step shows each group's positions, row by row, to its own watcher.
+    /// Like [`ChainSet::advance`], but after each step shows each group's positions, row by row, to its own watcher.
     ///
     /// # Panics
-    /// Unless there is one watcher for each of the [`Crowd::groups`].
+    /// Unless there is one watcher for each of the [`ChainSet::groups`].
     pub fn advance_with<W: Send>(&mut self, steps: u64, watchers: &mut [W], show: impl Fn(&mut W, &[f64]) + Sync) {
         self.groups.par_iter_mut().zip_eq(watchers).for_each_init(Round::new, |round, (group, watcher)| {
             for _ in 0..steps {
@@ -104,8 +119,8 @@ impl Crowd {
     }
 
     /// The work done so far, over all chains.
-    pub fn tally(&self) -> Tally {
-        self.groups.iter().fold(Tally::default(), |sum, group| sum + group.ledger.tally)
+    pub fn eval_counts(&self) -> EvalCounts {
+        self.groups.iter().fold(EvalCounts::default(), |sum, group| sum + group.ledger.eval_counts)
     }
 }
 
@@ -156,11 +171,11 @@ impl<K: Kernel> Walkers<K> {
 impl<K: Kernel> Members for Walkers<K> {
     fn sweep(&mut self, density: &dyn Density, ledger: &mut Ledger, round: &mut Round) -> u64 {
         let (pace, last) = (self.pace, self.kernels.len() - 1);
-        if let Some(kernel) = pace.abreast(&self.kernels[0], &self.scratch) {
-            let (positions, Ledger { noise, tally }) = (self.positions.as_chunks_mut().0, ledger);
-            tally.densities += positions.len() as u64;
-            let undefined = |_| tally.undefined += 1;
-            round.step(kernel, density, positions, &mut self.log_fs, Chance::Shared(noise), undefined).iter().sum()
+        if let Some(kernel) = pace.batched(&self.kernels[0], &self.scratch) {
+            let (positions, Ledger { rng, eval_counts }) = (self.positions.as_chunks_mut().0, ledger);
+            eval_counts.densities += positions.len() as u64;
+            let undefined = |_| eval_counts.undefined += 1;
+            round.step(kernel, density, positions, &mut self.log_fs, Chance::Shared(rng), undefined).iter().sum()
         } else if pace == Pace::PLAIN && last == 0 {
             ledger.lend(density, |context| self.each(|kernels, _, state| kernels[0].step(state, context, &mut ())))
         } else {
