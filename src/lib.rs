@@ -21,15 +21,18 @@
 #![warn(missing_docs)]
 
 pub mod app;
+pub mod chains;
 pub mod cli;
 pub mod export;
 pub mod figure;
 pub mod formula;
+pub mod framework;
 pub mod geometry;
 pub mod lesson;
 pub mod model;
 pub mod names;
 mod particle;
+mod plots;
 pub mod random;
 pub mod render;
 pub mod run;

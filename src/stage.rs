@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::{
     figure::{Line, Panel, Phrase, Priority, Slot, Styled, Tone, number},
+    framework::{About, Camera},
     lesson::{Beat, Figures, Lesson, Place},
     render::layout::{Alphabet, least_height},
     run::{Run, Score, Speed},
-    scene::{About, Camera},
 };
 
 /// A place in a lesson.

@@ -108,7 +108,7 @@ fn scenes() {
             let opens = milliseconds(|| _ = Show::at(name, settings, 0).screen(200, 50));
             let (rate, run) = step_rate(name, settings);
             let mut show = Show::at(name, settings, run.step / 2);
-            let views = ["0", "1"].into_iter().flat_map(|lanes| entry.about.views.iter().map(move |_| lanes));
+            let views = ["0", "1"].into_iter().flat_map(|lanes| entry.views().into_iter().map(move |_| lanes));
             let slowest = views.map(|lanes| frame(show.keys(lanes).keys("v"))).fold(0.0, f64::max);
             let label = format!("{name} {settings}");
             println!("| `{}` | {opens:.0} | {} | {slowest:.2} |", label.trim(), monte::figure::number::compact(rate));

@@ -11,10 +11,11 @@ use super::{
 };
 use crate::{
     figure::{Phrase, Styled, Tone},
+    framework::{About, Camera, Change, Choice, Control, Entry, Input, Picker, Setup, values},
     lesson::{self, Place, Source},
     render::{Marks, Theme},
     run::{LAST_STEP, Score, Speed},
-    scene::{self, About, Camera, Change, Choice, Input, Picker, Setup, values},
+    scene,
     stage::Cue,
 };
 
@@ -24,15 +25,19 @@ fn cycled(index: usize, by: isize, count: usize) -> usize {
 }
 
 impl App {
+    pub(super) fn entry(&self) -> &'static Entry {
+        self.transport.score.setup.entry
+    }
+
     pub(super) fn about(&self) -> &'static About {
-        &self.transport.score.setup.entry.about
+        &self.entry().about
     }
 
     pub(super) fn act(&mut self, action: Action) -> Result<Option<Effect>> {
-        if !action.applies(self.about().controls) {
+        if !action.applies(self.entry()) {
             bail!("that key does nothing in this scene; ? lists those that do");
         }
-        let lanes = self.transport.shown.scene.lanes();
+        let lanes = self.transport.shown.scene.lanes().len();
         match action {
             Action::Pause => self.transport.toggle(),
             Action::StepOn => self.transport.step_on(),
@@ -48,21 +53,20 @@ impl App {
             Action::Solo(lane) => bail!("there is no lane {}", lane + 1),
             Action::AllLanes => self.camera.solo = false,
             Action::Focus(by) => self.camera.focus = cycled(self.focus(), by, lanes),
-            Action::View(by) => self.camera.view = cycled(self.camera.view, by, self.about().views.len()),
+            Action::View(by) => self.camera.view = cycled(self.camera.view, by, self.entry().views().len()),
             Action::Magnify(by) => {
                 self.camera.magnification =
                     self.camera.magnification.saturating_add_signed(by).min(Camera::MOST_MAGNIFIED);
             }
             Action::RemoveLane => self.ask_scene(Input::RemoveLane)?,
-            Action::Knob(notches) => self.ask_scene(Input::Knob(notches))?,
-            Action::SecondKnob(notches) => self.ask_scene(Input::SecondKnob(notches))?,
+            Action::Knob(knob, notches) => self.ask_scene(Input::Turned(knob, notches))?,
             Action::Pick(picker) => self.popup = Some(self.picker(picker)),
             Action::Menu => self.popup = Some(self.menu()),
             Action::GoTo => self.popup = Some(Popup::step_prompt(self.about().unit)),
             Action::TypeDensity => self.popup = Some(Popup::density_prompt(&self.transport.setup().table())),
             Action::TypeOptions => self.popup = Some(Popup::options_prompt(self.transport.setup())),
             Action::Explain => self.popup = Some(self.explanation()),
-            Action::Help => self.popup = Some(Popup::help(self.about().controls)),
+            Action::Help => self.popup = Some(Popup::help(self.entry())),
             Action::Turn(by) => self.turn(by)?,
             Action::Reload => self.reload()?,
             Action::Marks => self.next_marks(),
@@ -85,7 +89,7 @@ impl App {
             Purpose::Pick(picker) => {
                 self.ask_scene(Input::Chosen(picker, text))?;
                 if picker == Picker::NewLane {
-                    self.camera.focus = self.transport.shown.scene.lanes() - 1;
+                    self.camera.focus = self.transport.shown.scene.lanes().len() - 1;
                 }
             }
             Purpose::Density => self.ask_scene(Input::Density(text))?,
@@ -108,13 +112,13 @@ impl App {
 
     pub(super) fn ask_scene(&mut self, input: Input) -> Result<()> {
         let before = self.transport.setup().clone();
-        let is_knob = matches!(input, Input::Knob(_) | Input::SecondKnob(_));
-        match self.transport.shown.scene.respond(&before, input, self.focus())? {
-            Some(change) if is_knob && change.settings().table() == before.table() => {
+        let is_knob = matches!(input, Input::Turned(..));
+        match before.change(&input, &*self.transport.shown.scene, self.focus())? {
+            Some(change) if is_knob && change.setup.table() == before.table() => {
                 bail!("the knob turns no further")
             }
-            Some(Change::Restart(setup)) => self.restart(setup, self.transport.score.seed),
-            Some(Change::Continue(setup)) => self.transport.edit(setup),
+            Some(Change { setup, restarts: true }) => self.restart(setup, self.transport.score.seed),
+            Some(Change { setup, restarts: false }) => self.transport.edit(setup),
             None => Ok(()),
         }
     }
@@ -123,7 +127,7 @@ impl App {
         self.transport.load(Score::new(setup, seed), 0)
     }
 
-    fn open(&mut self, entry: &'static scene::Entry) -> Result<()> {
+    fn open(&mut self, entry: &'static Entry) -> Result<()> {
         self.restart(entry.setup(&toml::Table::new())?, self.transport.score.seed)?;
         self.transport.play_to(LAST_STEP, Speed::PerSecond(entry.about.speed));
         (self.camera, self.cue) = (Camera::default(), None);
@@ -175,13 +179,17 @@ impl App {
     }
 
     fn picker(&self, picker: Picker) -> Popup {
-        let controls = self.about().controls;
+        let label = self.entry().label(Control::Picker(picker)).map_or("", |label| label.text);
         let title = match picker {
-            Picker::Sampler => format!("The {} of lane {}", controls.sampler.unwrap_or_default(), self.focus() + 1),
+            Picker::Sampler => format!("The {label} of lane {}", self.focus() + 1),
             Picker::NewLane => "A new lane".to_owned(),
-            Picker::Target => format!("The {}", controls.target.unwrap_or_default()),
+            Picker::Target => format!("The {label}"),
         };
-        Popup::list(title, Purpose::Pick(picker), self.transport.shown.scene.choices(picker, self.focus()))
+        Popup::list(
+            title,
+            Purpose::Pick(picker),
+            self.transport.setup().choices(picker, &*self.transport.shown.scene, self.focus()),
+        )
     }
 
     fn menu(&self) -> Popup {
@@ -204,10 +212,10 @@ impl App {
         if let Some(slide) = slide.filter(|slide| !slide.exercise.is_empty()) {
             text = text + "\n\n" + "Try: ".tone(Tone::Truth).bold() + stage.figures().fill(&slide.exercise);
         }
-        if let Some(view) = self.about().views.get(self.camera.view) {
-            text = text + "\n\n" + format!("The view {}: ", view.name).bold() + format!("{}.", view.summary);
+        if let Some((name, summary)) = self.entry().views().get(self.camera.view) {
+            text = text + "\n\n" + format!("The view {name}: ").bold() + format!("{summary}.");
         }
-        if let Some((name, note)) = stage.run.scene.lane_note(self.focus()) {
+        if let Some((name, note)) = stage.run.scene.lanes().nth(self.focus()).and_then(|lane| lane.note) {
             text = text + "\n\n" + format!("{name}: ").tone(Tone::Lane(self.focus())).bold() + note;
         }
         Popup::text(stage.title(), text)

@@ -2,7 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyCode::Char, KeyEvent, KeyModifiers};
 
-use crate::scene::{Controls, Picker};
+use crate::framework::{Control, Entry, Knob, Picker};
 
 /// Something that a key asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,8 +21,7 @@ pub(super) enum Action {
     Magnify(i8),
     Pick(Picker),
     RemoveLane,
-    Knob(i32),
-    SecondKnob(i32),
+    Knob(Knob, i32),
     TypeDensity,
     TypeOptions,
     Turn(isize),
@@ -73,8 +72,12 @@ pub const BINDINGS: &[Binding] = &[
     bind("s", "choose the lane's sampler", &[(Char('s'), Action::Pick(Picker::Sampler))]),
     bind("t", "choose the target", &[(Char('t'), Action::Pick(Picker::Target))]),
     bind("a x", "add a lane, remove one", &[(Char('a'), Action::Pick(Picker::NewLane)), (Char('x'), Action::RemoveLane)]),
-    bind("[ ]", "turn the main knob", &[(Char('['), Action::Knob(-1)), (Char(']'), Action::Knob(1))]),
-    bind("{ }", "turn the second knob", &[(Char('{'), Action::SecondKnob(-1)), (Char('}'), Action::SecondKnob(1))]),
+    bind("[ ]", "turn the main knob", &[
+        (Char('['), Action::Knob(Knob::Main, -1)), (Char(']'), Action::Knob(Knob::Main, 1)),
+    ]),
+    bind("{ }", "turn the second knob", &[
+        (Char('{'), Action::Knob(Knob::Second, -1)), (Char('}'), Action::Knob(Knob::Second, 1)),
+    ]),
     bind("e", "type a density", &[(Char('e'), Action::TypeDensity)]),
     bind("o", "type any of the options", &[(Char('o'), Action::TypeOptions)]),
     bind("PgDn PgUp", "next, last slide or scene", &[(KeyCode::PageDown, Action::Turn(1)), (KeyCode::PageUp, Action::Turn(-1))]),
@@ -109,17 +112,20 @@ impl Action {
         keys.find(|(code, _)| is_plain && *code == key.code).map(|(_, action)| *action)
     }
 
-    /// Whether a scene with these controls answers it.
-    pub fn applies(self, controls: Controls) -> bool {
-        match self {
-            Self::Pick(Picker::Sampler) => controls.sampler.is_some(),
-            Self::Pick(Picker::Target) => controls.target.is_some(),
-            Self::Pick(Picker::NewLane) | Self::RemoveLane => controls.lanes,
-            Self::Knob(_) => controls.knob.is_some(),
-            Self::SecondKnob(_) => controls.second_knob.is_some(),
-            Self::TypeDensity => controls.density,
-            Self::Magnify(_) => controls.magnify,
-            _ => true,
-        }
+    /// The control that it uses, if its meaning varies by scene.
+    pub fn control(self) -> Option<Control> {
+        Some(match self {
+            Self::Pick(picker) => Control::Picker(picker),
+            Self::RemoveLane => Control::RemoveLane,
+            Self::Knob(knob, _) => Control::Knob(knob),
+            Self::TypeDensity => Control::Density,
+            Self::Magnify(_) => Control::Magnify,
+            _ => return None,
+        })
+    }
+
+    /// Whether a scene answers it.
+    pub fn applies(self, scene: &Entry) -> bool {
+        self.control().is_none_or(|control| scene.label(control).is_some())
     }
 }

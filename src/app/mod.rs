@@ -18,9 +18,9 @@ use ratatui::layout::{Position, Rect};
 
 use crate::{
     figure::{Phrase, Styled, Tone},
+    framework::{Camera, Input},
     render::{Look, vector::CellSize},
     run::{Score, Speed},
-    scene::{Camera, Input},
     stage::{Cue, Stage},
 };
 use keys::Action;
@@ -92,12 +92,12 @@ impl App {
     /// What is on screen now.
     pub fn stage(&self) -> Stage {
         let Transport { score, shown, speed, .. } = &self.transport;
-        let camera = Camera { focus: self.focus(), pace: self.transport.pace(), ..self.camera };
+        let camera = Camera { focus: self.focus(), motion: self.transport.motion(), ..self.camera };
         Stage { score: score.clone(), run: shown.clone(), camera, speed: *speed, cue: self.cue.clone() }
     }
 
     fn focus(&self) -> usize {
-        self.camera.focus.min(self.transport.shown.scene.lanes().saturating_sub(1))
+        self.camera.focus.min(self.transport.shown.scene.lanes().len().saturating_sub(1))
     }
 
     /// Answers a key, a click or a paste.

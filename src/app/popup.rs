@@ -6,8 +6,8 @@ use tui_input::{Input, InputRequest, backend::crossterm::EventHandler};
 use super::keys::{Action, BINDINGS};
 use crate::{
     figure::{Panel, Phrase, Priority, Slot, Styled, Table, Tone},
+    framework::{Choice, Control, Entry, Picker, Setup},
     render::layout::Alphabet,
-    scene::{Choice, Controls, Picker, Setup},
 };
 
 /// Longer than any formula that is accepted, so that it is the parser that names the limit.
@@ -34,7 +34,7 @@ pub enum Outcome {
 }
 
 enum Body {
-    Help(Controls),
+    Help(&'static Entry),
     Text(Phrase),
     /// A line to type in. With choices, typing narrows them.
     Ask {
@@ -54,8 +54,8 @@ pub struct Popup {
 }
 
 impl Popup {
-    pub fn help(controls: Controls) -> Self {
-        Self { title: "Keys".to_owned(), body: Body::Help(controls), row: 0 }
+    pub fn help(scene: &'static Entry) -> Self {
+        Self { title: "Keys".to_owned(), body: Body::Help(scene), row: 0 }
     }
 
     pub fn text(title: &str, text: Phrase) -> Self {
@@ -145,7 +145,7 @@ impl Popup {
     pub fn panel(&self, width: u16, height: u16, alphabet: Alphabet) -> Panel<'static> {
         let mut closing = "Esc closes";
         let mut slots = match &self.body {
-            Body::Help(controls) => vec![help(*controls, self.row, width, height).slot().at_least(1)],
+            Body::Help(scene) => vec![help(scene, self.row, width, height).slot().at_least(1)],
             Body::Text(text) => {
                 let rows = alphabet.wrap(text, width);
                 let hidden = rows.len().saturating_sub(usize::from(height.saturating_sub(1)));
@@ -208,26 +208,25 @@ fn typed_line(purpose: Purpose, input: &Input, width: u16) -> Phrase {
     label.muted() + before.bold() + "▏".tone(Tone::Truth).bold() + after.bold()
 }
 
-fn help(controls: Controls, scrolled: usize, width: u16, height: u16) -> Panel<'static> {
+fn help(scene: &Entry, scrolled: usize, width: u16, height: u16) -> Panel<'static> {
     let mut rows = Vec::new();
     for binding in BINDINGS {
         let action = binding.keys[0].1;
         let knob = match action {
-            Action::Knob(_) => controls.knob,
-            Action::SecondKnob(_) => controls.second_knob,
+            Action::Knob(knob, _) => scene.label(Control::Knob(knob)),
             _ => None,
         };
         let row = vec![
             binding.label.bold(),
-            knob.map_or(binding.help.to_owned(), |knob| format!("less, more: {knob}")).into(),
+            knob.map_or(binding.help.to_owned(), |knob| format!("less, more: {}", knob.text)).into(),
         ];
-        rows.push(if action.applies(controls) {
+        rows.push(if action.applies(scene) {
             row
         } else {
             row.into_iter().map(|cell| cell.tone(Tone::Faint)).collect()
         });
     }
-    rows.extend(controls.click.map(|effect| vec!["click".bold(), effect.into()]));
+    rows.extend(scene.label(Control::Click).map(|effect| vec!["click".bold(), effect.text.into()]));
     let table = |rows: &[Vec<Phrase>]| {
         let current = scrolled + usize::from(height / 2);
         Panel::Table(Table { rows: rows.to_vec(), word_columns: 2, current, ..Table::default() })

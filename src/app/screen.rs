@@ -8,6 +8,7 @@ use ratatui::{
 use super::App;
 use crate::{
     figure::{Line, Panel, Phrase, Priority, Styled, Tone, number},
+    framework::{Control, Knob, Picker},
     geometry::Xy,
     render::{
         Marks,
@@ -99,8 +100,8 @@ impl App {
 
     /// The main keys: all that fit, leaving out the least needed first.
     fn hints(&self, stage: &Stage) -> Line {
-        let (about, controls) = (self.about(), self.about().controls);
-        let view = about.views.get(self.camera.view).filter(|_| about.views.len() > 1);
+        let label = |control| self.entry().label(control).map(|label| label.text.to_owned());
+        let is_minor = self.entry().label(Control::Knob(Knob::Main)).is_some_and(|label| label.is_minor);
         let in_lesson = self.cue.is_some();
         let turn = if stage.is_off_script() { "back to the lesson" } else { "next" };
         let hints = [
@@ -108,13 +109,13 @@ impl App {
             (1, "Space", Some(if self.transport.playing { "pause" } else { "play" }.to_owned())),
             (3, "→", Some("step".to_owned())),
             (5, "+ -", Some("speed".to_owned())),
-            (4, "v", view.map(|_| "view".to_owned())),
-            (6, "s", controls.sampler.map(str::to_owned)),
-            (9, "t", controls.target.map(str::to_owned)),
-            (if controls.knob == Some("scale") { 7 } else { 4 }, "[ ]", controls.knob.map(str::to_owned)),
-            (10, "{ }", controls.second_knob.map(str::to_owned)),
-            (11, "e", controls.density.then(|| "density".to_owned())),
-            (12, "Tab", (stage.run.scene.lanes() > 1).then(|| "lane".to_owned())),
+            (4, "v", (self.entry().views().len() > 1).then(|| "view".to_owned())),
+            (6, "s", label(Control::Picker(Picker::Sampler))),
+            (9, "t", label(Control::Picker(Picker::Target))),
+            (if is_minor { 7 } else { 4 }, "[ ]", label(Control::Knob(Knob::Main))),
+            (10, "{ }", label(Control::Knob(Knob::Second))),
+            (11, "e", label(Control::Density)),
+            (12, "Tab", (stage.run.scene.lanes().len() > 1).then(|| "lane".to_owned())),
             (if in_lesson { 1 } else { 8 }, "i", Some("explain".to_owned())),
             (if in_lesson { 12 } else { 2 }, "m", Some("lessons".to_owned())),
             (0, "?", Some("help".to_owned())),

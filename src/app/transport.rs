@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::job::{Done, Job};
 use crate::{
+    framework::{Motion, Setup},
     run::{History, Run, Score, Speed},
-    scene::{Pace, Setup},
 };
 
 /// The time between ticks.
@@ -103,7 +103,7 @@ impl Transport {
         let score = self.score.edited(self.shown.step, setup);
         let Some(edit) = score.edits(self.shown.step).last() else { return self.load(score, self.step()) };
         let mut run = Run::clone(&self.shown);
-        run.scene.adjust(&edit.setup);
+        edit.setup.adjust(&mut *run.scene);
         self.shown = Arc::new(run);
         self.carry_on_with(Arc::new(score));
         Ok(())
@@ -172,7 +172,8 @@ impl Transport {
     pub fn tick(&mut self) -> bool {
         let per_tick = self.speed.rate() / 30.0;
         let was = self.phase;
-        let advance = if self.playing { 1.25 * per_tick } else { 1.0 / (STEP_TICKS * self.shown.scene.step_length()) };
+        let length = || self.shown.scene.lanes().map(|lane| lane.step_length).fold(1.0, f64::max);
+        let advance = if self.playing { 1.25 * per_tick } else { 1.0 / (STEP_TICKS * length()) };
         self.phase = was.map(|phase| if self.seek.is_some() { phase } else { (phase + advance).min(1.0) });
         if self.playing && self.seek.is_none() {
             self.credit += per_tick;
@@ -244,14 +245,14 @@ impl Transport {
     }
 
     /// How quickly steps are going by on screen.
-    pub fn pace(&self) -> Pace {
+    pub fn motion(&self) -> Motion {
         match self.phase {
             // The step asked for has not arrived, and the one on screen has had its turn.
-            Some(_) if self.seek.is_some() => Pace::Slow(1.0),
-            Some(phase) => Pace::Slow(phase),
-            None if self.speed.rate() <= SLOW_MOTION => Pace::Slow(1.0),
-            None if self.playing && self.speed.rate() > 100.0 || self.progress().is_some() => Pace::Fast,
-            None => Pace::Steady,
+            Some(_) if self.seek.is_some() => Motion::Slow(1.0),
+            Some(phase) => Motion::Slow(phase),
+            None if self.speed.rate() <= SLOW_MOTION => Motion::Slow(1.0),
+            None if self.playing && self.speed.rate() > 100.0 || self.progress().is_some() => Motion::Fast,
+            None => Motion::Steady,
         }
     }
 }

@@ -6,23 +6,24 @@ use clap::{Args, Command, Subcommand, ValueEnum};
 
 use crate::{
     export::Screen,
+    framework::{Entry, values::count},
     lesson::Place,
     render::{Look, Marks, Theme},
     run::{LAST_STEP, Speed},
-    scene::{CATALOGUE, Entry, values::count},
+    scene::{CATALOGUE, OPENING},
 };
 
 /// The whole command line, for parsing, completions and the manual page.
 pub fn command() -> Command {
     let scene = |entry: &Entry| {
-        let views = entry.about.views.iter().map(|view| format!("\n  {:17}{}", view.name, view.summary));
+        let views = entry.views().into_iter().map(|(name, summary)| format!("\n  {name:17}{summary}"));
         SceneOptions::augment_args(entry.command())
             .about(entry.about.summary)
             .long_about(format!("{}\n\n{}", entry.about.summary, entry.about.explanation))
             .after_help(format!("Views:{}", views.collect::<String>()))
             .args_override_self(true)
     };
-    let root = scene(&CATALOGUE[0]).name("monte").subcommands(CATALOGUE.iter().map(scene));
+    let root = scene(OPENING).name("monte").subcommands(CATALOGUE.iter().map(scene));
     Tool::augment_subcommands(root)
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))

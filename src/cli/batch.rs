@@ -98,7 +98,7 @@ fn write_draws(run: &mut Run, score: &Score, goal: u64, path: &Path) -> Result<(
             signal_hook::flag::register_usize(number, signal.clone(), number as usize)?;
         }
     }
-    let (progress, lanes) = (Progress::new(), run.scene.lanes() as f64);
+    let (progress, lanes) = (Progress::new(), run.scene.lanes().len() as f64);
     let (mut lanes_done, mut reached) = (0.0, 0);
     export::write_whole(path, |file| {
         let mut writer = DrawWriter::new(file);

@@ -7,7 +7,7 @@ use clap_mangen::Man;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::{lesson, sampler, scene, target};
+use crate::{framework::Entry, lesson, sampler, scene, target};
 
 #[derive(Serialize)]
 struct Item {
@@ -15,14 +15,17 @@ struct Item {
     about: &'static str,
 }
 
-fn items<T>(all: &'static [T], item: impl Fn(&'static T) -> (&'static str, &'static str)) -> Vec<Item> {
-    all.iter().map(item).map(|(name, about)| Item { name, about }).collect()
+fn items<T: 'static>(
+    all: impl IntoIterator<Item = &'static T>,
+    item: impl Fn(&'static T) -> (&'static str, &'static str),
+) -> Vec<Item> {
+    all.into_iter().map(item).map(|(name, about)| Item { name, about }).collect()
 }
 
 /// Every name that the command line takes, with a line about each.
 pub fn list(json: bool) -> Result<String> {
     let kinds = IndexMap::from([
-        ("scenes", items(scene::CATALOGUE, |entry| (entry.about.name, entry.about.summary))),
+        ("scenes", items(scene::CATALOGUE.iter(), |entry| (entry.about.name, entry.about.summary))),
         ("samplers", items(sampler::catalogue(), |entry| (entry.name, entry.about))),
         ("targets", items(target::catalogue(), |entry| (entry.name, entry.about))),
         ("lessons", items(lesson::CATALOGUE, |entry| (entry.name, entry.summary))),
@@ -43,7 +46,7 @@ pub fn manual(page: &mut dyn io::Write) -> io::Result<()> {
     let root = super::command();
     Man::new(root.clone()).render(page)?;
     let tools = root.get_subcommands().filter(|command| scene::named(command.get_name()).is_err()).cloned();
-    for command in scene::CATALOGUE.iter().skip(1).map(scene::Entry::command).chain(tools) {
+    for command in scene::CATALOGUE.iter().skip(1).map(Entry::command).chain(tools) {
         let heading = format!("options of {}", command.get_name());
         Man::new(command.disable_help_flag(true).mut_args(|option| option.help_heading(heading.clone())))
             .render_options_section(page)?;

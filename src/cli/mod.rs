@@ -21,10 +21,11 @@ use clap::{
 use crate::{
     app::App,
     export::{self, Film},
+    framework::{Camera, Entry},
     lesson::{Beat, Source},
     render::layout::Alphabet,
     run::{Score, Speed},
-    scene::{self, Camera, Entry},
+    scene,
     stage::{Cue, Stage},
     terminal::{self, Ending, Wishes},
 };
@@ -62,7 +63,7 @@ fn parse() -> Result<ArgMatches> {
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<Ending> {
-    let (name, options) = matches.subcommand().unwrap_or((scene::CATALOGUE[0].about.name, matches));
+    let (name, options) = matches.subcommand().unwrap_or((scene::OPENING.about.name, matches));
     if let Ok(entry) = scene::named(name) {
         return run_scene(entry, options);
     }
@@ -87,11 +88,11 @@ fn run_scene(entry: &'static Entry, matches: &ArgMatches) -> Result<Ending> {
     for (step, settings) in &options.edit {
         score = score.edited(*step, score.setup_at(*step).with(&entry.read_settings(settings)?)?);
     }
-    let view = options.view.as_deref().map_or(Ok(0), |name| entry.about.view(name))?;
+    let view = options.view.as_deref().map_or(Ok(0), |name| entry.view(name))?;
     let camera = Camera { view, ..Camera::default() }.on_lane(options.lane);
     let speed = options.speed.unwrap_or(Speed::PerSecond(entry.about.speed));
     let has_lane = |stage: &Stage| {
-        let lanes = stage.run.scene.lanes();
+        let lanes = stage.run.scene.lanes().len();
         ensure!(options.lane <= lanes, "there is no --lane {}; choose from 1 to {lanes}, or 0 for all", options.lane);
         Ok(())
     };

@@ -23,7 +23,7 @@ fn scene_words(stage: &Stage) -> Result<Vec<String>> {
     let Stage { score, run, camera, .. } = stage;
     let (entry, about) = (score.setup.entry, stage.about());
     let mut options = vec![("seed", score.seed.to_string()), ("steps", run.step.to_string())];
-    options.extend((camera.view > 0).then(|| ("view", about.views[camera.view].name.to_owned())));
+    options.extend((camera.view > 0).then(|| ("view", stage.score.setup.entry.views()[camera.view].0.to_owned())));
     options.extend(camera.solo.then(|| ("lane", (camera.focus + 1).to_string())));
     for (step, changes) in score.changes(run.step) {
         let settings = entry.flags(&changes)?;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::scene::Draws;
+use crate::framework::Draws;
 
 /// Writes `lane,chain,draw,x,y,accepted`, each number with the digits that read back exactly.
 pub struct DrawWriter<W> {

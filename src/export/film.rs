@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Screen;
 use crate::{
+    framework::Motion,
     render::{
         Theme,
         encode::gif::{Animation, TICKS_A_SECOND},
@@ -13,7 +14,6 @@ use crate::{
         vector::Canvas,
     },
     run::Speed,
-    scene::Pace,
     stage::Stage,
 };
 
@@ -48,14 +48,14 @@ impl Film {
     }
 
     /// The step on screen so many ticks in, and how it is to be shown.
-    fn at(self, tick: u32) -> (u64, Pace) {
+    fn at(self, tick: u32) -> (u64, Motion) {
         let steps = f64::from(tick) * self.rate / f64::from(TICKS_A_SECOND);
         let step = self.from.saturating_add(steps as u64);
         match self.rate {
             // A step is acted out in the first four fifths of its time.
-            ..=2.0 => (step.saturating_add(1).min(self.to), Pace::Slow((1.25 * steps.fract()).min(1.0))),
-            ..=100.0 => (step, Pace::Steady),
-            _ => (step, Pace::Fast),
+            ..=2.0 => (step.saturating_add(1).min(self.to), Motion::Slow((1.25 * steps.fract()).min(1.0))),
+            ..=100.0 => (step, Motion::Steady),
+            _ => (step, Motion::Fast),
         }
     }
 
@@ -63,12 +63,12 @@ impl Film {
     pub fn shoot(self, stage: &mut Stage, theme: Theme, screen: Screen, progress: impl Fn(f64)) -> Result<Vec<u8>> {
         let ticks = ((self.to - self.from) as f64 / self.rate * f64::from(TICKS_A_SECOND)).round() as u32;
         let (cell, mut canvas, mut animation) = (screen.cell(10, 1920), Canvas::default(), Animation::default());
-        let (mut tick, at_rest) = (0, stage.camera.pace);
+        let (mut tick, at_rest) = (0, stage.camera.motion);
         loop {
             let is_last = tick + 1 >= ticks || stage.run.step >= stage.run.last_step();
             let (step, pace) = if is_last { (self.to, at_rest) } else { self.at(tick) };
             Arc::make_mut(&mut stage.run).advance_to(step, &stage.score);
-            stage.camera.pace = pace;
+            stage.camera.motion = pace;
             tick += screen.sheet(stage, Alphabet::Unicode, |sheet| {
                 // The end is held for a moment before the film begins again, if there is time.
                 let spare = (SECONDS as u32 * TICKS_A_SECOND).saturating_sub(tick).clamp(1, TICKS_A_SECOND);

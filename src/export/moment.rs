@@ -37,10 +37,10 @@ pub fn save_moment(stage: &Stage, look: Look, parent: &Path) -> Result<String> {
 
 /// Writes the draws up to step `last`, and says whether the scene has any.
 fn draws(stage: &Stage, last: u64, path: &Path) -> Result<bool> {
-    let mut run = stage.score.start()?;
-    if run.scene.advance_into(0, &mut |_| Ok(())).is_err() {
+    if !stage.about().has_draws {
         return Ok(false);
     }
+    let mut run = stage.score.start()?;
     write_whole(path, |file| {
         let mut writer = DrawWriter::new(file);
         run.advance_into(last, &stage.score, &mut |draws| writer.write(draws))?;
@@ -94,7 +94,7 @@ fn lesson(stage: &Stage, folder: &Path) -> Result<String> {
         // TOML's integers end at 2⁶³ − 1.
         seed: i64::try_from(score.seed).map_or_else(|_| score.seed.to_string().into(), Value::Integer),
         step: run.step,
-        view: stage.about().views.get(camera.view).map(|view| view.name),
+        view: stage.score.setup.entry.views().get(camera.view).map(|&(name, _)| name),
         lane: if camera.solo { camera.focus + 1 } else { 0 },
         magnify: camera.magnification,
         caption: Some(caption).filter(|caption| !caption.is_empty() && !stage.is_off_script()),

@@ -7,6 +7,7 @@ use ratatui::{buffer::Buffer, layout::Rect};
 
 use super::{Film, write_whole};
 use crate::{
+    framework::values::count,
     render::{
         Depth, Look, Marks,
         cells::{Pen, to_text},
@@ -14,7 +15,6 @@ use crate::{
         layout::{Alphabet, Sheet},
         vector::{Canvas, CellSize, svg},
     },
-    scene::values::count,
     stage::Stage,
 };
 

@@ -7,8 +7,8 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::{
     figure::number::{self, UNDEFINED},
+    framework::{LaneReport, Report},
     render::layout::Alphabet,
-    scene::{LaneReport, Report},
     stats::Estimate,
 };
 

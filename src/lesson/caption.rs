@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use crate::{
     figure::{Phrase, Styled, number},
     formula::Formula,
+    framework::Report,
     names::Unknown,
-    scene::Report,
 };
 
 /// How a figure is written unless the caption says otherwise.

@@ -8,8 +8,9 @@ use toml::{Spanned, Table, Value};
 
 use super::{Beat, Lesson, Slide, Source};
 use crate::{
+    framework::{Camera, Entry, Setup, values::count},
     run::{LAST_STEP, Score},
-    scene::{self, Camera, Entry, Setup, values::count},
+    scene,
 };
 
 /// The version of the format that this release writes. It reads every earlier one.
@@ -222,8 +223,7 @@ impl Reader<'_> {
         let mut camera =
             Camera { magnification: section.magnify.unwrap_or(before.camera.magnification), ..before.camera };
         if let Some(view) = &section.view {
-            camera.view =
-                entry.about.view(view.get_ref()).map_err(|unknown| self.wrong(view.span(), "view", unknown))?;
+            camera.view = entry.view(view.get_ref()).map_err(|unknown| self.wrong(view.span(), "view", unknown))?;
         }
         if let Some(lane) = &section.lane {
             camera = camera.on_lane(*lane.get_ref());

@@ -15,9 +15,9 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use crate::{
+    framework::Camera,
     names,
     run::{Score, Speed},
-    scene::Camera,
 };
 
 /// A lesson's file may be this long.

@@ -47,8 +47,8 @@ impl Lesson {
                 Some((_, run)) => run,
                 None => beat.score.start().map_err(|error| wrong(("settings", format!("{error:#}"))))?,
             };
-            if beat.camera.focus >= run.scene.lanes() {
-                return Err(wrong(("lane", format!("choose from 1 to {}, or 0 for all", run.scene.lanes()))));
+            if beat.camera.focus >= run.scene.lanes().len() {
+                return Err(wrong(("lane", format!("choose from 1 to {}, or 0 for all", run.scene.lanes().len()))));
             }
             check(beat, &mut run).map_err(wrong)?;
             let figures = Figures::of(&run.report(&beat.score));

@@ -1,6 +1,6 @@
 //! Importance sampling: draw from q, and weigh each draw by f/q.
 
-use super::{Method, Progress, Stage, Sums, Team, Weighted, normalised};
+use super::{Journey, Method, Progress, Sums, Team, Weighted, normalised};
 use crate::random::Rng;
 
 pub const METHOD: Method = Method {
@@ -11,9 +11,9 @@ pub const METHOD: Method = Method {
         (Kahn and Marshall 1953, J. Oper. Res. Soc. Am. 1)",
     is_approximation: false,
     most_particles: usize::MAX,
-    team: |stage, size, rng| {
+    team: |journey, size, rng| {
         let mut team = Importance { size, batch: Vec::new(), batches: 0, sums: Sums::default() };
-        team.step(stage, rng);
+        team.step(journey, rng);
         Box::new(team)
     },
 };
@@ -28,14 +28,14 @@ struct Importance {
 }
 
 impl Team for Importance {
-    fn step(&mut self, stage: &Stage, rng: &mut Rng) -> usize {
-        self.batch = stage.draw(self.size, rng).iter().map(|draw| (draw.at, draw.log_ratio.exp())).collect();
-        self.sums = self.sums.with(stage, self.batch.iter().copied());
+    fn step(&mut self, journey: &Journey, rng: &mut Rng) -> usize {
+        self.batch = journey.draw(self.size, rng).iter().map(|draw| (draw.at, draw.log_ratio.exp())).collect();
+        self.sums = self.sums.with(journey, self.batch.iter().copied());
         self.batches += 1;
         self.size
     }
 
-    fn sums(&self, _: &Stage) -> Sums {
+    fn sums(&self, _: &Journey) -> Sums {
         self.sums.scaled(1.0 / (self.batches as f64 * self.size as f64))
     }
 

@@ -5,9 +5,9 @@
 //! error from their disagreement.
 
 mod importance;
+mod journey;
 mod nested;
 mod smc;
-mod stage;
 mod sums;
 mod svgd;
 #[cfg(test)]
@@ -18,7 +18,7 @@ use std::str::FromStr;
 use dyn_clone::DynClone;
 use rayon::prelude::*;
 
-use self::{stage::Stage, sums::Sums};
+use self::{journey::Journey, sums::Sums};
 use crate::{
     geometry::Xy,
     names,
@@ -45,7 +45,7 @@ pub struct Method {
     /// Whether it has no error estimate and no normalising constant, being only an approximation.
     pub is_approximation: bool,
     most_particles: usize,
-    team: fn(&Stage, usize, &mut Rng) -> Box<dyn Team>,
+    team: fn(&Journey, usize, &mut Rng) -> Box<dyn Team>,
 }
 
 impl FromStr for Method {
@@ -77,10 +77,10 @@ pub enum Progress {
 /// Some particles that interact only with each other.
 trait Team: DynClone + Send + Sync {
     /// One iteration. Returns the evaluations of the density or its gradient that it took.
-    fn step(&mut self, stage: &Stage, rng: &mut Rng) -> usize;
+    fn step(&mut self, journey: &Journey, rng: &mut Rng) -> usize;
 
     /// Sums whose expectations are the integrals of f, x·f and so on, whatever the progress.
-    fn sums(&self, stage: &Stage) -> Sums;
+    fn sums(&self, journey: &Journey) -> Sums;
 
     /// Up to `most` of the particles at work, with weights that average one.
     fn cloud(&self, most: usize) -> Vec<Weighted>;
@@ -104,27 +104,27 @@ pub struct Ensemble {
     pub particles: usize,
     /// The evaluations of the density or its gradient so far.
     pub evaluations: u64,
-    stage: Stage,
+    journey: Journey,
     teams: Vec<(Box<dyn Team>, Rng)>,
 }
 
 impl Ensemble {
     /// So many `particles`, at least two a team, drawn from a reference that covers the target's window.
     pub fn new(method: Method, target: &Target, particles: usize, stream: Stream) -> Self {
-        let (stage, particles) = (Stage::new(target), particles.clamp(2 * TEAMS, method.most_particles));
+        let (journey, particles) = (Journey::new(target), particles.clamp(2 * TEAMS, method.most_particles));
         let count = if method.is_approximation { 1 } else { TEAMS };
         let team = |index: usize| {
             let mut rng = stream.child(index as u64).rng();
-            ((method.team)(&stage, (particles + index) / count, &mut rng), rng)
+            ((method.team)(&journey, (particles + index) / count, &mut rng), rng)
         };
-        Self { method, particles, evaluations: particles as u64, teams: (0..count).map(team).collect(), stage }
+        Self { method, particles, evaluations: particles as u64, teams: (0..count).map(team).collect(), journey }
     }
 
     /// One iteration of every team that has not finished.
     pub fn step(&mut self) {
         let step = |(team, rng): &mut (Box<dyn Team>, Rng)| match team.progress() {
             Progress::Finished => 0,
-            _ => team.step(&self.stage, rng) as u64,
+            _ => team.step(&self.journey, rng) as u64,
         };
         self.evaluations += match self.particles {
             ..5000 => self.teams.iter_mut().map(step).sum::<u64>(),
@@ -150,13 +150,13 @@ impl Ensemble {
     }
 
     fn sums(&self) -> Vec<Sums> {
-        self.teams.iter().map(|(team, _)| team.sums(&self.stage)).collect()
+        self.teams.iter().map(|(team, _)| team.sums(&self.journey)).collect()
     }
 
     /// The estimates of the mean of x, the mean of y and log Z.
     pub fn estimates(&self) -> [Estimate; 3] {
         let sums = self.sums();
-        let [x, y] = [0, 1].map(|axis| sums::mean(&sums, axis, self.stage.centre[axis]));
+        let [x, y] = [0, 1].map(|axis| sums::mean(&sums, axis, self.journey.centre[axis]));
         if self.method.is_approximation {
             let doubt = |reason: &str| Doubt::Because(reason.into());
             let bare = |mean: Estimate| Estimate {
@@ -165,7 +165,7 @@ impl Ensemble {
             };
             return [bare(x), bare(y), Estimate::missing(doubt("this method gives no normalising constant"))];
         }
-        [x, y, sums::log_mass(&sums, self.stage.level)]
+        [x, y, sums::log_mass(&sums, self.journey.level)]
     }
 }
 

@@ -3,7 +3,7 @@
 //! The share of q that survives each cut is estimated by the share of particles that do, as in
 //! Salomone, South, Drovandi, Kroese and Johansen (2025), JRSS B 87. That also copes with plateaus, such as f = 0.
 
-use super::{Method, Progress, Stage, Sums, Team, Weighted, stage::Particle};
+use super::{Journey, Method, Progress, Sums, Team, Weighted, journey::Particle};
 use crate::random::Rng;
 
 pub const METHOD: Method = Method {
@@ -14,8 +14,8 @@ pub const METHOD: Method = Method {
         make up Z. (Skilling 2006, Bayesian Analysis 1)",
     is_approximation: false,
     most_particles: usize::MAX,
-    team: |stage, size, rng| {
-        let live = stage.draw(size, rng);
+    team: |journey, size, rng| {
+        let live = journey.draw(size, rng);
         Box::new(Nested { live, enclosed: 1.0, sums: Sums::default(), retired: Vec::new(), is_finished: false })
     },
 };
@@ -48,7 +48,7 @@ impl Nested {
 }
 
 impl Team for Nested {
-    fn step(&mut self, stage: &Stage, rng: &mut Rng) -> usize {
+    fn step(&mut self, journey: &Journey, rng: &mut Rng) -> usize {
         let count = self.live.len();
         self.live.sort_by(|a, b| a.log_ratio.total_cmp(&b.log_ratio));
         let cut = self.live[(count - 1) / TURNOVER].log_ratio;
@@ -57,22 +57,22 @@ impl Team for Nested {
             self.is_finished = true;
             return 0;
         }
-        self.sums = self.sums.with(stage, self.weighed(&self.live[..dead]));
+        self.sums = self.sums.with(journey, self.weighed(&self.live[..dead]));
         let shown = self.weighed(&self.live[..dead]).step_by(dead.div_ceil(SHOWN));
         self.retired.extend(shown.map(|(at, weight)| (at, weight * dead.div_ceil(SHOWN) as f64)));
         self.enclosed *= 1.0 - dead as f64 / count as f64;
         for place in 0..dead {
             self.live[place] = self.live[dead + rng.below(count - dead)];
             let above_cut = |at: &Particle| if at.log_ratio > cut { at.log_q } else { f64::NEG_INFINITY };
-            stage.wander(&mut self.live[place], MOVES, rng, above_cut);
+            journey.wander(&mut self.live[place], MOVES, rng, above_cut);
         }
         let remainder: f64 = self.weighed(&self.live).map(|(_, weight)| weight).sum();
         self.is_finished = remainder < REMAINDER * self.sums.mass() || self.enclosed < LEAST_ENCLOSED;
         dead * MOVES
     }
 
-    fn sums(&self, stage: &Stage) -> Sums {
-        self.sums.with(stage, self.weighed(&self.live))
+    fn sums(&self, journey: &Journey) -> Sums {
+        self.sums.with(journey, self.weighed(&self.live))
     }
 
     fn cloud(&self, most: usize) -> Vec<Weighted> {

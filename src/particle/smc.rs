@@ -1,6 +1,6 @@
 //! Sequential Monte Carlo along the path q^(1−λ)·f^λ: reweigh, resample, move.
 
-use super::{Method, Progress, Stage, Sums, Team, Weighted, normalised, stage::Particle};
+use super::{Journey, Method, Progress, Sums, Team, Weighted, journey::Particle, normalised};
 use crate::random::Rng;
 
 pub const METHOD: Method = Method {
@@ -11,8 +11,8 @@ pub const METHOD: Method = Method {
         (Del Moral, Doucet and Jasra 2006, JRSS B 68)",
     is_approximation: false,
     most_particles: usize::MAX,
-    team: |stage, size, rng| {
-        Box::new(Smc { particles: stage.draw(size, rng), weights: vec![1.0 / size as f64; size], iteration: 0 })
+    team: |journey, size, rng| {
+        Box::new(Smc { particles: journey.draw(size, rng), weights: vec![1.0 / size as f64; size], iteration: 0 })
     },
 };
 
@@ -57,7 +57,7 @@ impl Smc {
 }
 
 impl Team for Smc {
-    fn step(&mut self, stage: &Stage, rng: &mut Rng) -> usize {
+    fn step(&mut self, journey: &Journey, rng: &mut Rng) -> usize {
         let before = self.lambda();
         self.iteration += 1;
         let lambda = self.lambda();
@@ -68,13 +68,13 @@ impl Team for Smc {
             self.resample(mass, rng);
         }
         for particle in &mut self.particles {
-            stage.wander(particle, MOVES, rng, |at| at.log_q + lambda * at.log_ratio);
+            journey.wander(particle, MOVES, rng, |at| at.log_q + lambda * at.log_ratio);
         }
         MOVES * self.particles.len()
     }
 
-    fn sums(&self, stage: &Stage) -> Sums {
-        Sums::default().with(stage, self.reweighed(1.0 - self.lambda()))
+    fn sums(&self, journey: &Journey) -> Sums {
+        Sums::default().with(journey, self.reweighed(1.0 - self.lambda()))
     }
 
     fn cloud(&self, most: usize) -> Vec<Weighted> {

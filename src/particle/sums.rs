@@ -1,6 +1,6 @@
 //! Weighted sums, and the estimates that independent sets of them give.
 
-use super::{Weighted, stage::Stage};
+use super::{Weighted, journey::Journey};
 use crate::{
     geometry::Xy,
     stats::{Doubt, Estimate},
@@ -12,7 +12,7 @@ const TRUSTED_TEAMS: f64 = 5.0;
 /// Lower than a chain's threshold, since ten teams measure an ESS only roughly.
 const TRUSTED_ESS: f64 = 50.0;
 
-/// Σw, Σw², and Σw·d and Σw·d² for each coordinate's distance d from the stage's centre.
+/// Σw, Σw², and Σw·d and Σw·d² for each coordinate's distance d from the journey's centre.
 #[derive(Clone, Copy, Default)]
 pub struct Sums {
     mass: f64,
@@ -27,12 +27,12 @@ impl Sums {
     }
 
     /// With some more points.
-    pub fn with(mut self, stage: &Stage, points: impl IntoIterator<Item = Weighted>) -> Self {
+    pub fn with(mut self, journey: &Journey, points: impl IntoIterator<Item = Weighted>) -> Self {
         for (at, weight) in points {
             self.mass += weight;
             self.squares += weight * weight;
             for axis in [0, 1] {
-                let distance = at[axis] - stage.centre[axis];
+                let distance = at[axis] - journey.centre[axis];
                 self.first[axis] += weight * distance;
                 self.second[axis] += weight * distance * distance;
             }

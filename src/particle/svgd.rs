@@ -1,6 +1,6 @@
 //! Stein variational gradient descent: particles climb log f together, and repel each other.
 
-use super::{Method, Progress, Stage, Sums, Team, Weighted};
+use super::{Journey, Method, Progress, Sums, Team, Weighted};
 use crate::{
     geometry::{Xy, squared_distance},
     random::Rng,
@@ -15,7 +15,7 @@ pub const METHOD: Method = Method {
     is_approximation: true,
     // Every pair of particles interacts.
     most_particles: 500,
-    team: |stage, size, rng| Box::new(Svgd::new(stage, size, rng)),
+    team: |journey, size, rng| Box::new(Svgd::new(journey, size, rng)),
 };
 
 const ITERATIONS: u32 = 300;
@@ -31,12 +31,12 @@ struct Svgd {
 }
 
 impl Svgd {
-    fn new(stage: &Stage, size: usize, rng: &mut Rng) -> Self {
+    fn new(journey: &Journey, size: usize, rng: &mut Rng) -> Self {
         // A particle outside the support would have no gradient to follow, and one far out would never arrive.
-        let is_near = |at: Xy| (0..2).all(|axis| (at[axis] - stage.centre[axis]).abs() < 2.0 * stage.scale[axis]);
-        let draws = (0..200).flat_map(|_| stage.draw(size, rng));
+        let is_near = |at: Xy| (0..2).all(|axis| (at[axis] - journey.centre[axis]).abs() < 2.0 * journey.scale[axis]);
+        let draws = (0..200).flat_map(|_| journey.draw(size, rng));
         let usable = draws.filter(|draw| draw.log_ratio.is_finite() && is_near(draw.at)).map(|draw| draw.at);
-        let points = usable.chain(std::iter::repeat(stage.inside)).take(size).collect();
+        let points = usable.chain(std::iter::repeat(journey.inside)).take(size).collect();
         Self { points, power: vec![0.0; size], iteration: 0 }
     }
 }
@@ -66,15 +66,15 @@ fn forces(points: &[Xy], slopes: &[Xy]) -> Vec<Xy> {
 }
 
 impl Team for Svgd {
-    fn step(&mut self, stage: &Stage, _: &mut Rng) -> usize {
+    fn step(&mut self, journey: &Journey, _: &mut Rng) -> usize {
         // Lengths are in units of the reference's scale, so that the kernel fits a window of any shape.
-        let scaled = |at: &Xy| [0, 1].map(|axis| (at[axis] - stage.centre[axis]) / stage.scale[axis]);
+        let scaled = |at: &Xy| [0, 1].map(|axis| (at[axis] - journey.centre[axis]) / journey.scale[axis]);
         let slope = |at: &Xy| {
             let mut gradient = [0.0; 2];
-            stage.density.gradient(at, &mut gradient);
+            journey.density.gradient(at, &mut gradient);
             // One particle on a cliff would otherwise drag all its neighbours along.
             [0, 1].map(|axis| {
-                Some(gradient[axis] * stage.scale[axis])
+                Some(gradient[axis] * journey.scale[axis])
                     .filter(|slope| !slope.is_nan())
                     .map_or(0.0, |slope| slope.clamp(-1e3, 1e3))
             })
@@ -85,16 +85,16 @@ impl Team for Svgd {
         let novelty = f64::from(self.iteration).recip().max(0.1);
         for ((at, power), force) in self.points.iter_mut().zip(&mut self.power).zip(forces(&points, &slopes)) {
             *power += novelty * (squared_distance(force, [0.0; 2]) - *power);
-            let to = [0, 1].map(|axis| at[axis] + stage.scale[axis] * stride * force[axis] / (power.sqrt() + 1e-9));
-            if stage.density.log_density(&to).is_finite() {
+            let to = [0, 1].map(|axis| at[axis] + journey.scale[axis] * stride * force[axis] / (power.sqrt() + 1e-9));
+            if journey.density.log_density(&to).is_finite() {
                 *at = to;
             }
         }
         2 * self.points.len()
     }
 
-    fn sums(&self, stage: &Stage) -> Sums {
-        Sums::default().with(stage, self.cloud(usize::MAX))
+    fn sums(&self, journey: &Journey) -> Sums {
+        Sums::default().with(journey, self.cloud(usize::MAX))
     }
 
     fn cloud(&self, most: usize) -> Vec<Weighted> {

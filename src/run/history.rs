@@ -21,7 +21,8 @@ impl History {
 
     /// Remembers the present, and forgets anything later.
     pub fn record(&mut self, now: Arc<Run>) {
-        let room = (BUDGET_BYTES / now.scene.bytes().max(1)).clamp(FEWEST_CHECKPOINTS, MOST_CHECKPOINTS);
+        let bytes: usize = now.scene.lanes().map(|lane| lane.bytes).sum();
+        let room = (BUDGET_BYTES / bytes.max(1)).clamp(FEWEST_CHECKPOINTS, MOST_CHECKPOINTS);
         let present = now.step;
         self.0.retain(|run| run.step < present);
         self.0.push(now);

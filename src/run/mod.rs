@@ -3,13 +3,13 @@
 mod history;
 mod speed;
 
-pub use crate::scene::LAST_STEP;
+pub use crate::framework::LAST_STEP;
 pub use history::History;
 pub use speed::Speed;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::scene::{DrawSink, Live, Report, Setup};
+use crate::framework::{About, Draws, Live, Report, Setup, Sink};
 
 /// A change of settings in mid-run.
 #[derive(Clone)]
@@ -92,7 +92,7 @@ impl Run {
     pub fn advance_to(&mut self, goal: u64, score: &Score) {
         for edit in &score.edits(goal)[score.edits(self.step.min(goal)).len()..] {
             self.advance_unedited(edit.step);
-            self.scene.adjust(&edit.setup);
+            edit.setup.adjust(&mut *self.scene);
         }
         self.advance_unedited(goal);
     }
@@ -100,17 +100,19 @@ impl Run {
     fn advance_unedited(&mut self, goal: u64) {
         let steps = goal.min(self.last_step()).saturating_sub(self.step);
         if steps > 0 {
-            self.scene.advance(steps);
+            self.scene.advance(steps, &mut Sink::nobody()).expect("only a sink that takes draws can fail");
             self.step += steps;
         }
     }
 
     /// Runs on to `goal`, handing over the draws made since the last edit: those that the estimates use.
-    pub fn advance_into(&mut self, goal: u64, score: &Score, sink: &mut DrawSink) -> Result<()> {
+    pub fn advance_into(&mut self, goal: u64, score: &Score, take: &mut dyn FnMut(Draws) -> Result<()>) -> Result<()> {
+        let About { name, has_draws, .. } = score.setup.entry.about;
+        ensure!(has_draws, "the scene '{name}' has no draws to write; try --json");
         self.advance_to(score.edits(goal).last().map_or(0, |edit| edit.step), score);
         let steps = goal.min(self.last_step()).saturating_sub(self.step);
         self.step += steps;
-        self.scene.advance_into(steps, sink)
+        self.scene.advance(steps, &mut Sink::to(take))
     }
 
     /// The numbers at this step.

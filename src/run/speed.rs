@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{figure::number, scene::values};
+use crate::{figure::number, framework::values};
 
 /// A playing speed.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

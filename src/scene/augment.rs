@@ -6,16 +6,13 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    About, Camera, Controls, DrawSink, Draws, LaneReport, Pace, Scene, View,
-    chains::{Ground, Lane, plots},
-    readout,
-    report::without_draws,
-};
 use crate::{
+    chains::{Ground, Lane, plots},
     figure::{Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
+    framework::{About, Camera, Draws, LaneInfo, LaneReport, Motion, Scene, Sink, View},
     geometry::{Interval, Window, Xy},
     model::marginal::{self, Bell, EXACT, RANGE, density},
+    plots::readout,
     random::Stream,
     stats::{Correlation, Estimate, Histogram, Series},
     target::Target,
@@ -39,8 +36,14 @@ static HEIGHTS: LazyLock<Vec<Vec<f64>>> = LazyLock::new(|| {
     SIZES_OF_Y.centres(BELLS).map(Bell::given).map(heights).collect()
 });
 
-#[derive(Args, Serialize)]
+#[derive(Args, Clone, Serialize)]
 pub struct Settings {}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Shadow,
+    Means,
+}
 
 /// The two uses of one chain's draws, in the order of the lanes.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,12 +88,16 @@ impl Scene for Augment {
         unit: "step",
         steps: 100_000,
         speed: 30.0,
-        views: &[
-            View { name: "shadow", summary: "draws in the plane, and the density of x that they build" },
-            View { name: "means", summary: "both estimates of the density, over their running means" },
-        ],
-        controls: Controls::NONE,
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("shadow", |scene, camera| scene.draw(Sight::Shadow, camera),
+            "draws in the plane, and the density of x that they build"),
+        View::new("means", |scene, camera| scene.draw(Sight::Means, camera),
+            "both estimates of the density, over their running means"),
+    ];
 
     fn open(_: &Settings, seed: u64) -> Result<Self> {
         let target = Target::named("gelman-meng")?;
@@ -105,28 +112,17 @@ impl Scene for Augment {
         })
     }
 
-    fn advance(&mut self, steps: u64) {
-        without_draws(|sink| self.advance_into(steps, sink));
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        let lanes = camera.lanes(METHODS.len(), |index| {
-            let ((method, name), finding) = (METHODS[index], &self.findings()[index]);
-            let shadow = self.shadow(method, camera).slot().at_least(5).weight(4).priority(Priority::High);
-            let plots = match camera.view {
-                0 => [self.plane(method, camera).slot().at_least(4).weight(5), shadow],
-                _ => [shadow, self.running_mean(method).slot().at_least(5).weight(4)],
-            };
-            let estimate = Panel::line(readout::estimate("E[x]", &finding.mean)).slot().priority(Priority::High);
-            let slots = [Panel::line(self.working(method, camera)).slot()].into_iter().chain(plots).chain([estimate]);
-            let gap = self.distance(method).map(|distance| number::percent(distance).bold());
-            let headline = gap.map(|gap| (gap.clone() + " misplaced".muted()).or(gap));
-            (name.into(), headline.unwrap_or_default(), Panel::rows(slots))
-        });
-        let exact = readout::exact("E[x]", number::fixed(EXACT.mean, 4));
-        let formula = marginal::FORMULA.tone(Tone::Truth);
-        let footer = Panel::Ends(exact.into(), ("line: ".muted() + formula.clone()).or(formula));
-        Panel::rows([lanes.slot().priority(Priority::Essential), Slot::gap(), footer.slot()])
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        self.findings.take();
+        self.gibbs.advance(
+            steps,
+            &mut Sink::to(&mut |draws| {
+                let pairs: &[Xy] = draws.values.as_chunks().0;
+                pairs.iter().for_each(|[_, y]| self.sizes_of_y.push(y.abs()));
+                self.bell_means.extend(pairs, |[_, y]| Bell::given(*y).mean);
+                sink.take(Draws { lane: METHODS[0].1, ..draws })
+            }),
+        )
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -140,18 +136,8 @@ impl Scene for Augment {
         self.gibbs.ground.target.formula().replacen('f', "f(x, y)", 1).into()
     }
 
-    fn lanes(&self) -> usize {
-        METHODS.len()
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        self.findings.take();
-        self.gibbs.advance_into(steps, &mut |draws| {
-            let pairs: &[Xy] = draws.values.as_chunks().0;
-            pairs.iter().for_each(|[_, y]| self.sizes_of_y.push(y.abs()));
-            self.bell_means.extend(pairs, |[_, y]| Bell::given(*y).mean);
-            sink(Draws { lane: METHODS[0].1, ..draws })
-        })
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        LaneInfo::plain(METHODS.len())
     }
 }
 
@@ -162,6 +148,26 @@ impl Method {
 }
 
 impl Augment {
+    fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
+        let lanes = camera.lanes(METHODS.len(), |index| {
+            let ((method, name), finding) = (METHODS[index], &self.findings()[index]);
+            let shadow = self.shadow(method, camera).slot().at_least(5).weight(4).priority(Priority::High);
+            let plots = match sight {
+                Sight::Shadow => [self.plane(method, camera).slot().at_least(4).weight(5), shadow],
+                Sight::Means => [shadow, self.running_mean(method).slot().at_least(5).weight(4)],
+            };
+            let estimate = Panel::line(readout::estimate("E[x]", &finding.mean)).slot().priority(Priority::High);
+            let slots = [Panel::line(self.working(method, camera)).slot()].into_iter().chain(plots).chain([estimate]);
+            let gap = self.distance(method).map(|distance| number::percent(distance).bold());
+            let headline = gap.map(|gap| (gap.clone() + " misplaced".muted()).or(gap));
+            (name.into(), headline.unwrap_or_default(), Panel::rows(slots))
+        });
+        let exact = readout::exact("E[x]", number::fixed(EXACT.mean, 4));
+        let formula = marginal::FORMULA.tone(Tone::Truth);
+        let footer = Panel::Ends(exact.into(), ("line: ".muted() + formula.clone()).or(formula));
+        Panel::rows([lanes.slot().priority(Priority::Essential), Slot::gap(), footer.slot()])
+    }
+
     fn bars(&self) -> Vec<f64> {
         let marginal = self.gibbs.counts.marginal(0);
         marginal.densities(marginal.densities(1).len() / 40)
@@ -193,7 +199,7 @@ impl Augment {
 
     /// The latest draw, once slow motion has come to it.
     fn latest(&self, camera: Camera) -> Option<Xy> {
-        self.gibbs.lead().recent.back().copied().filter(|_| camera.pace != Pace::Fast && camera.phase() >= DRAWN)
+        self.gibbs.lead().recent.back().copied().filter(|_| camera.motion != Motion::Fast && camera.phase() >= DRAWN)
     }
 
     /// What a method does with a draw: in slow motion, with the latest one.
@@ -220,14 +226,14 @@ impl Augment {
     fn plane(&self, method: Method, camera: Camera) -> Plot<'_> {
         let (lead, tone) = (self.gibbs.lead(), method.tone());
         let plot = Plot::new(Axis::hidden(PLANE.x), Axis::new("y", PLANE.y)).with(self.gibbs.ground.relief());
-        let plot = match camera.pace {
-            Pace::Fast => return plot.with(plots::cloud(|raster| self.gibbs.counts.on(raster), tone)),
+        let plot = match camera.motion {
+            Motion::Fast => return plot.with(plots::cloud(|raster| self.gibbs.counts.on(raster), tone)),
             _ => {
                 plot.with(Layer::Points(lead.recent.iter().rev().take(60).skip(1).copied().collect(), tone, Fill::Soft))
             }
         };
         let Some([x, y]) = self.latest(camera) else {
-            let step = Camera { pace: Pace::Slow(camera.phase() / DRAWN), ..camera };
+            let step = Camera { motion: Motion::Slow(camera.phase() / DRAWN), ..camera };
             return plot.with_all(plots::present(&self.gibbs, step));
         };
         let used = match method {
@@ -259,7 +265,7 @@ impl Augment {
             Method::Histogram => Layer::bars(RANGE, &self.bars(), tone),
             Method::RaoBlackwell => Layer::Band(area.collect(), tone, Fill::Soft),
         };
-        let newest = self.latest(camera).filter(|_| camera.pace == Pace::Slow(1.0)).map(|[x, y]| match method {
+        let newest = self.latest(camera).filter(|_| camera.motion == Motion::Slow(1.0)).map(|[x, y]| match method {
             Method::Histogram => Layer::Upright(x, tone),
             Method::RaoBlackwell => Layer::curve(RANGE, |x| Bell::given(y).log_density(x).exp(), tone, Stroke::Dashed),
         });
@@ -288,7 +294,7 @@ mod tests {
 
     fn run(seed: u64, steps: u64) -> Augment {
         let mut scene = Augment::open(&Settings {}, seed).unwrap();
-        scene.advance(steps);
+        scene.advance(steps, &mut Sink::nobody()).unwrap();
         scene
     }
 

@@ -4,15 +4,11 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    About, Camera, Change, Controls, DrawSink, Input, LaneReport, Scene, View, gauge, readout,
-    record::Record,
-    report::without_draws,
-    values::{real, turn},
-};
 use crate::{
     figure::{Axis, Fill, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
+    framework::{About, Camera, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::real},
     geometry::{Interval, Window},
+    plots::{gauge, readout, record::Record},
     random::{Rng, Stream},
     stats::{Correlation, Doubt, Estimate, TRUSTED_ESS, autocovariance},
 };
@@ -30,6 +26,12 @@ pub struct Settings {
     /// The chance that the sticky coin repeats itself instead of being tossed
     #[arg(long, value_name = "S", default_value_t = 0.9, value_parser = real(0.0..=0.9999))]
     stickiness: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Tosses,
+    Memory,
 }
 
 /// One toss, which shows 1 if u is under the chance.
@@ -69,12 +71,22 @@ impl Scene for Coin {
         unit: "toss",
         steps: 100_000,
         speed: 30.0,
-        views: &[
-            View { name: "tosses", summary: "the latest tosses, and the share of 1s closing on the truth" },
-            View { name: "memory", summary: "how each toss is correlated with those before it" },
-        ],
-        controls: Controls { knob: Some("stickiness"), second_knob: Some("probability"), ..Controls::NONE },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("tosses", |scene, camera| scene.draw(Sight::Tosses, camera),
+            "the latest tosses, and the share of 1s closing on the truth"),
+        View::new("memory", |scene, camera| scene.draw(Sight::Memory, camera),
+            "how each toss is correlated with those before it"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        Controls::<Self>::default()
+            .ladder(Knob::Main, "stickiness", Then::Continue, &STICKINESSES, |next| &mut next.stickiness)
+            .ladder(Knob::Second, "probability", Then::Continue, &PROBABILITIES, |next| &mut next.probability)
+    }
 
     fn open(&settings: &Settings, seed: u64) -> Result<Self> {
         let tosser = |name, settings: Settings, correlation| Tosser {
@@ -87,11 +99,27 @@ impl Scene for Coin {
         Ok(Self { lanes: [independent, tosser("sticky", settings, Correlation::AllLags)] })
     }
 
-    fn advance(&mut self, steps: u64) {
-        without_draws(|sink| self.advance_into(steps, sink));
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        self.lanes.iter_mut().try_for_each(|lane| lane.advance(steps, sink))
     }
 
-    fn picture(&self, camera: Camera) -> Panel<'_> {
+    fn report(&self) -> Vec<LaneReport> {
+        let report = |lane: &Tosser| {
+            LaneReport::new(lane.record.name)
+                .estimate("probability", lane.estimate())
+                .figure("stickiness", lane.settings.stickiness)
+                .figure("tosses_per_independent_toss", lane.settings.integrated_time())
+        };
+        self.lanes.iter().map(report).collect()
+    }
+
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        LaneInfo::plain(self.lanes.len())
+    }
+}
+
+impl Coin {
+    fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         let truth = self.lanes[0].settings.probability;
         let estimates = self.lanes.each_ref().map(Tosser::estimate);
         let shares = readout::range_around(&estimates, Interval::new(0.0, 1.0));
@@ -99,9 +127,11 @@ impl Scene for Coin {
         let lanes = camera.lanes(2, |index| {
             let (lane, estimate, tone) = (&self.lanes[index], &estimates[index], Tone::Lane(index));
             let headline = estimate.value.map(|share| number::percent(share).bold() + " are 1".muted());
-            let history = || match camera.view {
-                0 => lane.record.running_mean("n", Axis::new("", shares), tone).titled("share of 1s so far".muted()),
-                _ => lane.memory(tone),
+            let history = || match sight {
+                Sight::Tosses => {
+                    lane.record.running_mean("n", Axis::new("", shares), tone).titled("share of 1s so far".muted())
+                }
+                Sight::Memory => lane.memory(tone),
             };
             let body = |down: u16| {
                 let tape = |across| Panel::Lines(lane.tape(across, down.into(), tone, camera));
@@ -121,32 +151,6 @@ impl Scene for Coin {
         let legend = (marks.clone() + "  ± 95% interval".muted()).or(marks);
         Panel::rows([lanes.slot().priority(Priority::Essential), Panel::Ends(exact.into(), legend).slot()])
     }
-
-    fn report(&self) -> Vec<LaneReport> {
-        let report = |lane: &Tosser| {
-            LaneReport::new(lane.record.name)
-                .estimate("probability", lane.estimate())
-                .figure("stickiness", lane.settings.stickiness)
-                .figure("tosses_per_independent_toss", lane.settings.integrated_time())
-        };
-        self.lanes.iter().map(report).collect()
-    }
-
-    fn lanes(&self) -> usize {
-        self.lanes.len()
-    }
-
-    fn respond(&self, &now: &Settings, input: Input, _focus: usize) -> Result<Option<Change<Settings>>> {
-        Ok(Some(Change::Continue(match input {
-            Input::Knob(by) => Settings { stickiness: turn(&STICKINESSES, now.stickiness, by), ..now },
-            Input::SecondKnob(by) => Settings { probability: turn(&PROBABILITIES, now.probability, by), ..now },
-            _ => return Ok(None),
-        })))
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        self.lanes.iter_mut().try_for_each(|lane| lane.advance(steps, sink))
-    }
 }
 
 impl Settings {
@@ -163,7 +167,7 @@ impl Settings {
 }
 
 impl Tosser {
-    fn advance(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
         let chances = self.settings.chances();
         let after = |toss: Toss| chances[usize::from(toss.u < toss.chance)];
         // The first toss is a fresh one, so the chain is stationary from the start and needs no burn-in.
@@ -281,7 +285,7 @@ mod tests {
 
     fn tossed(probability: f64, steps: u64) -> Coin {
         let mut coin = Coin::open(&Settings { probability, stickiness: 0.9 }, 1).unwrap();
-        coin.advance(steps);
+        coin.advance(steps, &mut Sink::nobody()).unwrap();
         coin
     }
 
@@ -299,7 +303,7 @@ mod tests {
     fn luck_never_lifts_the_doubt_on_a_short_sticky_run() {
         for seed in 0..50 {
             let mut coin = Coin::open(&Settings { probability: 0.75, stickiness: 0.9 }, seed).unwrap();
-            coin.advance(3700);
+            coin.advance(3700, &mut Sink::nobody()).unwrap();
             assert!(coin.lanes[1].estimate().doubt.is_some(), "seed {seed}");
         }
     }

@@ -4,15 +4,14 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    About, Camera, Change, Choice, Controls, DrawSink, Input, LaneReport, Pace, Picker, Scene, View,
+use crate::{
     chains::{ChainOptions, Defaults, Lane, Race, close_up, plots, story, words},
+    figure::{Line, Panel, Plot, Priority, Slot, Styled, Ticks},
+    framework::{About, Camera, Controls, Knob, LaneInfo, LaneReport, Motion, Scene, Sink, Then, View},
 };
-use crate::figure::{Line, Panel, Plot, Priority, Slot, Styled, Ticks};
 
 const DEFAULTS: Defaults = Defaults { target: "meng", samplers: &["ugly", "bad", "good"], chains: 1, burn_in: 100 };
 
-/// The views, in the order of `ABOUT.views`.
 #[derive(Clone, Copy, PartialEq)]
 enum Sight {
     Traces,
@@ -22,9 +21,6 @@ enum Sight {
     Why,
     Moves,
 }
-
-const SIGHTS: [Sight; 6] =
-    [Sight::Traces, Sight::Marginals, Sight::Autocorrelation, Sight::Means, Sight::Why, Sight::Moves];
 
 #[derive(Args, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -61,19 +57,36 @@ impl Scene for Compare {
         unit: "step",
         steps: 100_000,
         speed: 30.0,
-        views: &[
-            View {
-                name: "traces",
-                summary: "the draws over the target, x and y against time, and the acceptance rate",
-            },
-            View { name: "marginals", summary: "histograms of x and y under their true densities" },
-            View { name: "autocorrelation", summary: "how long each chain remembers its past" },
-            View { name: "means", summary: "running means with their intervals, closing on the truth" },
-            View { name: "why", summary: "the proposal over the target, and how long the chain is held at each state" },
-            View { name: "moves", summary: "how the sampler makes one step, close up: press → to act it out" },
-        ],
-        controls: Controls { second_knob: Some("equal cost"), ..ChainOptions::CONTROLS },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("traces", |scene, camera| scene.draw(Sight::Traces, camera),
+            "the draws over the target, x and y against time, and the acceptance rate"),
+        View::new("marginals", |scene, camera| scene.draw(Sight::Marginals, camera),
+            "histograms of x and y under their true densities"),
+        View::new("autocorrelation", |scene, camera| scene.draw(Sight::Autocorrelation, camera),
+            "how long each chain remembers its past"),
+        View::new("means", |scene, camera| scene.draw(Sight::Means, camera),
+            "running means with their intervals, closing on the truth"),
+        View::new("why", |scene, camera| scene.draw(Sight::Why, camera),
+            "the proposal over the target, and how long the chain is held at each state"),
+        View::new("moves", |scene, camera| scene.draw(Sight::Moves, camera),
+            "how the sampler makes one step, close up: press → to act it out"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        ChainOptions::controls(DEFAULTS).within(|next: &mut Settings| &mut next.chains).knob(
+            Knob::Second,
+            "equal cost",
+            Then::Restart,
+            |next, _, _| {
+                next.equal_cost ^= true;
+                Ok(())
+            },
+        )
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let mut lanes = Lane::all(&settings.chains, DEFAULTS, seed)?;
@@ -82,17 +95,33 @@ impl Scene for Compare {
         Ok(Self { race: settings.equal_cost.then(|| Race::new(&lanes)), lanes })
     }
 
-    fn advance(&mut self, steps: u64) {
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
         let transitions = self.transitions(steps);
-        Lane::advance_each(&mut self.lanes, &transitions);
+        let work = transitions.iter().copied().max().unwrap_or(0);
+        sink.each(self.lanes.iter_mut().zip(transitions), work, |(lane, steps), sink| lane.advance(steps, sink))
     }
 
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        let sight = SIGHTS[camera.view];
+    fn report(&self) -> Vec<LaneReport> {
+        self.lanes.iter().map(Lane::report).collect()
+    }
+
+    fn subject(&self) -> Line {
+        words::subject(&self.lanes[0].ground)
+    }
+
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.lanes
+            .iter()
+            .map(|lane| LaneInfo { step_length: lane.lead().story.as_ref().map_or(1.0, story::length), ..lane.info() })
+    }
+}
+
+impl Compare {
+    fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         let lanes = camera.lanes(self.lanes.len(), |index| {
             let lane = &self.lanes[index];
             let is_waiting = camera.is_slow() && self.race.as_ref().is_some_and(|race| race.is_waiting(index));
-            let camera = if is_waiting { Camera { pace: Pace::Slow(1.0), ..camera } } else { camera };
+            let camera = if is_waiting { Camera { motion: Motion::Slow(1.0), ..camera } } else { camera };
             let plots = if camera.solo && sight != Sight::Moves {
                 self.everything(lane, sight, camera)
             } else if self.lanes.len() == 1 && sight != Sight::Moves {
@@ -110,49 +139,6 @@ impl Scene for Compare {
         Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot()])
     }
 
-    fn report(&self) -> Vec<LaneReport> {
-        self.lanes.iter().map(Lane::report).collect()
-    }
-
-    fn subject(&self) -> Line {
-        words::subject(&self.lanes[0].ground)
-    }
-
-    fn lanes(&self) -> usize {
-        self.lanes.len()
-    }
-
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        Some(words::note(self.lanes[focus].spec()))
-    }
-
-    fn step_length(&self) -> f64 {
-        self.lanes.iter().filter_map(|lane| lane.lead().story.as_ref()).map(story::length).fold(1.0, f64::max)
-    }
-
-    fn bytes(&self) -> usize {
-        self.lanes.iter().map(Lane::bytes).sum()
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        ChainOptions::choices(picker, &self.lanes[focus].ground.target, self.lanes[focus].spec())
-    }
-
-    fn respond(&self, now: &Settings, input: Input, focus: usize) -> Result<Option<Change<Settings>>> {
-        if let Input::SecondKnob(_) = input {
-            return Ok(Some(Change::Restart(Settings { equal_cost: !now.equal_cost, ..now.clone() })));
-        }
-        let change = now.chains.respond(DEFAULTS, input, focus)?;
-        Ok(change.map(|change| change.map(|chains| Settings { chains, ..*now })))
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        let transitions = self.transitions(steps);
-        self.lanes.iter_mut().zip(transitions).try_for_each(|(lane, steps)| lane.advance_into(steps, sink))
-    }
-}
-
-impl Compare {
     /// The transitions that each lane makes in the next so many steps.
     fn transitions(&mut self, steps: u64) -> Vec<u64> {
         self.race.as_mut().map_or_else(|| vec![steps; self.lanes.len()], |race| race.grant(steps, &self.lanes))

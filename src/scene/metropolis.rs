@@ -4,18 +4,14 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    About, Camera, Change, Controls, DrawSink, Input, LaneReport, Pace, Scene, View, gauge, readout,
-    record::Record,
-    report::without_draws,
-    values::{real, turn},
-};
 use crate::{
     figure::{
         Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Tone, number,
     },
+    framework::{About, Camera, Controls, Knob, LaneReport, Motion, Scene, Sink, Then, View, values::real},
     geometry::{Interval, Window},
     model::marginal::{self, EXACT, RANGE, density},
+    plots::{gauge, readout, record::Record},
     random::{Rng, Stream},
     sampler::Test,
     stats::{Correlation, Histogram},
@@ -34,6 +30,12 @@ pub struct Settings {
     /// Where the walker starts
     #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = real(RANGE.lower..=RANGE.upper))]
     start: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Walk,
+    Trace,
 }
 
 /// One proposal and its verdict.
@@ -74,12 +76,20 @@ impl Scene for Metropolis {
         unit: "step",
         steps: 100_000,
         speed: 30.0,
-        views: &[
-            View { name: "walk", summary: "the walker on the curve, the two heights and the histogram" },
-            View { name: "trace", summary: "the latest steps against time, and the running mean" },
-        ],
-        controls: Controls { knob: Some("scale"), ..Controls::NONE },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("walk", |scene, camera| scene.draw(Sight::Walk, camera),
+            "the walker on the curve, the two heights and the histogram"),
+        View::new("trace", |scene, camera| scene.draw(Sight::Trace, camera),
+            "the latest steps against time, and the running mean"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        Controls::<Self>::default().ladder(Knob::Main, "scale", Then::Continue, &SCALES, |next| &mut next.scale).minor()
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         Ok(Self {
@@ -94,16 +104,46 @@ impl Scene for Metropolis {
         })
     }
 
-    fn advance(&mut self, steps: u64) {
-        without_draws(|sink| self.advance_into(steps, sink));
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        let mut log_f = marginal::log_height(self.here);
+        self.record.run(steps, sink, || {
+            let (from, proposal) = (self.here, self.here + self.scale * self.rng.normal());
+            let there = marginal::log_height(proposal);
+            let test = Test::draw(there - log_f, 0.0, &mut self.rng);
+            if test.accepted {
+                (self.here, log_f) = (proposal, there);
+            }
+            self.latest = Some(Move { from, proposal, test });
+            self.uphill += u64::from(test.log_f_ratio > 0.0);
+            self.accepted += u64::from(test.accepted);
+            self.histogram.push(self.here);
+            ([self.here], test.accepted)
+        })
     }
 
-    fn picture(&self, camera: Camera) -> Panel<'_> {
+    fn report(&self) -> Vec<LaneReport> {
+        vec![
+            LaneReport::new(self.record.name)
+                .accepting(self.acceptance())
+                .estimate("x", self.record.estimate().clone())
+                .count("uphill", self.uphill)
+                .count("downhill", self.record.steps() - self.uphill)
+                .figure("downhill_acceptance", self.downhill_acceptance()),
+        ]
+    }
+
+    fn subject(&self) -> Line {
+        marginal::FORMULA.into()
+    }
+}
+
+impl Metropolis {
+    fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         let lane = camera.lanes(1, |_| {
             let history = Panel::columns([self.trace().slot().weight(3), self.running_mean().slot().weight(2)]).slot();
-            let (verdict, history) = match camera.view {
-                0 => (Priority::High, history.at_least(8).at_most(12).priority(Priority::Spare)),
-                _ => (Priority::Spare, history.at_least(6).weight(3).priority(Priority::High)),
+            let (verdict, history) = match sight {
+                Sight::Walk => (Priority::High, history.at_least(8).at_most(12).priority(Priority::Spare)),
+                Sight::Trace => (Priority::Spare, history.at_least(6).weight(3).priority(Priority::High)),
             };
             let slots = [
                 self.curve(camera).slot().at_least(6).weight(3).priority(Priority::High),
@@ -121,45 +161,6 @@ impl Scene for Metropolis {
         Panel::rows([lane.slot().priority(Priority::Essential), footer.slot()])
     }
 
-    fn report(&self) -> Vec<LaneReport> {
-        vec![
-            LaneReport::new(self.record.name)
-                .accepting(self.acceptance())
-                .estimate("x", self.record.estimate().clone())
-                .count("uphill", self.uphill)
-                .count("downhill", self.record.steps() - self.uphill)
-                .figure("downhill_acceptance", self.downhill_acceptance()),
-        ]
-    }
-
-    fn subject(&self) -> Line {
-        marginal::FORMULA.into()
-    }
-
-    fn respond(&self, &now: &Settings, input: Input, _focus: usize) -> Result<Option<Change<Settings>>> {
-        let Input::Knob(notches) = input else { return Ok(None) };
-        Ok(Some(Change::Continue(Settings { scale: turn(&SCALES, now.scale, notches), ..now })))
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        let mut log_f = marginal::log_height(self.here);
-        self.record.run(steps, sink, || {
-            let (from, proposal) = (self.here, self.here + self.scale * self.rng.normal());
-            let there = marginal::log_height(proposal);
-            let test = Test::draw(there - log_f, 0.0, &mut self.rng);
-            if test.accepted {
-                (self.here, log_f) = (proposal, there);
-            }
-            self.latest = Some(Move { from, proposal, test });
-            self.uphill += u64::from(test.log_f_ratio > 0.0);
-            self.accepted += u64::from(test.accepted);
-            self.histogram.push(self.here);
-            ([self.here], test.accepted)
-        })
-    }
-}
-
-impl Metropolis {
     fn acceptance(&self) -> Option<f64> {
         (self.record.steps() > 0).then(|| self.accepted as f64 / self.record.steps() as f64)
     }
@@ -171,7 +172,7 @@ impl Metropolis {
 
     /// The move to act out, unless moves go by too fast to see.
     fn shown(&self, camera: Camera) -> Option<Move> {
-        self.latest.filter(|_| camera.pace != Pace::Fast)
+        self.latest.filter(|_| camera.motion != Motion::Fast)
     }
 
     /// The curve over the histogram, with the walker on it.
@@ -296,7 +297,7 @@ mod tests {
 
     fn walked(steps: u64) -> Metropolis {
         let mut walk = Metropolis::open(&Settings { scale: 2.0, start: 1.0 }, 1).unwrap();
-        walk.advance(steps);
+        walk.advance(steps, &mut Sink::nobody()).unwrap();
         walk
     }
 

@@ -6,22 +6,22 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    About, Camera, Change, Choice, Controls, Input, LaneReport, Picker, Scene, View,
-    chains::{Ground, TargetOptions, words},
-    control::remove_lane,
-    readout,
-    values::{Typed, count, turn},
-};
 use crate::{
+    chains::{Ground, TargetOptions, words},
     figure::{Axis, Layer, Line, Panel, Phrase, Plot, Priority, Styled, Tone, number},
+    framework::{
+        About, Camera, Choice, ControlTable, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View,
+        values::{Typed, count},
+    },
     geometry::Interval,
     particle::{self, Ensemble, Method, Progress, Weighted},
+    plots::readout,
     random::Stream,
     stats::Estimate,
     target::Withheld,
 };
 
+const TARGET: &str = "meng";
 const MOST_LANES: usize = 8;
 /// The numbers of particles that the knob turns through.
 const LADDER: [usize; 12] = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000];
@@ -42,6 +42,12 @@ pub struct Settings {
     /// Particles in each lane; svgd takes at most 500
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = count::<usize>(20..=100_000))]
     particles: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Clouds,
+    Evidence,
 }
 
 #[derive(Clone)]
@@ -76,23 +82,30 @@ impl Scene for Particles {
         unit: "iteration",
         steps: 300,
         speed: 10.0,
-        views: &[
-            View { name: "clouds", summary: "the particles over the target, each as large as its weight" },
-            View { name: "evidence", summary: "each estimate of log Z, closing on the truth" },
-        ],
-        controls: Controls {
-            knob: Some("particles"),
-            sampler: Some("method"),
-            target: Some("target"),
-            density: true,
-            lanes: true,
-            ..Controls::NONE
-        },
+        has_draws: false,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("clouds", |scene, camera| scene.draw(Sight::Clouds, camera),
+            "the particles over the target, each as large as its weight"),
+        View::new("evidence", |scene, camera| scene.draw(Sight::Evidence, camera),
+            "each estimate of log Z, closing on the truth"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        let methods = |in_use: &Typed<Method>| {
+            particle::CATALOGUE.iter().map(|method| Choice::new(method.name, method.about, in_use.value.name)).collect()
+        };
+        ControlTable::lanes("method", methods)
+            .within(|next: &mut Settings| &mut next.method)
+            .and(TargetOptions::controls(TARGET, || Then::Restart).within(|next: &mut Settings| &mut next.target))
+            .ladder(Knob::Main, "particles", Then::Restart, &LADDER, |next| &mut next.particles)
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         ensure!(settings.method.len() <= MOST_LANES, "there can be at most {MOST_LANES} lanes");
-        let target = settings.target.target("meng")?;
+        let target = settings.target.target(TARGET)?;
         let lane = |(index, method): (usize, &Typed<Method>)| {
             let twins = settings.method[..index].iter().filter(|other| other.value.name == method.value.name).count();
             let stream = Stream::new(seed).named(method.value.name).child(twins as u64);
@@ -102,7 +115,7 @@ impl Scene for Particles {
         Ok(Self { ground: Arc::new(Ground::new(target.clone(), settings.target.window(&target)?)), lanes, steps: 0 })
     }
 
-    fn advance(&mut self, steps: u64) {
+    fn advance(&mut self, steps: u64, _: &mut Sink) -> Result<()> {
         for Lane { ensemble, history } in &mut self.lanes {
             for step in self.steps + 1..=self.steps + steps {
                 if ensemble.progress() == Progress::Finished {
@@ -115,36 +128,7 @@ impl Scene for Particles {
             }
         }
         self.steps += steps;
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        let lanes = camera.lanes(self.lanes.len(), |index| {
-            let (lane, tone) = (&self.lanes[index], Tone::Lane(index));
-            let estimates = self.estimates(lane);
-            let (map, evidence) =
-                (self.map(lane, tone).slot(), self.evidence(lane, &estimates[2], tone).slot().weight(1));
-            let plots = match (camera.solo, camera.view) {
-                (true, _) => Panel::columns([map.weight(3).priority(Priority::High), evidence.weight(2)]),
-                (_, 0) => {
-                    Panel::rows([map.at_least(8).weight(3).priority(Priority::High), evidence.at_least(6).weight(2)])
-                }
-                _ => Panel::rows([evidence]),
-            };
-            let body = Panel::rows([
-                Panel::line(status(&lane.ensemble)).slot(),
-                plots.slot().at_least(5).weight(1).priority(Priority::High),
-                Panel::Lines(readouts(lane, &estimates)).slot().priority(Priority::High),
-                Panel::line(cost(&lane.ensemble)).slot().priority(Priority::Low),
-            ]);
-            (lane.ensemble.method.name.to_owned(), Line::default(), body)
-        });
-        let footer = |legend: &str| Panel::Ends(self.exact(), legend.muted().into());
-        let footer = footer("a disc's area is its weight; grey: next to none; ± 95% interval").or_below(
-            125,
-            1,
-            footer("size: weight"),
-        );
-        Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot()])
+        Ok(())
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -166,42 +150,44 @@ impl Scene for Particles {
         words::subject(&self.ground)
     }
 
-    fn lanes(&self) -> usize {
-        self.lanes.len()
-    }
-
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        let method = self.lanes[focus].ensemble.method;
-        Some((method.name.to_owned(), method.explanation.to_owned()))
-    }
-
-    fn bytes(&self) -> usize {
-        self.lanes.iter().map(|lane| 40 * lane.ensemble.particles + 150_000).sum()
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        if picker == Picker::Target {
-            return Choice::targets(self.ground.target.name());
-        }
-        let in_use = self.lanes[focus].ensemble.method.name;
-        particle::CATALOGUE.iter().map(|method| Choice::new(method.name, method.about, in_use)).collect()
-    }
-
-    fn respond(&self, now: &Settings, input: Input, focus: usize) -> Result<Option<Change<Settings>>> {
-        let mut next = now.clone();
-        match (TargetOptions::chosen(&input)?, input) {
-            (Some(target), _) => next.target = target,
-            (_, Input::Knob(notches)) => next.particles = turn(&LADDER, now.particles, notches),
-            (_, Input::Chosen(Picker::Sampler, name)) => next.method[focus] = name.parse()?,
-            (_, Input::Chosen(Picker::NewLane, name)) => next.method.push(name.parse()?),
-            (_, Input::RemoveLane) => remove_lane(&mut next.method, focus)?,
-            _ => return Ok(None),
-        }
-        Ok(Some(Change::Restart(next)))
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.lanes.iter().map(|Lane { ensemble, .. }| {
+            LaneInfo::noted(ensemble.method.name, ensemble.method.explanation).bytes(40 * ensemble.particles + 150_000)
+        })
     }
 }
 
 impl Particles {
+    fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
+        let lanes = camera.lanes(self.lanes.len(), |index| {
+            let (lane, tone) = (&self.lanes[index], Tone::Lane(index));
+            let estimates = self.estimates(lane);
+            let (map, evidence) =
+                (self.map(lane, tone).slot(), self.evidence(lane, &estimates[2], tone).slot().weight(1));
+            let plots = match (camera.solo, sight) {
+                (true, _) => Panel::columns([map.weight(3).priority(Priority::High), evidence.weight(2)]),
+                (_, Sight::Clouds) => {
+                    Panel::rows([map.at_least(8).weight(3).priority(Priority::High), evidence.at_least(6).weight(2)])
+                }
+                _ => Panel::rows([evidence]),
+            };
+            let body = Panel::rows([
+                Panel::line(status(&lane.ensemble)).slot(),
+                plots.slot().at_least(5).weight(1).priority(Priority::High),
+                Panel::Lines(readouts(lane, &estimates)).slot().priority(Priority::High),
+                Panel::line(cost(&lane.ensemble)).slot().priority(Priority::Low),
+            ]);
+            (lane.ensemble.method.name.to_owned(), Line::default(), body)
+        });
+        let footer = |legend: &str| Panel::Ends(self.exact(), legend.muted().into());
+        let footer = footer("a disc's area is its weight; grey: next to none; ± 95% interval").or_below(
+            125,
+            1,
+            footer("size: weight"),
+        );
+        Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot()])
+    }
+
     fn truths(&self) -> [Result<f64, Withheld>; 3] {
         let target = &self.ground.target;
         [target.mean(0), target.mean(1), target.log_z()]

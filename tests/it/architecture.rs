@@ -65,3 +65,10 @@ fn every_module_is_on_the_map_and_uses_only_the_rows_above_it() {
         }
     }
 }
+
+#[test]
+fn no_scene_knows_a_view_by_its_place() {
+    for folder in ["src/scene", "src/chains", "src/plots"] {
+        assert!(!code(&Path::new(ROOT).join(folder)).contains("camera.view"), "{folder}");
+    }
+}

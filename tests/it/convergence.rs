@@ -1,8 +1,8 @@
 //! The scenes swarm, magic, anneal and modes, against closed forms and independently computed answers.
 
 use monte::{
+    framework::{LaneReport, Report},
     run::Score,
-    scene::{LaneReport, Report},
     stats::t_quantile,
 };
 

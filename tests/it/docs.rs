@@ -5,7 +5,8 @@ use std::{fmt::Write, fs, path::PathBuf};
 use clap::{Arg, Args, Command};
 use monte::{
     app::keys::BINDINGS,
-    scene::{CATALOGUE, chains::ChainOptions},
+    chains::ChainOptions,
+    scene::{CATALOGUE, OPENING},
 };
 
 fn path(name: &str) -> PathBuf {
@@ -46,12 +47,12 @@ fn reference() -> String {
         command.get_arguments().any(|other| other.get_id() == option.get_id() && other.get_help() == option.get_help())
     };
     page += "\n## Options of every scene\n";
-    page += &option_table(root.get_arguments().filter(|option| !is_in(&CATALOGUE[0].command(), option)));
+    page += &option_table(root.get_arguments().filter(|option| !is_in(&OPENING.command(), option)));
     page += "\n## Chain options\n";
     page += &option_table(chains.get_arguments());
     page += "\n## play\n\nIt also takes the options from `--report` on.\n";
     page += &option_table(root.find_subcommand("play").unwrap().get_arguments().filter(|option| !is_in(&root, option)));
-    for entry in CATALOGUE {
+    for entry in CATALOGUE.iter() {
         let (about, command) = (entry.about, entry.command());
         let shared: Vec<_> =
             command.get_arguments().filter(|option| is_in(&chains, option)).filter_map(Arg::get_long).collect();
@@ -67,10 +68,9 @@ fn reference() -> String {
         writeln!(page, "\n## {}\n\n{}. A report runs to {end}.{shared}", about.name, about.summary).unwrap();
         page += &option_table(command.get_arguments().filter(|option| !is_in(&chains, option)));
         page += "\n| view | shows |\n|---|---|\n";
-        about
-            .views
-            .iter()
-            .for_each(|view| writeln!(page, "| `{}` | {} |", view.name, view.summary.replace('|', "\\|")).unwrap());
+        for (name, summary) in entry.views() {
+            writeln!(page, "| `{name}` | {} |", summary.replace('|', "\\|")).unwrap();
+        }
     }
     page
 }

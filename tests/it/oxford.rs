@@ -1,7 +1,7 @@
 //! The scenes `integrate`, `ising` and `option`, against exact answers and through their keys.
 
 use crossterm::event::KeyCode;
-use monte::{scene::LaneReport, stats::Estimate};
+use monte::{framework::LaneReport, stats::Estimate};
 
 use crate::show::{Show, report, score};
 
@@ -128,7 +128,7 @@ fn the_draws_written_average_to_the_estimates() {
     {
         let (score, mut values) = (score(scene, settings), Vec::<f64>::new());
         let mut run = score.start().unwrap();
-        let mut sink = |draws: monte::scene::Draws| {
+        let mut sink = |draws: monte::framework::Draws| {
             values.extend(draws.values.iter().step_by(draws.variables.len()));
             Ok(())
         };

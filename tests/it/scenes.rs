@@ -2,9 +2,10 @@
 
 use crossterm::event::{Event, KeyCode};
 use monte::{
+    framework::Entry,
     random::Stream,
     render::{Depth, Marks},
-    scene::{CATALOGUE, Entry},
+    scene::CATALOGUE,
 };
 
 use crate::show::{Show, click, report, score};
@@ -27,7 +28,7 @@ fn how_steps_are_split_changes_no_number_and_no_picture() {
             split.go_to(step);
         }
         assert_eq!(whole.report(), split.report(), "{name}");
-        for _ in entry.about.views {
+        for _ in entry.views() {
             assert_eq!(whole.keys("v").screen(120, 36), split.keys("v").screen(120, 36), "{name}");
         }
     }
@@ -50,14 +51,14 @@ fn every_view_draws_at_any_size_and_fits_80_by_24() {
         for step in [0, early(entry)] {
             let mut show = Show::at(entry.about.name, "", step);
             for lanes in ["0", "1"] {
-                for view in entry.about.views {
+                for (view, _) in entry.views() {
                     for (columns, rows) in [(1, 1), (3, 200), (500, 2), (20, 8), (41, 13), (500, 200)] {
                         show.screen(columns, rows);
                     }
                     let screen = show.keys(lanes).screen(80, 24);
                     let is_cut = screen.lines().any(|row| row.ends_with('…') || row.contains("…  "));
                     let is_whole = screen.contains(entry.about.title) && screen.contains("seed 1") && !is_cut;
-                    assert!(is_whole && !screen.contains("NaN"), "{} {}:\n{screen}", entry.about.name, view.name);
+                    assert!(is_whole && !screen.contains("NaN"), "{} {}:\n{screen}", entry.about.name, view);
                     show.keys("v");
                 }
             }
@@ -70,7 +71,7 @@ fn screens_match_their_snapshots() {
     for entry in scenes() {
         let mut show = Show::at(entry.about.name, "", early(entry));
         show.0.look.depth = Depth::Mono;
-        let views = entry.about.views.iter().map(|_| [show.screen(80, 24), show.keys("v").screen(0, 0)].concat());
+        let views = entry.views().into_iter().map(|_| [show.screen(80, 24), show.keys("v").screen(0, 0)].concat());
         insta::assert_snapshot!(entry.about.name, views.collect::<Vec<_>>().join("\n"));
     }
     let mut show = Show::at("compare", "", 2000);
@@ -84,7 +85,7 @@ fn ascii_marks_are_ascii_everywhere() {
     for entry in scenes() {
         let mut show = Show::at(entry.about.name, "", early(entry));
         (show.0.look.marks, show.0.look.depth) = (Marks::Ascii, Depth::Mono);
-        for key in entry.about.views.iter().map(|_| "v").chain(["i", "?", "m"]) {
+        for key in entry.views().into_iter().map(|_| "v").chain(["i", "?", "m"]) {
             assert!(show.keys(key).screen(120, 36).is_ascii(), "{}", entry.about.name);
         }
     }

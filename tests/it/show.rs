@@ -3,9 +3,10 @@
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use monte::{
     app::App,
+    framework::{Camera, Report},
     render::{Look, cells::to_text},
     run::{Score, Speed},
-    scene::{self, Camera, Report},
+    scene,
 };
 use ratatui::{buffer::Buffer, layout::Rect};
 

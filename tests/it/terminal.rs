@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use monte::{
     app::App,
+    chains::ChainOptions,
     figure::Panel,
+    framework::{About, Camera, Entry, LaneReport, Scene, Sink, View},
     render::Look,
     run::{Score, Speed},
-    scene::{self, About, Camera, Entry, LaneReport, Scene, chains::ChainOptions},
+    scene,
 };
 use rustix::process::{Signal, WaitOptions, waitpid};
 use vt100::Color;
@@ -237,22 +239,26 @@ struct Faulty {
     step: u64,
 }
 
+impl Faulty {
+    fn picture(&self, _: Camera) -> Panel<'_> {
+        assert!(self.seed != 2 || self.step < 3, "a fault in a picture");
+        Panel::line("all is well")
+    }
+}
+
 impl Scene for Faulty {
     type Settings = ChainOptions;
-    const ABOUT: About = About { name: "faulty", ..scene::CATALOGUE[0].about };
+    const ABOUT: About = About { name: "faulty", ..scene::OPENING.about };
+    const VIEWS: &[View<Self>] = &[View::new("only", Self::picture, "a line")];
 
     fn open(_: &ChainOptions, seed: u64) -> anyhow::Result<Self> {
         Ok(Self { seed, step: 0 })
     }
 
-    fn advance(&mut self, steps: u64) {
+    fn advance(&mut self, steps: u64, _: &mut Sink) -> anyhow::Result<()> {
         self.step += steps;
         assert!(self.seed != 1 || self.step < 3, "a fault in a step");
-    }
-
-    fn picture(&self, _: Camera) -> Panel<'_> {
-        assert!(self.seed != 2 || self.step < 3, "a fault in a picture");
-        Panel::line("all is well")
+        Ok(())
     }
 
     fn report(&self) -> Vec<LaneReport> {

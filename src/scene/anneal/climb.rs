@@ -5,12 +5,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::{
+    chains::{Ground, Lane},
+    framework::{Draws, LaneReport, Sink},
     geometry::Xy,
     random::Stream,
-    scene::{
-        DrawSink, Draws, LaneReport,
-        chains::{Ground, Lane},
-    },
     stats::{Doubt, Estimate, Trace},
     target::Target,
 };
@@ -49,10 +47,10 @@ impl Climb {
     }
 
     /// Takes some steps at one λ, which began after `before` steps.
-    pub fn advance(&mut self, steps: u64, before: u64, sink: &mut DrawSink) -> Result<()> {
-        let sink = &mut |draws: Draws| sink(Draws { first: before + draws.first, ..draws });
+    pub fn advance(&mut self, steps: u64, before: u64, sink: &mut Sink) -> Result<()> {
+        let renumber = &mut |draws: Draws| sink.take(Draws { first: before + draws.first, ..draws });
         let p = self.p.density();
-        self.lane.follow(steps, sink, |chain, draws| {
+        self.lane.follow(steps, &mut Sink::to(renumber), |chain, draws| {
             let ([xs, ys], record) = (&mut self.traces[chain], &mut self.records[chain]);
             xs.extend(draws, |[x, _]| *x);
             ys.extend(draws, |[_, y]| *y);

@@ -9,15 +9,14 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use self::climb::Climb;
-use super::{
-    About, Camera, Change, Choice, Controls, DrawSink, Input, LaneReport, Picker, Scene, View,
-    chains::{ChainOptions, Defaults, Ground, Lane, words},
-    report::without_draws,
-    values::{count, real, turn},
-};
+use self::{climb::Climb, picture::Sight};
 use crate::{
-    figure::{Line, Panel, Styled},
+    chains::{ChainOptions, Defaults, Ground, Lane},
+    figure::{Line, Styled},
+    framework::{
+        About, Controls, Focus, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View,
+        values::{count, real, turn},
+    },
     geometry::{Raster, Xy},
     random::Stream,
     sampler::{Setting, Spec},
@@ -61,7 +60,7 @@ impl Powers {
 
 /// A stretch of the run at one λ.
 #[derive(Clone, Copy)]
-struct Stage {
+struct Plateau {
     /// The steps before it.
     after: u64,
     lambda: f64,
@@ -73,7 +72,7 @@ pub struct Anneal {
     /// The steps between doublings, unless λ is held.
     doubling: Option<u64>,
     /// Never empty; the last is the present one.
-    stages: Vec<Stage>,
+    stages: Vec<Plateau>,
     steps: u64,
     climbs: Vec<Climb>,
 }
@@ -95,13 +94,32 @@ impl Scene for Anneal {
         unit: "step",
         steps: 10_000,
         speed: 100.0,
-        views: &[
-            View { name: "sharpening", summary: "f and its draws narrowing, and each chain's x against time" },
-            View { name: "map", summary: "the chains over p, and close up around the maximiser" },
-            View { name: "paths", summary: "each chain's x and y against time" },
-        ],
-        controls: Controls { knob: Some("λ"), second_knob: Some("steps per doubling"), ..ChainOptions::CONTROLS },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("sharpening", |scene, camera| picture::draw(scene, Sight::Sharpening, camera),
+            "f and its draws narrowing, and each chain's x against time"),
+        View::new("map", |scene, camera| picture::draw(scene, Sight::Map, camera),
+            "the chains over p, and close up around the maximiser"),
+        View::new("paths", |scene, camera| picture::draw(scene, Sight::Paths, camera),
+            "each chain's x and y against time"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        ChainOptions::controls::<Self>(DEFAULTS)
+            .within(|next: &mut Settings| &mut next.chain)
+            .knob(Knob::Main, "λ", Then::Continue, |next, notches, Focus { scene, .. }| {
+                let lambda = turn(&LAMBDAS, next.lambda.unwrap_or(scene.stage().lambda), notches);
+                next.lambda = Some(lambda);
+                scene.powers.check(scene.climbs.iter().map(|climb| climb.lane.spec()), lambda)
+            })
+            .knob(Knob::Second, "steps per doubling", Then::Restart, |next, notches, _| {
+                (next.lambda, next.doubling) = (None, turn(&WAITS, next.doubling, notches));
+                Ok(())
+            })
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let Settings { chain: options, lambda, doubling } = settings;
@@ -114,7 +132,7 @@ impl Scene for Anneal {
             (None, Some(_)) => vec![powers.rough_peak(); chains],
             (None, None) => powers.p.dispersed_starts(chains, seed),
         };
-        let stage = Stage { after: 0, lambda: lambda.unwrap_or(1.0) };
+        let stage = Plateau { after: 0, lambda: lambda.unwrap_or(1.0) };
         let (ground, burn_in) = (powers.at(stage.lambda), options.burn_in.unwrap_or(DEFAULTS.burn_in));
         let climb = |index| {
             let stream = Lane::stream(seed, &specs, index);
@@ -124,13 +142,14 @@ impl Scene for Anneal {
         Ok(Self { powers, doubling: lambda.is_none().then_some(*doubling), stages: vec![stage], steps: 0, climbs })
     }
 
-    fn advance(&mut self, steps: u64) {
-        // Only a sink can fail.
-        without_draws(|sink| self.advance_into(steps, sink));
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        picture::draw(self, camera)
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        let goal = self.steps + steps;
+        // The estimates use the last stage alone, so earlier stages hand over nothing.
+        while let Some(end) = self.stage_end().filter(|&end| end < goal) {
+            self.run_to(end, &mut Sink::nobody())?;
+            self.begin(2.0 * self.stage().lambda);
+        }
+        self.run_to(goal, sink)
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -146,38 +165,8 @@ impl Scene for Anneal {
         formula.or(format!("f ∝ p^λ, p: {}", p.name())).or("f ∝ p^λ")
     }
 
-    fn lanes(&self) -> usize {
-        self.climbs.len()
-    }
-
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        Some(words::note(self.climbs[focus].lane.spec()))
-    }
-
-    fn bytes(&self) -> usize {
-        self.climbs.iter().map(|climb| climb.lane.bytes()).sum()
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        ChainOptions::choices(picker, &self.powers.p.target, self.climbs[focus].lane.spec())
-    }
-
-    fn respond(&self, now: &Settings, input: Input, focus: usize) -> Result<Option<Change<Settings>>> {
-        Ok(match input {
-            Input::Knob(notches) => {
-                let lambda = turn(&LAMBDAS, self.stage().lambda, notches);
-                self.powers.check(self.climbs.iter().map(|climb| climb.lane.spec()), lambda)?;
-                Some(Change::Continue(Settings { lambda: Some(lambda), ..now.clone() }))
-            }
-            Input::SecondKnob(notches) => {
-                let doubling = turn(&WAITS, now.doubling, notches);
-                Some(Change::Restart(Settings { lambda: None, doubling, ..now.clone() }))
-            }
-            _ => {
-                let change = now.chain.respond(DEFAULTS, input, focus)?;
-                change.map(|change| change.map(|chain| Settings { chain, ..now.clone() }))
-            }
-        })
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.climbs.iter().map(|climb| climb.lane.info())
     }
 
     fn adjusts(from: &Settings, to: &Settings) -> bool {
@@ -191,20 +180,10 @@ impl Scene for Anneal {
         self.doubling = None;
         self.begin(to.lambda.unwrap_or(self.stage().lambda));
     }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        let goal = self.steps + steps;
-        // The estimates use the last stage alone, so earlier stages hand over nothing.
-        while let Some(end) = self.stage_end().filter(|&end| end < goal) {
-            self.run_to(end, &mut |_| Ok(()))?;
-            self.begin(2.0 * self.stage().lambda);
-        }
-        self.run_to(goal, sink)
-    }
 }
 
 impl Anneal {
-    fn stage(&self) -> Stage {
+    fn stage(&self) -> Plateau {
         self.stages[self.stages.len() - 1]
     }
 
@@ -216,10 +195,10 @@ impl Anneal {
     fn begin(&mut self, lambda: f64) {
         let ground = self.powers.at(lambda);
         self.climbs.iter_mut().for_each(|climb| climb.move_to(&ground, self.stages.len()));
-        self.stages.push(Stage { after: self.steps, lambda });
+        self.stages.push(Plateau { after: self.steps, lambda });
     }
 
-    fn run_to(&mut self, goal: u64, sink: &mut DrawSink) -> Result<()> {
+    fn run_to(&mut self, goal: u64, sink: &mut Sink) -> Result<()> {
         let (steps, before) = (goal - std::mem::replace(&mut self.steps, goal), self.stage().after);
         self.climbs.iter_mut().try_for_each(|climb| climb.advance(steps, before, sink))
     }

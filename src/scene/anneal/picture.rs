@@ -5,28 +5,25 @@ use super::{
     climb::{Climb, Spot},
 };
 use crate::{
+    chains::{plots, trouble, words},
     figure::{
         Anchor, Axis, Field, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Stroke, Styled, Ticks, Tone,
         number,
     },
+    framework::Camera,
     geometry::{AXES, Interval, Window},
-    scene::{
-        Camera,
-        chains::{plots, trouble, words},
-        readout,
-    },
+    plots::readout,
 };
 
-/// The views, in the order of `ABOUT.views`.
 #[derive(Clone, Copy)]
-enum Sight {
+pub enum Sight {
     Sharpening,
     Map,
     Paths,
 }
 
-pub fn draw(scene: &Anneal, camera: Camera) -> Panel<'_> {
-    let (sight, lambda) = ([Sight::Sharpening, Sight::Map, Sight::Paths][camera.view], scene.stage().lambda);
+pub fn draw(scene: &Anneal, sight: Sight, camera: Camera) -> Panel<'_> {
+    let lambda = scene.stage().lambda;
     let lanes = camera.lanes(scene.climbs.len(), |index| {
         let (climb, tone) = (&scene.climbs[index], Tone::Lane(index));
         let map = || map(scene, climb, tone, camera).slot().priority(Priority::High);

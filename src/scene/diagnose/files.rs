@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     figure::{Line, Styled},
-    scene::{LAST_STEP, datafile::DataFile, values::count},
+    framework::{LAST_STEP, datafile::DataFile, values::count},
     table::{chains, counted},
 };
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::exact::Trial;
 use crate::{
     figure::number,
-    scene::{LaneReport, Status},
+    framework::{LaneReport, Status},
     stats::{
         Doubt, Estimate, TRUSTED_RHAT,
         posterior::{Mixing, Summary, Undefined},

@@ -13,13 +13,13 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
-use self::{files::FileOptions, findings::Findings, pair::Replay};
-use super::{
-    About, Camera, Change, Choice, Controls, Input, LAST_STEP, LaneReport, Picker, Scene, View,
-    chains::{Ground, TargetOptions},
-};
+use self::{files::FileOptions, findings::Findings, pair::Replay, pictures::Sight};
 use crate::{
+    chains::{Ground, TargetOptions},
     figure::{Line, Panel, Tone},
+    framework::{
+        About, Camera, Choice, Controls, Focus, Knob, LAST_STEP, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
+    },
     names,
     table::chains,
 };
@@ -80,8 +80,39 @@ pub struct Diagnose {
 }
 
 impl Diagnose {
+    fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
+        // A table needs the whole width, so other lanes wait behind Tab.
+        let camera = Camera { solo: camera.solo || sight == Sight::Table, ..camera };
+        camera.lanes(self.lanes.len(), |index| {
+            let lane = &self.lanes[index];
+            (
+                lane.findings.lane.name.clone(),
+                tables::size(&lane.findings),
+                pictures::view(lane, Tone::Lane(index), sight),
+            )
+        })
+    }
+
     fn variables(&self) -> &[String] {
         &self.lanes[0].findings.lane.variables
+    }
+
+    /// Plots on an axis the variable so many places on from the one there.
+    fn turn(&self, next: &mut Settings, axis: usize, notches: i32) -> Result<()> {
+        let variables = self.variables();
+        let place = (next.pair(variables)?[axis] as i64 + i64::from(notches)).rem_euclid(variables.len() as i64);
+        self.plot(next, axis, &variables[place as usize])
+    }
+
+    /// Plots a variable on an axis. Taking the other axis's variable swaps the two.
+    fn plot(&self, next: &mut Settings, axis: usize, name: &str) -> Result<()> {
+        let mut names = next.pair(self.variables())?.map(|place| self.variables()[place].clone());
+        if names[1 - axis] == name {
+            names.swap(0, 1);
+        }
+        names[axis] = name.to_owned();
+        [next.x, next.y] = names.map(Some);
+        self.lanes.iter().try_for_each(|lane| next.pair(&lane.findings.lane.variables).map(drop))
     }
 }
 
@@ -103,25 +134,39 @@ impl Scene for Diagnose {
         unit: "draw",
         steps: LAST_STEP,
         speed: 100.0,
-        views: &[
-            View { name: "traces", summary: "two variables replayed, as a scatter and against time" },
-            View { name: "table", summary: "every variable's mean, sd, quantiles, MCSE, ESS and R-hat" },
-            View {
-                name: "ranks",
-                summary: "each chain's ranks among all the draws, which are flat if the chains agree",
-            },
-            View { name: "autocorrelation", summary: "how long the chains remember their past" },
-            View { name: "marginals", summary: "histograms, and with a target the tests against its exact answers" },
-        ],
-        controls: Controls {
-            knob: Some("variable"),
-            second_knob: Some("other variable"),
-            sampler: Some("variable"),
-            target: Some("target"),
-            density: true,
-            ..Controls::NONE
-        },
+        has_draws: false,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("traces", |scene, camera| scene.draw(Sight::Traces, camera),
+            "two variables replayed, as a scatter and against time"),
+        View::new("table", |scene, camera| scene.draw(Sight::Table, camera),
+            "every variable's mean, sd, quantiles, MCSE, ESS and R-hat"),
+        View::new("ranks", |scene, camera| scene.draw(Sight::Ranks, camera),
+            "each chain's ranks among all the draws, which are flat if the chains agree"),
+        View::new("autocorrelation", |scene, camera| scene.draw(Sight::Autocorrelation, camera),
+            "how long the chains remember their past"),
+        View::new("marginals", |scene, camera| scene.draw(Sight::Marginals, camera),
+            "histograms, and with a target the tests against its exact answers"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        let variables = |_: &Settings, Focus { scene, .. }: &Focus<Self>| {
+            let (lane, names) = (&scene.lanes[0], scene.variables());
+            let summaries = names.iter().zip(&lane.findings.summaries);
+            summaries
+                .map(|(name, summary)| Choice::new(name, &tables::in_brief(summary), &names[lane.pair.places[0]]))
+                .collect()
+        };
+        TargetOptions::controls::<Self>("", || Then::Continue)
+            .within(|next: &mut Settings| &mut next.target)
+            .knob(Knob::Main, "variable", Then::Continue, |next, by, focus| focus.scene.turn(next, 0, by))
+            .knob(Knob::Second, "other variable", Then::Continue, |next, by, focus| focus.scene.turn(next, 1, by))
+            .picker(Picker::Sampler, "variable", Then::Continue, variables, |next, name, focus| {
+                focus.scene.plot(next, 0, name)
+            })
+    }
 
     fn open(settings: &Settings, _seed: u64) -> Result<Self> {
         let ground = settings.ground()?.map(Arc::new);
@@ -133,22 +178,10 @@ impl Scene for Diagnose {
         Ok(Self { subject: settings.files.subject(), lanes, step: 0 })
     }
 
-    fn advance(&mut self, steps: u64) {
+    fn advance(&mut self, steps: u64, _: &mut Sink) -> Result<()> {
         self.step += steps;
         self.lanes.iter_mut().for_each(|lane| lane.advance_to(self.step));
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        // A table needs the whole width, so other lanes wait behind Tab.
-        let camera = Camera { solo: camera.solo || camera.view == 1, ..camera };
-        camera.lanes(self.lanes.len(), |index| {
-            let lane = &self.lanes[index];
-            (
-                lane.findings.lane.name.clone(),
-                tables::size(&lane.findings),
-                pictures::view(lane, Tone::Lane(index), camera),
-            )
-        })
+        Ok(())
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -159,51 +192,12 @@ impl Scene for Diagnose {
         self.subject.clone()
     }
 
-    fn lanes(&self) -> usize {
-        self.lanes.len()
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        LaneInfo::plain(self.lanes.len())
     }
 
     fn last_step(&self) -> Option<u64> {
         self.lanes.iter().map(|lane| lane.findings.lane.length() as u64).max()
-    }
-
-    fn choices(&self, picker: Picker, _focus: usize) -> Vec<Choice> {
-        let pair = &self.lanes[0].pair;
-        if picker == Picker::Target {
-            let in_use = pair.ground.as_ref().map_or("", |ground| ground.target.name());
-            return Choice::targets(in_use);
-        }
-        let summaries = self.variables().iter().zip(&self.lanes[0].findings.summaries);
-        summaries
-            .map(|(name, summary)| Choice::new(name, &tables::in_brief(summary), &self.variables()[pair.places[0]]))
-            .collect()
-    }
-
-    fn respond(&self, now: &Settings, input: Input, _focus: usize) -> Result<Option<Change<Settings>>> {
-        if let Some(target) = TargetOptions::chosen(&input)? {
-            return Ok(Some(Change::Continue(Settings { target, ..now.clone() })));
-        }
-        let (variables, places) = (self.variables(), self.lanes[0].pair.places);
-        let turned = |axis: usize, notches: i32| {
-            let place = (places[axis] as i64 + i64::from(notches)).rem_euclid(variables.len() as i64);
-            (axis, variables[place as usize].clone())
-        };
-        let (axis, name) = match input {
-            Input::Knob(notches) => turned(0, notches),
-            Input::SecondKnob(notches) => turned(1, notches),
-            Input::Chosen(Picker::Sampler, name) => (0, name),
-            _ => return Ok(None),
-        };
-        // Taking the other axis's variable swaps the two.
-        let mut names = places.map(|place| variables[place].clone());
-        if names[1 - axis] == name {
-            names.swap(0, 1);
-        }
-        names[axis] = name;
-        let [x, y] = names.map(Some);
-        let next = Settings { x, y, ..now.clone() };
-        self.lanes.iter().try_for_each(|lane| next.pair(&lane.findings.lane.variables).map(drop))?;
-        Ok(Some(Change::Continue(next)))
     }
 
     fn adjusts(from: &Settings, to: &Settings) -> bool {

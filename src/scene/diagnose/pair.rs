@@ -7,8 +7,8 @@ use super::{
     findings::{Findings, Verdict},
 };
 use crate::{
+    chains::Ground,
     geometry::{Interval, Window, Xy},
-    scene::chains::Ground,
     stats::{
         Counts, Histogram, Trace,
         posterior::{autocorrelation, rank_histograms},

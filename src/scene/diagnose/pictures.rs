@@ -5,22 +5,35 @@ use super::{
     tables,
 };
 use crate::{
+    chains::plots,
     figure::{
         Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone,
     },
+    framework::datafile,
     geometry::Interval,
-    scene::{Camera, chains::plots, datafile, readout},
+    plots::readout,
 };
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sight {
+    Traces,
+    Table,
+    Ranks,
+    Autocorrelation,
+    Marginals,
+}
+
 /// One view of a lane, under its verdict.
-pub fn view(lane: &Replay, tone: Tone, camera: Camera) -> Panel<'_> {
+pub fn view(lane: &Replay, tone: Tone, sight: Sight) -> Panel<'_> {
     let plots = Plots { lane, tone };
-    let body = match camera.view {
-        0 => plots.replay(),
-        1 => tables::summaries(lane),
-        2 => plots.captioned(plots.each(|axis| plots.ranks(axis)), RANKS),
-        3 => plots.captioned(plots.each(|axis| plots.autocorrelation(axis).into()), AUTOCORRELATION),
-        _ => {
+    let body = match sight {
+        Sight::Traces => plots.replay(),
+        Sight::Table => tables::summaries(lane),
+        Sight::Ranks => plots.captioned(plots.each(|axis| plots.ranks(axis)), RANKS),
+        Sight::Autocorrelation => {
+            plots.captioned(plots.each(|axis| plots.autocorrelation(axis).into()), AUTOCORRELATION)
+        }
+        Sight::Marginals => {
             let tests = lane.pair.trial.as_deref().map(|trial| tables::tests(trial).slot().priority(Priority::High));
             Panel::rows(
                 [plots.each(|axis| plots.marginal(axis).into()).slot().at_least(6).weight(1)].into_iter().chain(tests),

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     figure::{Line, Panel, Phrase, Styled, Table, Tone, number},
-    scene::Status,
+    framework::Status,
     stats::{
         TRUSTED_RHAT,
         posterior::{Summary, Undefined},

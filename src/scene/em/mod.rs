@@ -8,18 +8,15 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
-use super::{
-    About, Camera, Change, Controls, DrawSink, Input, LaneReport, Scene, View,
-    record::Record,
-    report::without_draws,
-    values::{real, turn},
-};
+use self::picture::Sight;
 use crate::{
-    figure::{Line, Panel},
+    chains::Ground,
+    figure::Line,
+    framework::{About, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::real},
     geometry::Xy,
     model::marginal::{self, Bell, EXACT, Iteration},
+    plots::record::Record,
     random::{Rng, Stream},
-    scene::chains::Ground,
     stats::{Correlation, Estimate},
     target::Target,
 };
@@ -30,7 +27,7 @@ const STARTS: [f64; 13] = [-2.0, -1.0, -0.5, 0.5, 1.0, 1.5, 1.6, 1.7, 2.0, 3.0, 
 /// From any start, even a rounding error from the valley, EM is at rest after so many iterations.
 const MOST_ITERATIONS: usize = 400;
 
-#[derive(Args, Serialize)]
+#[derive(Args, Clone, Serialize)]
 pub struct Settings {
     /// The x from which EM and Gibbs both start
     #[arg(long, value_name = "X", default_value_t = 1.5, value_parser = real(-1e6..=1e6))]
@@ -90,15 +87,22 @@ impl Scene for Em {
         unit: "iteration",
         steps: 10_000,
         speed: 1.0,
-        views: &[
-            View {
-                name: "climb",
-                summary: "both on the marginal density of x, with the parabola that each move is made on",
-            },
-            View { name: "plane", summary: "both as staircases on the joint density" },
-        ],
-        controls: Controls { knob: Some("start"), click: Some("start from that x"), ..Controls::NONE },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("climb", |scene, camera| picture::draw(scene, Sight::Climb, camera),
+            "both on the marginal density of x, with the parabola that each move is made on"),
+        View::new("plane", |scene, camera| picture::draw(scene, Sight::Plane, camera),
+            "both as staircases on the joint density"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        Controls::<Self>::default()
+            .ladder(Knob::Main, "start", Then::Continue, &STARTS, |next| &mut next.start)
+            .click("start from that x", |next, [x, _]| next.start = x)
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let others = OTHER_STARTS.into_iter().filter(|&start| start != settings.start);
@@ -112,12 +116,16 @@ impl Scene for Em {
         })
     }
 
-    fn advance(&mut self, steps: u64) {
-        without_draws(|sink| self.advance_into(steps, sink));
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        picture::of(self, camera)
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        let mut x = self.wanderings().next().map_or(self.start(), |[x, _]| x);
+        let mut height = marginal::log_height(x);
+        self.gibbs.run(steps, sink, || {
+            let y = Bell::given(x).draw(&mut self.rng);
+            x = Bell::given(y).draw(&mut self.rng);
+            let before = std::mem::replace(&mut height, marginal::log_height(x));
+            self.descents += u64::from(height < before);
+            ([x, y], true)
+        })
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -138,28 +146,8 @@ impl Scene for Em {
         marginal::FORMULA.into()
     }
 
-    fn lanes(&self) -> usize {
-        2
-    }
-
-    fn respond(&self, now: &Settings, input: Input, _focus: usize) -> Result<Option<Change<Settings>>> {
-        Ok(match input {
-            Input::Knob(notches) => Some(Change::Continue(Settings { start: turn(&STARTS, now.start, notches) })),
-            Input::Click([start, _]) => Some(Change::Restart(Settings { start })),
-            _ => None,
-        })
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        let mut x = self.wanderings().next().map_or(self.start(), |[x, _]| x);
-        let mut height = marginal::log_height(x);
-        self.gibbs.run(steps, sink, || {
-            let y = Bell::given(x).draw(&mut self.rng);
-            x = Bell::given(y).draw(&mut self.rng);
-            let before = std::mem::replace(&mut height, marginal::log_height(x));
-            self.descents += u64::from(height < before);
-            ([x, y], true)
-        })
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        LaneInfo::plain(2)
     }
 }
 
@@ -191,7 +179,7 @@ mod tests {
 
     fn report(start: f64, steps: u64) -> Vec<LaneReport> {
         let mut scene = Em::open(&Settings { start }, 1).unwrap();
-        scene.advance(steps);
+        scene.advance(steps, &mut Sink::nobody()).unwrap();
         scene.report()
     }
 

@@ -2,12 +2,14 @@
 
 use super::{Climb, Em};
 use crate::{
+    chains::plots,
     figure::{
         Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number,
     },
+    framework::{Camera, Motion},
     geometry::{Interval, Window, Xy},
     model::marginal::{Bell, EXACT, Iteration, log_density},
-    scene::{Camera, Pace, chains::plots, readout},
+    plots::readout,
 };
 
 pub const PLANE: Window = Window::new(-1.0, 6.5, -1.0, 5.5);
@@ -16,6 +18,12 @@ const HEIGHTS: Interval = Interval::new(-4.6, 0.2);
 const TRAIL: u64 = 20;
 /// The phase of slow motion at which y is settled and the move of x begins.
 const HALFWAY: f64 = 0.5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sight {
+    Climb,
+    Plane,
+}
 
 /// The two methods, in the order of the lanes.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +35,7 @@ enum Method {
 /// A method's latest iterations from one start, oldest first. Each is an x, with the y that led to it.
 struct Trail(Vec<Xy>);
 
-pub fn of(scene: &Em, camera: Camera) -> Panel<'_> {
+pub fn draw(scene: &Em, sight: Sight, camera: Camera) -> Panel<'_> {
     let lanes = camera.lanes(2, |index| {
         let (method, tone) = ([Method::Em, Method::Gibbs][index], Tone::Lane(index));
         let (name, descents, trails, estimate) = match method {
@@ -40,7 +48,7 @@ pub fn of(scene: &Em, camera: Camera) -> Panel<'_> {
                 ("gibbs", scene.descents, vec![Trail::of_gibbs(scene)], estimate)
             }
         };
-        let main = if camera.view == 0 {
+        let main = if sight == Sight::Climb {
             hills(method, &trails, tone, camera)
         } else {
             plane(scene, method, &trails, tone, camera)
@@ -59,9 +67,9 @@ pub fn of(scene: &Em, camera: Camera) -> Panel<'_> {
     let [left, right] = EXACT.peaks.map(|peak| number::fixed(peak, 5));
     let peaks = readout::exact("◆ peaks at x", format!("{left}, {right}"));
     let exact = peaks.clone() + "  E[x] = ".tone(Tone::Truth) + number::fixed(EXACT.mean, 4).tone(Tone::Truth).bold();
-    let legend = match camera.view {
-        0 => "● your start  ○ other starts".muted().or("○ other starts".muted()),
-        _ => "EM's y is √E[y² | x]".muted().into(),
+    let legend = match sight {
+        Sight::Climb => "● your start  ○ other starts".muted().or("○ other starts".muted()),
+        Sight::Plane => "EM's y is √E[y² | x]".muted().into(),
     };
     Panel::rows([lanes.slot().priority(Priority::Essential), Panel::Ends(exact.or(peaks), legend).slot()])
 }
@@ -107,7 +115,7 @@ fn marker<'a>(index: usize, at: Xy, tone: Tone) -> Layer<'a> {
 /// The trails on the log of the marginal, with the parabola that the latest move of x was made on.
 fn hills<'a>(method: Method, trails: &[Trail], tone: Tone, camera: Camera) -> Plot<'a> {
     let phase = camera.phase();
-    let parabola = trails[0].latest().filter(|_| camera.pace != Pace::Fast).map(|(from, [_, y])| {
+    let parabola = trails[0].latest().filter(|_| camera.motion != Motion::Fast).map(|(from, [_, y])| {
         let height =
             |x| if method == Method::Em { Iteration::at(from).bound(x) } else { Bell::given(y).log_density(x) };
         let under = PLANE.x.points(241).map(|x| (x, Interval::new(HEIGHTS.lower, height(x).max(HEIGHTS.lower))));
@@ -167,7 +175,7 @@ fn heights<'a>(trails: &[Trail], steps: u64, tone: Tone, camera: Camera) -> Plot
 
 /// The two turns of an iteration, with the latest one's figures where they can be read.
 fn arithmetic(method: Method, trail: &Trail, camera: Camera) -> Vec<Line> {
-    let latest = trail.latest().filter(|_| camera.pace != Pace::Fast).map(|(_, to)| to);
+    let latest = trail.latest().filter(|_| camera.motion != Motion::Fast).map(|(_, to)| to);
     let (x, y) = (latest.filter(|_| camera.phase() >= HALFWAY).map(|[x, _]| x), latest.map(|[_, y]| y));
     let turns = match method {
         Method::Em => [("E-step", "y² ← E[y² | x]", y.map(|y| y * y)), ("M-step", "x ← 4/(1+y²)", x)],

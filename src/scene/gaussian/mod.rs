@@ -10,13 +10,13 @@ use clap::{Args, ValueHint};
 use serde::Serialize;
 
 use self::intervals::Repetitions;
-use super::{
-    About, Camera, Change, Controls, DrawSink, Draws, Input, LaneReport, Scene, View,
-    datafile::{self, DataFile},
-    values::{real, turn},
-};
 use crate::{
     figure::{Line, Panel, Priority, Styled, number},
+    framework::{
+        About, Controls, Draws, Knob, LaneReport, Scene, Sink, Then, View,
+        datafile::{self, DataFile},
+        values::{real, turn},
+    },
     geometry::Interval,
     model::gaussian::{Model, Nature, Sample},
     random::{Rng, Stream},
@@ -159,6 +159,10 @@ impl Gaussian {
         theta
     }
 
+    fn under_notes<'a>(&self, view: Panel<'a>) -> Panel<'a> {
+        Panel::rows(datafile::notes(&self.study.notes).chain([view.slot().weight(1).priority(Priority::Essential)]))
+    }
+
     fn theta(&self) -> &Estimate {
         self.theta.get_or_init(|| self.draws.estimate(Correlation::Ignored).beside(Some(self.study.posterior().mean)))
     }
@@ -181,14 +185,36 @@ impl Scene for Gaussian {
         unit: "draw",
         steps: 100_000,
         speed: 1.5,
-        views: &[
-            View { name: "update", summary: "observations arrive, and the prior becomes the posterior" },
-            View { name: "predictive", summary: "the law of the next observation, beside the plug-in rule" },
-            View { name: "draws", summary: "Monte Carlo draws agreeing with the closed form" },
-            View { name: "intervals", summary: "credible against confidence intervals, under repetition" },
-        ],
-        controls: Controls { knob: Some("prior"), second_knob: Some("fixed θ"), ..Controls::NONE },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("update", |scene, _| scene.under_notes(pictures::update(scene)),
+            "observations arrive, and the prior becomes the posterior"),
+        View::new("predictive", |scene, _| scene.under_notes(pictures::predictive(scene)),
+            "the law of the next observation, beside the plug-in rule"),
+        View::new("draws", |scene, _| scene.under_notes(pictures::draws(scene)),
+            "Monte Carlo draws agreeing with the closed form"),
+        View::new("intervals", |scene, _| scene.under_notes(intervals::picture(&scene.repetitions)),
+            "credible against confidence intervals, under repetition"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        Controls::<Self>::default()
+            .knob(Knob::Main, "prior", Then::Continue, |next, notches, _| {
+                let widths = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0];
+                let widths = widths.map(|width| (width * next.sigma).clamp(1e-30, 1e30));
+                // The experiment stays as it was, and only the analysis changes.
+                (next.theta, next.prior_sd) = (Some(next.fixed_theta()), turn(&widths, next.prior_sd, notches));
+                Ok(())
+            })
+            .knob(Knob::Second, "fixed θ", Then::Continue, |next, notches, _| {
+                let places = (-12..=12).map(|half| next.prior_mean + f64::from(half) * next.prior_sd / 2.0);
+                next.theta = Some(turn(&places.collect::<Vec<_>>(), next.fixed_theta(), notches));
+                Ok(())
+            })
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let (study, stream) = (Study::new(settings)?, Stream::new(seed));
@@ -210,20 +236,18 @@ impl Scene for Gaussian {
         })
     }
 
-    fn advance(&mut self, steps: u64) {
-        for _ in 0..steps {
-            self.step();
-        }
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        let view = match camera.view {
-            0 => pictures::update(self),
-            1 => pictures::predictive(self),
-            2 => pictures::draws(self),
-            _ => intervals::picture(&self.repetitions),
-        };
-        Panel::rows(datafile::notes(&self.study.notes).chain([view.slot().weight(1).priority(Priority::Essential)]))
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        (0..steps).try_for_each(|_| {
+            let values = &[self.step()];
+            sink.take(Draws {
+                lane: "posterior",
+                chain: 1,
+                first: self.draws.count(),
+                variables: &["theta"],
+                values,
+                accepted: &[true],
+            })
+        })
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -248,39 +272,5 @@ impl Scene for Gaussian {
     fn subject(&self) -> Line {
         let sigma = format!("σ = {}", number::plain(self.study.model.sigma));
         format!("y ~ N(θ, σ²), {sigma}; {}", self.study.source).or(format!("y ~ N(θ, σ²), {sigma}")).or(sigma)
-    }
-
-    fn respond(&self, now: &Settings, input: Input, _focus: usize) -> Result<Option<Change<Settings>>> {
-        let mut next = now.clone();
-        match input {
-            Input::Knob(notches) => {
-                let widths = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0];
-                next.prior_sd =
-                    turn(&widths.map(|width| (width * now.sigma).clamp(1e-30, 1e30)), now.prior_sd, notches);
-                // The experiment stays as it was, and only the analysis changes.
-                next.theta = Some(now.fixed_theta());
-            }
-            Input::SecondKnob(notches) => {
-                let places: Vec<_> =
-                    (-12..=12).map(|half| now.prior_mean + f64::from(half) * now.prior_sd / 2.0).collect();
-                next.theta = Some(turn(&places, now.fixed_theta(), notches));
-            }
-            _ => return Ok(None),
-        }
-        Ok(Some(Change::Continue(next)))
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        (0..steps).try_for_each(|_| {
-            let values = &[self.step()];
-            sink(Draws {
-                lane: "posterior",
-                chain: 1,
-                first: self.draws.count(),
-                variables: &["theta"],
-                values,
-                accepted: &[true],
-            })
-        })
     }
 }

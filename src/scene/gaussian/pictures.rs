@@ -7,7 +7,7 @@ use crate::{
     },
     geometry::Interval,
     model::gaussian::Sample,
-    scene::readout,
+    plots::readout,
     stats::Normal,
 };
 

@@ -1,11 +1,11 @@
 //! Half of a Gibbs step: a line through the chain, the law along it, and the draw from that law.
 
 use crate::{
+    chains::{Ground, Lane},
     figure::{Axis, Fill, Glyph, Layer, Line, Phrase, Plot, Stroke, Styled, Tone, number},
     geometry::{AXES, Interval, Window, Xy},
     model::conditional::Conditional,
     sampler::Event,
-    scene::chains::{Ground, Lane},
 };
 
 /// The shares of a half-step at which the curve has risen, the move begins, and the draw is made.

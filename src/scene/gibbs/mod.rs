@@ -6,18 +6,24 @@ mod hops;
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use self::{half::Half, hops::Hops};
-use super::{
-    About, Camera, Change, Choice, DrawSink, Input, LaneReport, Pace, Picker, Scene, View,
+use crate::{
     chains::{ChainOptions, Defaults, Lane, plots, words},
-    readout,
-    report::without_draws,
+    figure::{Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
+    framework::{About, Camera, Controls, LaneInfo, LaneReport, Motion, Scene, Sink, View},
+    plots::readout,
 };
-use crate::figure::{Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number};
 
 const DEFAULTS: Defaults = Defaults { target: "gelman-meng", samplers: &["gibbs"], chains: 1, burn_in: 10 };
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Conditionals,
+    Traces,
+    Marginals,
+    Means,
+}
 
 /// A lane, with what this scene alone needs to know of it.
 #[derive(Clone)]
@@ -50,14 +56,24 @@ impl Scene for Gibbs {
         unit: "step",
         steps: 100_000,
         speed: 30.0,
-        views: &[
-            View { name: "conditionals", summary: "the curve along each line, its mean and variance, and the draw" },
-            View { name: "traces", summary: "x and y against time, with the hops between modes" },
-            View { name: "marginals", summary: "histograms of x and y under their true densities" },
-            View { name: "means", summary: "running means with their intervals, closing on the truth" },
-        ],
-        controls: ChainOptions::CONTROLS,
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("conditionals", |scene, camera| scene.draw(Sight::Conditionals, camera),
+            "the curve along each line, its mean and variance, and the draw"),
+        View::new("traces", |scene, camera| scene.draw(Sight::Traces, camera),
+            "x and y against time, with the hops between modes"),
+        View::new("marginals", |scene, camera| scene.draw(Sight::Marginals, camera),
+            "histograms of x and y under their true densities"),
+        View::new("means", |scene, camera| scene.draw(Sight::Means, camera),
+            "running means with their intervals, closing on the truth"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        ChainOptions::controls(DEFAULTS)
+    }
 
     fn open(settings: &ChainOptions, seed: u64) -> Result<Self> {
         let track = |(index, lane): (usize, Lane)| {
@@ -67,25 +83,8 @@ impl Scene for Gibbs {
         Ok(Self { tracks: Lane::all(settings, DEFAULTS, seed)?.into_iter().enumerate().map(track).collect() })
     }
 
-    fn advance(&mut self, steps: u64) {
-        // Waking threads is worth it only for a long stretch.
-        let together = if steps < 2048 { self.tracks.len() } else { 1 };
-        let tracks = self.tracks.par_iter_mut().with_min_len(together);
-        tracks.for_each(|track| without_draws(|sink| track.advance(steps, sink)));
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        let lanes = camera.lanes(self.tracks.len(), |index| {
-            let track = &self.tracks[index];
-            (track.lane.name.clone(), track.headline(), track.body(camera))
-        });
-        let legend = match camera.view {
-            0 => "curves: the law along each line".muted().or("curves: conditionals".muted()),
-            2 => "bars: draws; line: truth".muted().into(),
-            _ => "shaded at the left: burn-in  ± 95% interval".muted().or("± 95% interval".muted()),
-        };
-        let footer = Panel::Ends(words::exact(&self.tracks[0].lane.ground), legend);
-        Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot()])
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        sink.each(&mut self.tracks, steps, |track, sink| track.advance(steps, sink))
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -96,39 +95,37 @@ impl Scene for Gibbs {
         words::subject(&self.tracks[0].lane.ground)
     }
 
-    fn lanes(&self) -> usize {
-        self.tracks.len()
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.tracks.iter().map(|track| track.lane.info())
     }
+}
 
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        Some(words::note(self.tracks[focus].lane.spec()))
-    }
-
-    fn bytes(&self) -> usize {
-        self.tracks.iter().map(|track| track.lane.bytes()).sum()
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        let lane = &self.tracks[focus].lane;
-        ChainOptions::choices(picker, &lane.ground.target, lane.spec())
-    }
-
-    fn respond(&self, now: &ChainOptions, input: Input, focus: usize) -> Result<Option<Change<ChainOptions>>> {
-        now.respond(DEFAULTS, input, focus)
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        self.tracks.iter_mut().try_for_each(|track| track.advance(steps, sink))
+impl Gibbs {
+    fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
+        let lanes = camera.lanes(self.tracks.len(), |index| {
+            let track = &self.tracks[index];
+            (track.lane.name.clone(), track.headline(), track.body(sight, camera))
+        });
+        let legend = match sight {
+            Sight::Conditionals => "curves: the law along each line".muted().or("curves: conditionals".muted()),
+            Sight::Marginals => "bars: draws; line: truth".muted().into(),
+            _ => "shaded at the left: burn-in  ± 95% interval".muted().or("± 95% interval".muted()),
+        };
+        let footer = Panel::Ends(words::exact(&self.tracks[0].lane.ground), legend);
+        Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot()])
     }
 }
 
 impl Track {
-    fn advance(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
         self.halves.take();
-        self.lane.advance_into(steps, &mut |draws| {
-            self.hops.follow(draws.chain - 1, draws.values.as_chunks().0);
-            sink(draws)
-        })
+        self.lane.advance(
+            steps,
+            &mut Sink::to(&mut |draws| {
+                self.hops.follow(draws.chain - 1, draws.values.as_chunks().0);
+                sink.take(draws)
+            }),
+        )
     }
 
     fn halves(&self) -> Option<&[Half; 2]> {
@@ -159,12 +156,12 @@ impl Track {
         pace.into_iter().chain([long, count]).collect()
     }
 
-    fn body(&self, camera: Camera) -> Panel<'_> {
+    fn body(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         let lane = &self.lane;
-        let map = || self.map(camera).slot().priority(Priority::High);
+        let map = || self.map(sight, camera).slot().priority(Priority::High);
         let beside =
-            Panel::columns([map().weight(9), Panel::rows(self.details(camera)).slot().at_least(30).weight(10)]);
-        let above = Panel::rows([map().at_least(7).weight(6)].into_iter().chain(self.details(camera)));
+            Panel::columns([map().weight(9), Panel::rows(self.details(sight, camera)).slot().at_least(30).weight(10)]);
+        let above = Panel::rows([map().at_least(7).weight(6)].into_iter().chain(self.details(sight, camera)));
         let plots = beside.or_below(60, 0, above).slot().at_least(6).priority(Priority::High);
         let estimates = Panel::Lines(words::estimates(lane)).slot().at_least(2).priority(Priority::High);
         let method = Panel::line(words::proposal(lane)).slot().priority(Priority::Spare);
@@ -173,9 +170,10 @@ impl Track {
     }
 
     /// The map, where the first view stands each law on its line.
-    fn map(&self, camera: Camera) -> Plot<'_> {
+    fn map(&self, sight: Sight, camera: Camera) -> Plot<'_> {
         let lane = &self.lane;
-        let Some(halves) = self.halves().filter(|_| camera.view == 0 && camera.pace != Pace::Fast) else {
+        let Some(halves) = self.halves().filter(|_| sight == Sight::Conditionals && camera.motion != Motion::Fast)
+        else {
             return plots::scatter(lane, camera);
         };
         let (window, phase) = (lane.ground.window, camera.phase());
@@ -192,20 +190,20 @@ impl Track {
     }
 
     /// What stands beside the map in each view.
-    fn details(&self, camera: Camera) -> Vec<Slot<'_>> {
+    fn details(&self, sight: Sight, camera: Camera) -> Vec<Slot<'_>> {
         let lane = &self.lane;
         let slot = |plot: Plot<'static>| plot.slot().at_least(4).weight(4);
-        match camera.view {
-            0 => self
+        match sight {
+            Sight::Conditionals => self
                 .working(camera)
                 .into_iter()
                 .chain([slot(self.latest_trace()).at_least(6).priority(Priority::Low)])
                 .collect(),
-            1 => [(0, Ticks::Hidden), (1, Ticks::Whole)]
+            Sight::Traces => [(0, Ticks::Hidden), (1, Ticks::Whole)]
                 .map(|(axis, ticks)| plots::trace(lane, axis, ticks).slot().at_least(4).weight(4))
                 .into(),
-            2 => [0, 1].map(|axis| plots::marginal(lane, axis).slot().at_least(4).weight(4)).into(),
-            _ => (0..lane.ground.estimands.len())
+            Sight::Marginals => [0, 1].map(|axis| plots::marginal(lane, axis).slot().at_least(4).weight(4)).into(),
+            Sight::Means => (0..lane.ground.estimands.len())
                 .map(|estimand| slot(plots::running_mean(lane, std::slice::from_ref(lane), estimand)))
                 .collect(),
         }
@@ -216,7 +214,7 @@ impl Track {
         let Some(halves) = self.halves() else {
             return words::arithmetic(&self.lane, camera).into_iter().collect();
         };
-        let (ground, phase) = (&self.lane.ground, Some(camera.phase()).filter(|_| camera.pace != Pace::Fast));
+        let (ground, phase) = (&self.lane.ground, Some(camera.phase()).filter(|_| camera.motion != Motion::Fast));
         let half = |half: &Half| {
             let words = Panel::Lines(half.arithmetic(ground.target.name(), phase)).slot().priority(Priority::High);
             let plot = phase.map(|phase| half.plot(ground.window, phase).slot());
@@ -238,13 +236,13 @@ impl Track {
 #[cfg(test)]
 mod tests {
     use super::{half::Move, *};
-    use crate::{model::marginal::Bell, scene::chains::TargetOptions};
+    use crate::{chains::TargetOptions, model::marginal::Bell};
 
     fn run(target: &str, sampler: &str, steps: u64) -> Track {
         let target = TargetOptions { target: Some(target.parse().unwrap()), ..TargetOptions::default() };
         let options = ChainOptions { target, sampler: vec![sampler.parse().unwrap()], ..ChainOptions::default() };
         let mut scene = Gibbs::open(&options, 1).unwrap();
-        scene.advance(steps);
+        scene.advance(steps, &mut Sink::nobody()).unwrap();
         scene.tracks.remove(0)
     }
 

@@ -9,16 +9,15 @@ use clap::Args;
 use serde::Serialize;
 
 use self::{errors::Survey, grid::Grid};
-use super::{
-    About, Camera, Change, Choice, Controls, DrawSink, Draws, Input, LaneReport, Picker, Scene, View, readout,
-    report::without_draws,
-    values::{count, turn},
-    variants,
-};
 use crate::{
     figure::{Line, Panel, Phrase, Priority, Styled, Tone, number},
+    framework::{
+        About, Camera, Controls, Draws, Knob, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View, values::count,
+        variants,
+    },
     geometry::Xy,
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
+    plots::readout,
     random::{Rng, Stream},
     stats::{Correlation, DRAWS_PER_SQUARED_SKEWNESS, Doubt, Estimate, Recent, Series},
 };
@@ -43,15 +42,12 @@ pub struct Settings {
     integrand: Integrand,
 }
 
-/// The views, in the order of `ABOUT.views`.
 #[derive(Clone, Copy, PartialEq)]
 enum Sight {
     Points,
     Error,
     Dimensions,
 }
-
-const SIGHTS: [Sight; 3] = [Sight::Points, Sight::Error, Sight::Dimensions];
 
 #[derive(Clone)]
 pub struct Integrate {
@@ -83,13 +79,33 @@ impl Scene for Integrate {
         unit: "evaluation",
         steps: 100_000,
         speed: 4.0,
-        views: &[
-            View { name: "points", summary: "Riemann's rectangles beside random points" },
-            View { name: "error", summary: "error against evaluations on log–log axes, with the theoretical slopes" },
-            View { name: "dimensions", summary: "error against dimension, for one budget" },
-        ],
-        controls: Controls { knob: Some("dimension"), target: Some("integrand"), ..Controls::NONE },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("points", |scene, camera| scene.draw(Sight::Points, camera),
+            "Riemann's rectangles beside random points"),
+        View::new("error", |scene, camera| scene.draw(Sight::Error, camera),
+            "error against evaluations on log–log axes, with the theoretical slopes"),
+        View::new("dimensions", |scene, camera| scene.draw(Sight::Dimensions, camera),
+            "error against dimension, for one budget"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        Controls::<Self>::default()
+            .ladder(Knob::Main, "dimension", Then::Continue, &DIMENSIONS, |next| &mut next.dimension)
+            .picker(
+                Picker::Target,
+                "integrand",
+                Then::Continue,
+                |now, _| variants::choices(&now.integrand),
+                |next, name, _| {
+                    next.integrand = variants::named("integrand", name)?;
+                    Ok(())
+                },
+            )
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let integral = Integral::new(settings.integrand, settings.dimension);
@@ -107,13 +123,57 @@ impl Scene for Integrate {
         })
     }
 
-    fn advance(&mut self, steps: u64) {
-        // This sink never fails.
-        without_draws(|sink| self.advance_into(steps, sink));
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        let end = self.values.count() + steps;
+        while self.values.count() < end {
+            let (first, count) = (self.values.count() + 1, (end - self.values.count()).min(BLOCK));
+            let draws: Vec<_> = (0..count).map(|_| self.integral.draw(&mut self.rng)).collect();
+            let values: Vec<f64> = draws.iter().map(|(value, _)| *value).collect();
+            self.values.extend(&values, |value| *value);
+            values.iter().for_each(|&value| self.errors.push(value));
+            self.recent.extend(&draws);
+            let accepted = &[true; BLOCK as usize][..values.len()];
+            sink.take(Draws { lane: LANES[1], chain: 1, first, variables: &["f"], values: &values, accepted })?;
+        }
+        self.grid.spend(end);
+        self.survey.advance_to(end);
+        Ok(())
     }
 
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        let sight = SIGHTS[camera.view];
+    fn report(&self) -> Vec<LaneReport> {
+        let grid = LaneReport::new(LANES[0])
+            .estimate("integral", self.grid.estimate())
+            .warn(["a grid gives no estimate of its own error"])
+            .count("evaluations", self.grid.evaluations())
+            .count("side", self.grid.side);
+        let random =
+            LaneReport::new(LANES[1]).estimate("integral", self.estimate()).count("evaluations", self.values.count());
+        let with_error = |lane: LaneReport| {
+            let error = lane.estimates[0].value.map(|value| (value - TRUTH).abs());
+            lane.figure("error", error)
+        };
+        vec![with_error(grid), with_error(random)]
+    }
+
+    fn subject(&self) -> Line {
+        let (name, dimension) = (variants::name(&self.integral.integrand()), self.integral.dimension());
+        let power = if dimension > 1 { number::superscript(dimension as i64) } else { String::new() };
+        format!("I = ∫ f over [0, 1]{power}, f {name}").or(name)
+    }
+
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        let notes = [
+            "The cube is cut into equal cells, and f is averaged over their midpoints. Each integrand is a product of \
+            one factor for each coordinate, so that average is computed, exactly, as a power of a single sum.",
+            "The mean of f at independent uniform points. Its measured error at n is the root mean square of the errors \
+            of all the separate batches of n points in the run so far.",
+        ];
+        LANES.into_iter().zip(notes).map(|(name, note)| LaneInfo::noted(name, note))
+    }
+}
+
+impl Integrate {
+    fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         let estimates = [self.grid.estimate(), self.estimate()];
         let lanes = camera.lanes(LANES.len(), |index| {
             let (plot, words) = match index {
@@ -140,75 +200,6 @@ impl Scene for Integrate {
         Panel::rows(slots)
     }
 
-    fn report(&self) -> Vec<LaneReport> {
-        let grid = LaneReport::new(LANES[0])
-            .estimate("integral", self.grid.estimate())
-            .warn(["a grid gives no estimate of its own error"])
-            .count("evaluations", self.grid.evaluations())
-            .count("side", self.grid.side);
-        let random =
-            LaneReport::new(LANES[1]).estimate("integral", self.estimate()).count("evaluations", self.values.count());
-        let with_error = |lane: LaneReport| {
-            let error = lane.estimates[0].value.map(|value| (value - TRUTH).abs());
-            lane.figure("error", error)
-        };
-        vec![with_error(grid), with_error(random)]
-    }
-
-    fn subject(&self) -> Line {
-        let (name, dimension) = (variants::name(&self.integral.integrand()), self.integral.dimension());
-        let power = if dimension > 1 { number::superscript(dimension as i64) } else { String::new() };
-        format!("I = ∫ f over [0, 1]{power}, f {name}").or(name)
-    }
-
-    fn lanes(&self) -> usize {
-        LANES.len()
-    }
-
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        let notes = [
-            "The cube is cut into equal cells, and f is averaged over their midpoints. Each integrand is a product of \
-            one factor for each coordinate, so that average is computed, exactly, as a power of a single sum.",
-            "The mean of f at independent uniform points. Its measured error at n is the root mean square of the errors \
-            of all the separate batches of n points in the run so far.",
-        ];
-        Some((LANES[focus].to_owned(), notes[focus].to_owned()))
-    }
-
-    fn choices(&self, _picker: Picker, _focus: usize) -> Vec<Choice> {
-        variants::choices(&self.integral.integrand())
-    }
-
-    fn respond(&self, now: &Settings, input: Input, _focus: usize) -> Result<Option<Change<Settings>>> {
-        let next = match input {
-            Input::Knob(notches) => Settings { dimension: turn(&DIMENSIONS, now.dimension, notches), ..*now },
-            Input::Chosen(Picker::Target, typed) => {
-                Settings { integrand: variants::named("integrand", &typed)?, ..*now }
-            }
-            _ => return Ok(None),
-        };
-        Ok(Some(Change::Continue(next)))
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        let end = self.values.count() + steps;
-        while self.values.count() < end {
-            let (first, count) = (self.values.count() + 1, (end - self.values.count()).min(BLOCK));
-            let draws: Vec<_> = (0..count).map(|_| self.integral.draw(&mut self.rng)).collect();
-            let values: Vec<f64> = draws.iter().map(|(value, _)| *value).collect();
-            self.values.extend(&values, |value| *value);
-            values.iter().for_each(|&value| self.errors.push(value));
-            self.recent.extend(&draws);
-            let accepted = &[true; BLOCK as usize][..values.len()];
-            sink(Draws { lane: LANES[1], chain: 1, first, variables: &["f"], values: &values, accepted })?;
-        }
-        self.grid.spend(end);
-        self.survey.advance_to(end);
-        Ok(())
-    }
-}
-
-impl Integrate {
     fn estimate(&self) -> Estimate {
         let estimate = self.values.estimate(Correlation::Ignored).beside(Some(TRUTH));
         if self.is_too_skewed() {

@@ -3,9 +3,9 @@
 use super::{GRID, Integrate, RANDOM};
 use crate::{
     figure::{Axis, Field, Fill, Glyph, Layer, Plot, Stroke, Tone},
+    framework::{Camera, Motion},
     geometry::{Interval, Window, Xy},
     model::integral::Integral,
-    scene::{Camera, Pace},
 };
 
 const UNIT: Interval = Interval::new(0.0, 1.0);
@@ -48,7 +48,7 @@ pub fn random(scene: &Integrate, camera: Camera) -> Plot<'_> {
     let integral = scene.integral;
     let is_line = integral.dimension() == 1;
     let points: Vec<Xy> = scene.recent.iter().map(|&(value, [x, y])| [x, if is_line { value } else { y }]).collect();
-    let latest = points.last().copied().filter(|_| camera.pace != Pace::Fast);
+    let latest = points.last().copied().filter(|_| camera.motion != Motion::Fast);
     let plot = if is_line {
         let mean = Layer::Boxes(vec![Window::new(0.0, 1.0, 0.0, scene.values.mean())], RANDOM, Fill::Wash);
         let stems =

@@ -3,9 +3,9 @@
 use super::lane::Lane;
 use crate::{
     figure::{Anchor, Axis, Fill, Layer, Line, Phrase, Plot, Stroke, Styled, Ticks, Tone, number},
+    framework::Camera,
     geometry::{Interval, Window},
     model::ising::{Ising, Lattice, Outcome, Sampler, Site, Visit},
-    scene::Camera,
 };
 
 /// The phase at which the verdict falls.

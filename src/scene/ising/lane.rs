@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::{scan::Scan, settings::Settings};
 use crate::{
     figure::number,
+    framework::{Draws, LaneReport, Sink, variants},
     geometry::{Raster, Window},
     model::ising::{Chain, Exact, Ising, Sampler, Sweep},
     random::Stream,
-    scene::{DrawSink, Draws, LaneReport, variants},
     stats::{Correlation, Doubt, Estimate, Series, Trace},
 };
 
@@ -118,19 +118,15 @@ impl Lane {
         (self.earlier, self.record, self.findings) = Default::default();
     }
 
-    pub fn advance(&mut self, steps: u64) {
-        let end = self.steps + steps;
-        while self.steps < end {
-            self.block(end);
-        }
-    }
-
-    pub fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
+    pub fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
         let end = self.steps + steps;
         while self.steps < end {
             let kept = self.block(end);
+            if sink.is_nobody() {
+                continue;
+            }
             let values: Vec<f64> = kept.iter().flat_map(|sweep| Quantity::ALL.map(|each| each.of(sweep))).collect();
-            sink(Draws {
+            sink.take(Draws {
                 lane: &self.name(),
                 chain: 1,
                 first: self.steps + 1 - kept.len() as u64,

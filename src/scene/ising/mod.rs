@@ -10,12 +10,11 @@ mod settings;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
-use self::{curves::Curves, lane::Lane, settings::Settings};
-use super::{About, Camera, Change, Choice, Controls, DrawSink, Input, LaneReport, Picker, Scene, View, variants};
+use self::{curves::Curves, lane::Lane, picture::Sight, settings::Settings};
 use crate::{
-    figure::{Line, Panel, Styled, number},
+    figure::{Line, Styled, number},
+    framework::{About, Controls, LaneInfo, LaneReport, Scene, Sink, View, variants},
     model::ising::{Ising, Pattern, Sampler},
     random::Stream,
 };
@@ -54,21 +53,22 @@ impl Scene for Spins {
         unit: "sweep",
         steps: 10_000,
         speed: 60.0,
-        views: &[
-            View { name: "lattice", summary: "the spins, and the energy beside its exact value" },
-            View { name: "traces", summary: "energy and magnetisation against time, and the running mean" },
-            View { name: "curves", summary: "energy and magnetisation against β, over the exact curves" },
-        ],
-        controls: Controls {
-            knob: Some("β"),
-            second_knob: Some("size"),
-            sampler: Some("sampler"),
-            target: Some("coupling"),
-            lanes: true,
-            magnify: true,
-            ..Controls::NONE
-        },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("lattice", |scene, camera| picture::draw(scene, Sight::Lattice, camera),
+            "the spins, and the energy beside its exact value"),
+        View::new("traces", |scene, camera| picture::draw(scene, Sight::Traces, camera),
+            "energy and magnetisation against time, and the running mean"),
+        View::new("curves", |scene, camera| picture::draw(scene, Sight::Curves, camera),
+            "energy and magnetisation against β, over the exact curves"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        Settings::controls()
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let model = settings.model()?;
@@ -76,12 +76,9 @@ impl Scene for Spins {
         Ok(Self { lanes: settings.samplers().into_iter().map(lane).collect(), curves: Arc::new(Curves::new(model)) })
     }
 
-    fn advance(&mut self, steps: u64) {
-        self.lanes.par_iter_mut().for_each(|lane| lane.advance(steps));
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        picture::draw(self, camera)
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        // Even one sweep can be long.
+        sink.each(&mut self.lanes, u64::MAX, |lane, sink| lane.advance(steps, sink))
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -96,42 +93,8 @@ impl Scene for Spins {
             .or(lattice)
     }
 
-    fn lanes(&self) -> usize {
-        self.lanes.len()
-    }
-
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        let sampler = self.lanes[focus].chain.sampler();
-        let note = match sampler {
-            Sampler::Metropolis => {
-                "A sweep visits every spin and proposes to flip it, which is accepted with chance min(1, exp(−βΔU)). \
-                One visit in 16 proposes nothing: without that, a sweep in fixed order can cycle for ever."
-            }
-            Sampler::Gibbs => {
-                "A sweep visits every spin and draws it afresh given its four neighbours, which flips it with chance \
-                1 / (1 + exp(βΔU))."
-            }
-            Sampler::Wolff => {
-                "A cluster grows from a random spin, taking in each satisfied bond with chance 1 − exp(−2β|J|), and is \
-                flipped whole. A sweep is a fixed number of clusters, enough to flip each spin about once. (Wolff 1989)"
-            }
-        };
-        Some((variants::name(&sampler), note.to_owned()))
-    }
-
-    fn bytes(&self) -> usize {
-        self.lanes.iter().map(Lane::bytes).sum()
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        match picker {
-            Picker::Target => settings::KINDS.map(|(name, summary)| Choice::new(name, summary, self.kind())).into(),
-            Picker::Sampler | Picker::NewLane => variants::choices(&self.lanes[focus].chain.sampler()),
-        }
-    }
-
-    fn respond(&self, now: &Settings, input: Input, focus: usize) -> Result<Option<Change<Settings>>> {
-        now.respond(&input, focus)
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.lanes.iter().map(|lane| LaneInfo::noted(lane.name(), note(lane.chain.sampler())).bytes(lane.bytes()))
     }
 
     fn adjusts(from: &Settings, to: &Settings) -> bool {
@@ -146,8 +109,21 @@ impl Scene for Spins {
             self.curves = Arc::new(Curves::new(self.model()));
         }
     }
+}
 
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        self.lanes.iter_mut().try_for_each(|lane| lane.advance_into(steps, sink))
+fn note(sampler: Sampler) -> &'static str {
+    match sampler {
+        Sampler::Metropolis => {
+            "A sweep visits every spin and proposes to flip it, which is accepted with chance min(1, exp(−βΔU)). \
+            One visit in 16 proposes nothing: without that, a sweep in fixed order can cycle for ever."
+        }
+        Sampler::Gibbs => {
+            "A sweep visits every spin and draws it afresh given its four neighbours, which flips it with chance \
+            1 / (1 + exp(βΔU))."
+        }
+        Sampler::Wolff => {
+            "A cluster grows from a random spin, taking in each satisfied bond with chance 1 − exp(−2β|J|), and is \
+            flipped whole. A sweep is a fixed number of clusters, enough to flip each spin about once. (Wolff 1989)"
+        }
     }
 }

@@ -9,32 +9,31 @@ use super::{
 };
 use crate::{
     figure::{Axis, Field, Fill, Layer, Line, Panel, Plot, Priority, Slot, Styled, Tone, number},
+    framework::Camera,
     geometry::Interval,
     model::ising::{CRITICAL, Chain, Ising, Lattice, Pattern, Sampler},
-    scene::{Camera, readout},
+    plots::readout,
     stats::Doubt,
 };
 
-/// The views, in the order of `ABOUT.views`.
 #[derive(Clone, Copy)]
-enum Sight {
+pub enum Sight {
     Lattice,
     Traces,
     Curves,
 }
 
-const SIGHTS: [Sight; 3] = [Sight::Lattice, Sight::Traces, Sight::Curves];
 /// The shades of down and up spins. Even the first shows where the lattice is, and on a watched
 /// lattice even the second leaves signs legible.
 const SHADES: Interval = Interval::new(0.06, 1.0);
 const WATCHED_SHADES: Interval = Interval::new(0.06, 0.55);
 
-pub fn draw(scene: &Spins, camera: Camera) -> Panel<'_> {
+pub fn draw(scene: &Spins, sight: Sight, camera: Camera) -> Panel<'_> {
     let lanes = camera.lanes(scene.lanes.len(), |index| {
-        let view = LaneView { scene, lane: &scene.lanes[index], tone: Tone::Lane(index), camera };
+        let view = LaneView { scene, lane: &scene.lanes[index], tone: Tone::Lane(index), sight, camera };
         (view.lane.name(), headline(view.lane), view.body())
     });
-    let footer = Panel::Ends(temperature(&scene.lanes[0]), legend(scene.model(), camera));
+    let footer = Panel::Ends(temperature(&scene.lanes[0]), legend(scene.model(), sight, camera));
     Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot().priority(Priority::High)])
 }
 
@@ -42,6 +41,7 @@ struct LaneView<'a> {
     scene: &'a Spins,
     lane: &'a Lane,
     tone: Tone,
+    sight: Sight,
     camera: Camera,
 }
 
@@ -55,7 +55,7 @@ impl<'a> LaneView<'a> {
         let curve = |quantity| self.scene.curves.plot(self.lane, quantity, self.tone).slot().at_least(6).weight(5);
         let trace = |quantity| self.trace(quantity).slot().at_least(5).weight(5);
         let flip = Flip::replay(self.lane, self.camera);
-        let plots = match SIGHTS[self.camera.view] {
+        let plots = match self.sight {
             Sight::Lattice if self.lane.scan.is_some() => vec![
                 self.rungs(if alone { 5 } else { 3 }).slot().at_least(5).weight(3).priority(Priority::Low),
                 curve(Quantity::Energy).priority(Priority::High),
@@ -276,10 +276,10 @@ fn temperature(lane: &Lane) -> Line {
     (beta + exact).into()
 }
 
-fn legend(model: Ising, camera: Camera) -> Line {
+fn legend(model: Ising, sight: Sight, camera: Camera) -> Line {
     let side = spins_in_sight(model, camera);
     let zoom = if side < model.size as f64 { format!("{side} of {} spins high; ", model.size) } else { String::new() };
-    let wordings = match (SIGHTS[camera.view], shown_against(model, camera)) {
+    let wordings = match (sight, shown_against(model, camera)) {
         (Sight::Traces, _) => ["shaded: the burn-in, and the 95% interval".to_owned(), String::new()],
         (Sight::Curves, _) => ["● this β  ○ measured at others".to_owned(), String::new()],
         _ if camera.is_slow() && model.size > Chain::LARGEST_WATCHED => {

@@ -5,19 +5,20 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::{
-    model::ising::{Ising, Sampler},
-    names,
-    scene::{
-        Change, Input, LAST_STEP, Picker,
+    framework::{
+        Choice, ControlTable, Focus, Knob, LAST_STEP, Picker, Then,
         values::{count, real, turn},
         variants,
     },
+    model::ising::{Ising, Sampler},
+    names,
 };
 
 /// The two signs of the coupling, negative first.
 pub const KINDS: [(&str, &str); 2] =
     [("ferromagnet", "J < 0: neighbours like to agree"), ("antiferromagnet", "J > 0: neighbours like to differ")];
 
+const SAMPLERS: &[Sampler] = &[Sampler::Metropolis];
 const COLDEST: f64 = 10.0;
 /// A scan keeps a lattice at each of some tens of temperatures.
 const LARGEST_SCANNED: usize = 1024;
@@ -51,8 +52,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    fn size(&self) -> usize {
+        self.size.unwrap_or(if self.scan { 32 } else { 500 })
+    }
+
     pub fn model(&self) -> Result<Ising> {
-        let size = self.size.unwrap_or(if self.scan { 32 } else { 500 });
+        let size = self.size();
         ensure!(
             self.coupling.abs() >= 1e-3,
             "--coupling must be at least 0.001 away from 0; for independent spins, use --beta 0"
@@ -65,30 +70,29 @@ impl Settings {
     }
 
     pub fn samplers(&self) -> Vec<Sampler> {
-        variants::lanes(&self.sampler, &[Sampler::Metropolis])
+        variants::lanes(&self.sampler, SAMPLERS)
     }
 
-    pub fn respond(&self, input: &Input, focus: usize) -> Result<Option<Change<Self>>> {
-        let mut next = self.clone();
-        match input {
-            Input::Knob(notches) => {
-                let betas =
-                    STRENGTHS.map(|strength| ((1e4 * strength / self.coupling.abs()).round() / 1e4).min(COLDEST));
-                next.beta = turn(&betas, self.beta, *notches);
-                if !self.scan {
-                    return Ok(Some(Change::Continue(next)));
-                }
-            }
-            Input::SecondKnob(notches) => next.size = Some(turn(&SIZES, self.model()?.size, *notches)),
-            Input::Chosen(Picker::Target, typed) => {
-                let ferromagnet = names::find("coupling", typed, &KINDS, |kind| kind.0)? == &KINDS[0];
-                next.coupling = if ferromagnet { -self.coupling.abs() } else { self.coupling.abs() };
-            }
-            _ => match variants::edit_lanes("sampler", self.samplers(), input, focus)? {
-                Some(samplers) => next.sampler = samplers,
-                None => return Ok(None),
-            },
-        }
-        Ok(Some(Change::Restart(next)))
+    pub fn controls<S: 'static>() -> ControlTable<S, Self> {
+        let kinds = |now: &Self, _: &Focus<S>| {
+            KINDS.map(|(name, summary)| Choice::new(name, summary, KINDS[usize::from(now.coupling > 0.0)].0)).into()
+        };
+        variants::controls("sampler", SAMPLERS)
+            .within(|next: &mut Self| &mut next.sampler)
+            .knob(Knob::Main, "β", Then::RestartIf(|next| next.scan), |next, notches, _| {
+                let beta = |strength: f64| ((1e4 * strength / next.coupling.abs()).round() / 1e4).min(COLDEST);
+                next.beta = turn(&STRENGTHS.map(beta), next.beta, notches);
+                Ok(())
+            })
+            .knob(Knob::Second, "size", Then::Restart, |next, notches, _| {
+                next.size = Some(turn(&SIZES, next.size(), notches));
+                Ok(())
+            })
+            .picker(Picker::Target, "coupling", Then::Restart, kinds, |next, name, _| {
+                let ferromagnet = names::find("coupling", name, &KINDS, |kind| kind.0)? == &KINDS[0];
+                next.coupling = if ferromagnet { -next.coupling.abs() } else { next.coupling.abs() };
+                Ok(())
+            })
+            .magnifying()
     }
 }

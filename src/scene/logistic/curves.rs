@@ -6,17 +6,15 @@ use super::{
     study::{Plotted, Study},
 };
 use crate::{
+    chains::{plots, story},
     figure::{
         Anchor, Axis, Field, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Stroke, Styled, Ticks, Tone,
         number,
     },
+    framework::{Camera, Motion},
     geometry::{Interval, RADIUS_95, Xy, ellipse},
     model::logistic::chance,
-    scene::{
-        Camera, Pace,
-        chains::{plots, story},
-        readout,
-    },
+    plots::readout,
 };
 
 /// The plot of chance against the first predictor.
@@ -112,7 +110,7 @@ fn map<'a>(lane: &'a Lane, data: &Plotted, camera: Camera) -> Plot<'a> {
     let recent = lane.recent.iter().rev().skip(1).map(|[place, _]| *place);
     let cloud =
         (lane.cloud.total() > lane.recent.len() as u64).then(|| plots::cloud(|raster| lane.cloud.on(raster), CHAIN));
-    let present = match lane.story.as_ref().filter(|_| camera.pace != Pace::Fast) {
+    let present = match lane.story.as_ref().filter(|_| camera.motion != Motion::Fast) {
         Some(story) => story::layers(story, camera),
         None => vec![Layer::Marker([0, 1].map(|axis| lane.chain.position()[axis]), Glyph::Disc, Tone::Ink)],
     };

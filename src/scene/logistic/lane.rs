@@ -6,11 +6,12 @@ use anyhow::{Context, Result};
 
 use super::study::Study;
 use crate::{
+    chains::trouble,
+    framework::LaneReport,
     geometry::{Interval, Xy},
     model::logistic::{Bridge, Linear, chance},
     random::{Rng, Stream},
     sampler::{Block, Chain, Setting, Spec, Story},
-    scene::{LaneReport, chains::trouble},
     stats::{
         Correlation, Counts, DRAWS_PER_SQUARED_SKEWNESS, Doubt, Estimate, Histogram, Normal, Rate, Recent, Series,
         Trace,

@@ -6,22 +6,33 @@ mod pictures;
 mod settings;
 mod study;
 
-use std::{convert::Infallible, sync::Arc};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
 use self::{lane::Lane, settings::Settings, study::Study};
-use super::{
-    About, Camera, Change, Choice, Controls, DrawSink, Draws, Input, LaneReport, Picker, Scene, View, datafile,
-    readout, values::turn,
-};
 use crate::{
+    chains,
     figure::{Line, Panel, Priority, Styled, number},
+    framework::{
+        About, Camera, Choice, Controls, Draws, Focus, Knob, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
+        datafile,
+    },
+    plots::readout,
     random::Stream,
     sampler::Spec,
 };
 
 const MOST_LANES: usize = 8;
+const PRIOR_SDS: [f64; 10] = [0.1, 0.25, 0.5, 1.0, 1.5, 2.5, 5.0, 10.0, 25.0, 100.0];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Fit,
+    Predictive,
+    Coefficients,
+    Evidence,
+}
 
 #[derive(Clone)]
 pub struct Logistic {
@@ -46,20 +57,28 @@ impl Scene for Logistic {
         unit: "step",
         steps: 10_000,
         speed: 20.0,
-        views: &[
-            View { name: "fit", summary: "the chain among the coefficients, and each draw's curve over the data" },
-            View { name: "predictive", summary: "the predictive against the plug-in, at a chosen point" },
-            View { name: "coefficients", summary: "credible intervals, the MLE and the Laplace approximation" },
-            View { name: "evidence", summary: "the log evidence with its error bar, closing on the truth" },
-        ],
-        controls: Controls {
-            knob: Some("prior"),
-            second_knob: Some("predict at"),
-            sampler: Some("sampler"),
-            target: Some("predictor"),
-            ..Controls::NONE
-        },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("fit", |scene, camera| scene.draw(Sight::Fit, camera),
+            "the chain among the coefficients, and each draw's curve over the data"),
+        View::new("predictive", |scene, camera| scene.draw(Sight::Predictive, camera),
+            "the predictive against the plug-in, at a chosen point"),
+        View::new("coefficients", |scene, camera| scene.draw(Sight::Coefficients, camera),
+            "credible intervals, the MLE and the Laplace approximation"),
+        View::new("evidence", |scene, camera| scene.draw(Sight::Evidence, camera),
+            "the log evidence with its error bar, closing on the truth"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        Controls::<Self>::default()
+            .ladder(Knob::Main, "prior", Then::Continue, &PRIOR_SDS, |next| &mut next.prior_sd)
+            .knob(Knob::Second, "predict at", Then::Continue, move_question)
+            .picker(Picker::Sampler, "sampler", Then::Restart, samplers, choose_sampler)
+            .picker(Picker::Target, "predictor", Then::Restart, predictors, choose_predictor)
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         ensure!(settings.sampler.len() <= MOST_LANES, "--sampler can be given at most {MOST_LANES} times");
@@ -72,31 +91,13 @@ impl Scene for Logistic {
         Ok(Self { lanes: specs.iter().zip(0..).map(lane).collect::<Result<_>>()?, study })
     }
 
-    fn advance(&mut self, steps: u64) {
-        for lane in &mut self.lanes {
-            let Ok(()) = lane.advance(steps, |_, _, _| Ok::<_, Infallible>(()));
-        }
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        // One lane needs the whole width, so the others wait behind Tab.
-        Camera { solo: true, ..camera }.lanes(self.lanes.len(), |index| {
-            let lane = &self.lanes[index];
-            let view = match camera.view {
-                _ if self.study.plotted.is_none() && camera.view < 2 => pictures::coefficients(lane),
-                0 => curves::fit(lane, camera),
-                1 => curves::predictive(lane),
-                2 => pictures::coefficients(lane),
-                _ => pictures::evidence(lane),
-            };
-            let notes = [lane.troubles(), self.study.notes.clone()].concat();
-            let view = view.slot().weight(1).priority(Priority::Essential);
-            // The evidence's view gives the reason itself.
-            let withheld = self.study.quadrature.as_ref().err().filter(|_| camera.view < 3);
-            let withheld =
-                withheld.map(|reason| Panel::line(reason.to_string().muted().or("no exact answer".muted())).slot());
-            let body = Panel::rows(datafile::notes(&notes).chain([view]).chain(withheld));
-            (lane.chain.spec().to_string(), readout::acceptance(lane.acceptance()), body)
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        let variables: Vec<_> = self.study.coefficients.iter().map(|coefficient| &coefficient.name[..]).collect();
+        self.lanes.iter_mut().try_for_each(|lane| {
+            let name = lane.chain.spec().to_string();
+            lane.advance(steps, |first, values, accepted| {
+                sink.take(Draws { lane: &name, chain: 1, first, variables: &variables, values, accepted: &[accepted] })
+            })
         })
     }
 
@@ -110,66 +111,72 @@ impl Scene for Logistic {
         format!("{source}; {rows}").or(source.clone()).or(rows)
     }
 
-    fn lanes(&self) -> usize {
-        self.lanes.len()
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.lanes.iter().map(|lane| LaneInfo::default().bytes(lane.bytes()))
     }
+}
 
-    fn bytes(&self) -> usize {
-        self.lanes.iter().map(Lane::bytes).sum()
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        let slopes = &self.study.coefficients[1..];
-        if picker == Picker::Target {
-            return slopes
-                .iter()
-                .map(|slope| Choice::new(&slope.name, "plot this predictor", &slopes[0].name))
-                .collect();
-        }
-        let runs = |entry| Lane::new(&self.study, &Spec::from(entry), 0, Stream::new(0)).is_ok();
-        Choice::samplers(self.lanes[focus].chain.spec(), runs)
-    }
-
-    fn respond(&self, now: &Settings, input: Input, focus: usize) -> Result<Option<Change<Settings>>> {
-        let mut next = now.clone();
-        match (input, &self.study.plotted) {
-            (Input::Knob(notches), _) => {
-                next.prior_sd = turn(&[0.1, 0.25, 0.5, 1.0, 1.5, 2.5, 5.0, 10.0, 25.0, 100.0], now.prior_sd, notches);
-                return Ok(Some(Change::Continue(next)));
-            }
-            (Input::SecondKnob(notches), Some(plotted)) => {
-                let stride = 10_f64.powf((plotted.extent.width() / 15.0).log10().round());
-                let at = ((self.study.question.at[0] / stride).round() + f64::from(notches)) * stride;
-                next.at.retain(|place| {
-                    place.value.column.as_ref().is_some_and(|name| !name.eq_ignore_ascii_case(&plotted.name))
-                });
-                next.at.push(number::plain(at).parse().map_err(anyhow::Error::msg)?);
-                return Ok(Some(Change::Continue(next)));
-            }
-            (Input::Chosen(Picker::Sampler, name), _) => {
-                let specs = self.lanes.iter().map(|lane| lane.chain.spec().to_string().parse());
-                next.sampler = specs.collect::<Result<_, _>>()?;
-                next.sampler[focus] = name.parse()?;
-            }
-            (Input::Chosen(Picker::Target, name), Some(_)) => {
-                let slopes = &self.study.coefficients[1..];
-                let first = &crate::names::find("predictor", &name, slopes, |slope| &slope.name)?.name;
-                next.predictor = slopes.iter().map(|slope| slope.name.clone()).collect();
-                next.predictor.sort_by_key(|name| name != first);
-                next.at.retain(|place| place.value.column.is_some());
-            }
-            _ => return Ok(None),
-        }
-        Ok(Some(Change::Restart(next)))
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        let variables: Vec<_> = self.study.coefficients.iter().map(|coefficient| &coefficient.name[..]).collect();
-        self.lanes.iter_mut().try_for_each(|lane| {
-            let name = lane.chain.spec().to_string();
-            lane.advance(steps, |first, values, accepted| {
-                sink(Draws { lane: &name, chain: 1, first, variables: &variables, values, accepted: &[accepted] })
-            })
+impl Logistic {
+    fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
+        // One lane needs the whole width, so the others wait behind Tab.
+        Camera { solo: true, ..camera }.lanes(self.lanes.len(), |index| {
+            let lane = &self.lanes[index];
+            let view = match sight {
+                Sight::Fit | Sight::Predictive if self.study.plotted.is_none() => pictures::coefficients(lane),
+                Sight::Fit => curves::fit(lane, camera),
+                Sight::Predictive => curves::predictive(lane),
+                Sight::Coefficients => pictures::coefficients(lane),
+                Sight::Evidence => pictures::evidence(lane),
+            };
+            let notes = [lane.troubles(), self.study.notes.clone()].concat();
+            let view = view.slot().weight(1).priority(Priority::Essential);
+            // The evidence's view gives the reason itself.
+            let withheld = self.study.quadrature.as_ref().err().filter(|_| sight != Sight::Evidence);
+            let withheld =
+                withheld.map(|reason| Panel::line(reason.to_string().muted().or("no exact answer".muted())).slot());
+            let body = Panel::rows(datafile::notes(&notes).chain([view]).chain(withheld));
+            (lane.chain.spec().to_string(), readout::acceptance(lane.acceptance()), body)
         })
     }
+}
+
+/// Moves the point of prediction along the plotted predictor.
+fn move_question(next: &mut Settings, notches: i32, focus: &Focus<Logistic>) -> Result<()> {
+    let Study { plotted: Some(plotted), question, .. } = &*focus.scene.study else { return Ok(()) };
+    let is_plotted =
+        |column: &Option<String>| column.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&plotted.name));
+    let given = next.at.extract_if(.., |place| is_plotted(&place.value.column)).last();
+    let now = given.map_or(question.at[0], |place| place.value.value);
+    let stride = 10_f64.powf((plotted.extent.width() / 15.0).log10().round());
+    let at = ((now / stride).round() + f64::from(notches)) * stride;
+    next.at.push(number::plain(at).parse().map_err(anyhow::Error::msg)?);
+    Ok(())
+}
+
+fn samplers(_: &Settings, focus: &Focus<Logistic>) -> Vec<Choice> {
+    let runs = |entry| Lane::new(&focus.scene.study, &Spec::from(entry), 0, Stream::new(0)).is_ok();
+    chains::samplers(focus.lane(&focus.scene.lanes).chain.spec(), runs)
+}
+
+fn choose_sampler(next: &mut Settings, name: &str, focus: &Focus<Logistic>) -> Result<()> {
+    if next.sampler.is_empty() {
+        next.sampler.push(name.parse()?);
+    } else {
+        *focus.lane(&mut next.sampler) = name.parse()?;
+    }
+    Ok(())
+}
+
+fn predictors(_: &Settings, focus: &Focus<Logistic>) -> Vec<Choice> {
+    let slopes = &focus.scene.study.coefficients[1..];
+    slopes.iter().map(|slope| Choice::new(&slope.name, "plot this predictor", &slopes[0].name)).collect()
+}
+
+fn choose_predictor(next: &mut Settings, name: &str, focus: &Focus<Logistic>) -> Result<()> {
+    let slopes = &focus.scene.study.coefficients[1..];
+    let first = &crate::names::find("predictor", name, slopes, |slope| &slope.name)?.name;
+    next.predictor = slopes.iter().map(|slope| slope.name.clone()).collect();
+    next.predictor.sort_by_key(|name| name != first);
+    next.at.retain(|place| place.value.column.is_some());
+    Ok(())
 }

@@ -11,7 +11,7 @@ use crate::{
     },
     geometry::{Interval, Window},
     model::logistic::Linear,
-    scene::readout,
+    plots::readout,
     stats::Normal,
 };
 

@@ -6,12 +6,12 @@ use clap::{Args, ValueHint};
 use serde::Serialize;
 
 use crate::{
-    sampler::Spec,
-    scene::{
+    framework::{
         LAST_STEP,
         datafile::DataFile,
         values::{Typed, count, real},
     },
+    sampler::Spec,
     table::observations::MAX_MAGNITUDE,
 };
 

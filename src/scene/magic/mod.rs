@@ -11,14 +11,11 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
-use self::replicates::Replicates;
-use super::{
-    About, Camera, Change, Choice, Controls, DrawSink, Input, LaneReport, Picker, Scene, View,
-    chains::{ChainOptions, Defaults, Estimand, Ground, Lane, words},
-    values::{count, turn},
-};
+use self::{picture::Sight, replicates::Replicates};
 use crate::{
-    figure::{Line, Panel, number},
+    chains::{ChainOptions, Defaults, Estimand, Ground, Lane, words},
+    figure::{Line, number},
+    framework::{About, Control, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::count},
     geometry::Xy,
     random::Stream,
 };
@@ -97,14 +94,30 @@ impl Scene for Magic {
         unit: "step",
         steps: 10_000,
         speed: 300.0,
-        views: &[
-            View { name: "formulas", summary: "one chain, and the lecture's formulas with their numbers" },
-            View { name: "averages", summary: "the population beside the sampling distribution of the average" },
-            View { name: "intervals", summary: "the replicates' intervals stacked up, with the truth still hidden" },
-            View { name: "coverage", summary: "the truth revealed, and how often each kind of interval holds it" },
-        ],
-        controls: Controls { second_knob: Some("replicates"), click: None, ..ChainOptions::CONTROLS },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("formulas", |scene, camera| picture::draw(scene, Sight::Formulas, camera),
+            "one chain, and the lecture's formulas with their numbers"),
+        View::new("averages", |scene, camera| picture::draw(scene, Sight::Averages, camera),
+            "the population beside the sampling distribution of the average"),
+        View::new("intervals", |scene, camera| picture::draw(scene, Sight::Intervals, camera),
+            "the replicates' intervals stacked up, with the truth still hidden"),
+        View::new("coverage", |scene, camera| picture::draw(scene, Sight::Coverage, camera),
+            "the truth revealed, and how often each kind of interval holds it"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        ChainOptions::controls(DEFAULTS).within(|next: &mut Settings| &mut next.chain).without(Control::Click).ladder(
+            Knob::Second,
+            "replicates",
+            Then::Continue,
+            &SIZES,
+            |next| &mut next.replicates,
+        )
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let specs = settings.chain.specs(DEFAULTS)?;
@@ -118,12 +131,8 @@ impl Scene for Magic {
         Ok(Self { lanes: (0..specs.len()).map(lane).collect::<Result<_>>()?, plan })
     }
 
-    fn advance(&mut self, steps: u64) {
-        self.lanes.iter_mut().for_each(|lane| lane.advance(steps));
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        picture::draw(self, camera)
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        self.lanes.iter_mut().try_for_each(|lane| lane.advance(steps, sink))
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -134,32 +143,7 @@ impl Scene for Magic {
         words::subject(&self.plan.ground)
     }
 
-    fn lanes(&self) -> usize {
-        self.lanes.len()
-    }
-
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        Some(words::note(&self.lanes[focus].spec))
-    }
-
-    fn bytes(&self) -> usize {
-        self.lanes.iter().map(Replicates::bytes).sum()
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        ChainOptions::choices(picker, &self.plan.ground.target, &self.lanes[focus].spec)
-    }
-
-    fn respond(&self, now: &Settings, input: Input, focus: usize) -> Result<Option<Change<Settings>>> {
-        if let Input::SecondKnob(notches) = input {
-            let replicates = turn(&SIZES, now.replicates, notches);
-            return Ok(Some(Change::Continue(Settings { replicates, ..now.clone() })));
-        }
-        let change = now.chain.respond(DEFAULTS, input, focus)?;
-        Ok(change.map(|change| change.map(|chain| Settings { chain, replicates: now.replicates })))
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        self.lanes.iter_mut().try_for_each(|lane| lane.advance_into(steps, sink))
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.lanes.iter().map(|lane| LaneInfo::from(&lane.spec).bytes(lane.bytes()))
     }
 }

@@ -11,7 +11,7 @@ use crate::{
         Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number,
     },
     geometry::Interval,
-    scene::readout,
+    plots::readout,
 };
 
 pub fn draw<'a>(plan: &Plan, lane: &Replicates, tone: Tone) -> Panel<'a> {

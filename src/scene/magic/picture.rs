@@ -6,26 +6,26 @@ use super::{
     one,
 };
 use crate::{
+    chains::trouble,
     figure::{Axis, Fill, Layer, Line, Panel, Phrase, Plot, Priority, Stroke, Styled, Tone, number},
+    framework::Camera,
     geometry::{Interval, Window},
-    scene::{Camera, chains::trouble, readout},
+    plots::readout,
     stats::Normal,
 };
 
 /// Intervals that are not known to miss are blue in every lane, since that stands furthest from a miss's red.
 const HITS: Tone = Tone::Lane(1);
 
-/// The views, in the order of `ABOUT.views`.
 #[derive(Clone, Copy, PartialEq)]
-enum Sight {
+pub enum Sight {
     Formulas,
     Averages,
     Intervals,
     Coverage,
 }
 
-pub fn draw(Magic { plan, lanes }: &Magic, camera: Camera) -> Panel<'_> {
-    let sight = [Sight::Formulas, Sight::Averages, Sight::Intervals, Sight::Coverage][camera.view];
+pub fn draw(Magic { plan, lanes }: &Magic, sight: Sight, camera: Camera) -> Panel<'_> {
     let cards = camera.lanes(lanes.len(), |index| {
         let (lane, tone) = (&lanes[index], Tone::Lane(index));
         let findings = lane.findings();

@@ -13,10 +13,11 @@ use super::{
     findings::{Findings, METHODS},
 };
 use crate::{
+    chains::trouble,
+    framework::{Draws, LaneReport, Sink},
     geometry::Xy,
     random::Stream,
     sampler::{Block, Chain, EvalCounts, Spec},
-    scene::{DrawSink, Draws, LaneReport, chains::trouble},
     stats::{Series, Trace},
 };
 
@@ -167,7 +168,8 @@ impl Replicates {
         [self.steps - steps, self.steps, self.burn_in]
     }
 
-    pub fn advance(&mut self, steps: u64) {
+    /// Moves the replicates on in no order, as fast as they go.
+    fn race(&mut self, steps: u64) {
         let span = self.book(steps);
         let per_task = TASK.div_ceil(steps.max(1)) as usize;
         let width = self.members.len().div_ceil(rayon::current_num_threads()).min(Chain::BATCH);
@@ -181,11 +183,15 @@ impl Replicates {
         }
     }
 
-    pub fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
+    pub fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        if sink.is_nobody() {
+            self.race(steps);
+            return Ok(());
+        }
         let (span, lane, mut block) = (self.book(steps), &self.spec.to_string(), Block::default());
         self.members.iter_mut().zip(1..).try_for_each(|(member, chain)| {
             member.advance(span, &self.plan, &mut block, |first, draws, accepted| {
-                sink(Draws { lane, chain, first, variables: &["x", "y"], values: draws.as_flattened(), accepted })
+                sink.take(Draws { lane, chain, first, variables: &["x", "y"], values: draws.as_flattened(), accepted })
             })
         })
     }

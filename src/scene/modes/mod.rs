@@ -7,16 +7,12 @@ mod search;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
-use self::{regions::Regions, search::Search};
-use super::{
-    About, Camera, Change, Choice, Controls, DrawSink, Input, LaneReport, Picker, Scene, View,
-    chains::{ChainOptions, Defaults, Ground, Lane, words},
-    values::turn,
-};
+use self::{picture::Sight, regions::Regions, search::Search};
 use crate::{
-    figure::{Panel, Tone},
+    chains::{ChainOptions, Defaults, Ground, Lane},
+    figure::Tone,
+    framework::{About, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::turn},
     geometry::Xy,
 };
 
@@ -44,14 +40,33 @@ impl Scene for Modes {
         unit: "step",
         steps: 5000,
         speed: 300.0,
-        views: &[
-            View { name: "both", summary: "one chain beside several from dispersed starts, over the target" },
-            View { name: "burn-in", summary: "the estimate that each choice of N₀ would give" },
-            View { name: "length", summary: "each chain's mean and R-hat as N grows" },
-            View { name: "alone", summary: "one chain as its user sees it, with the target and the truth hidden" },
-        ],
-        controls: Controls { knob: Some("N₀"), second_knob: Some("scale"), ..ChainOptions::CONTROLS },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("both", |scene, camera| picture::draw(&scene.searches, Sight::Both, camera),
+            "one chain beside several from dispersed starts, over the target"),
+        View::new("burn-in", |scene, camera| picture::draw(&scene.searches, Sight::BurnIn, camera),
+            "the estimate that each choice of N₀ would give"),
+        View::new("length", |scene, camera| picture::draw(&scene.searches, Sight::Length, camera),
+            "each chain's mean and R-hat as N grows"),
+        View::new("alone", |scene, camera| picture::draw(&scene.searches, Sight::Alone, camera),
+            "one chain as its user sees it, with the target and the truth hidden"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        let controls =
+            ChainOptions::controls(DEFAULTS).and(ChainOptions::scale(DEFAULTS, Knob::Second, Then::Continue));
+        // The same draws are replayed, so only the estimates change.
+        controls.knob(Knob::Main, "N₀", Then::Continue, |next, notches, focus| {
+            let round = (0..12).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+            let ladder: Vec<u64> = std::iter::once(0).chain(round).collect();
+            let now = next.burn_in.unwrap_or(DEFAULTS.burn_in).max(focus.lane(next.specs(DEFAULTS)?).warm_up());
+            next.burn_in = Some(turn(&ladder, now, notches));
+            Ok(())
+        })
+    }
 
     fn open(settings: &ChainOptions, seed: u64) -> Result<Self> {
         let specs = settings.specs(DEFAULTS)?;
@@ -67,55 +82,16 @@ impl Scene for Modes {
         Ok(Self { searches: (0..specs.len()).map(search).collect::<Result<_>>()? })
     }
 
-    fn advance(&mut self, steps: u64) {
-        if steps < 1024 {
-            self.searches.iter_mut().for_each(|search| search.advance(steps));
-        } else {
-            self.searches.par_iter_mut().for_each(|search| search.advance(steps));
-        }
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        picture::draw(&self.searches, camera)
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        sink.each(&mut self.searches, 2 * steps, |search, sink| search.advance(steps, sink))
     }
 
     fn report(&self) -> Vec<LaneReport> {
         self.searches.iter().map(Search::report).collect()
     }
 
-    fn lanes(&self) -> usize {
-        self.searches.len()
-    }
-
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        Some(words::note(self.searches[focus].all.spec()))
-    }
-
-    fn bytes(&self) -> usize {
-        self.searches.iter().map(|search| search.all.bytes() + search.alone().bytes()).sum()
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        let lane = &self.searches[focus].all;
-        ChainOptions::choices(picker, &lane.ground.target, lane.spec())
-    }
-
-    fn respond(&self, now: &ChainOptions, input: Input, focus: usize) -> Result<Option<Change<ChainOptions>>> {
-        match input {
-            // The same draws are replayed, so only the estimates change.
-            Input::Knob(notches) => {
-                let round = (0..12).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
-                let ladder: Vec<u64> = std::iter::once(0).chain(round).collect();
-                let burn_in = Some(turn(&ladder, self.searches[focus].all.burn_in, notches));
-                Ok(Some(Change::Continue(ChainOptions { burn_in, ..now.clone() })))
-            }
-            Input::SecondKnob(notches) => now.respond(DEFAULTS, Input::Knob(notches), focus),
-            _ => now.respond(DEFAULTS, input, focus),
-        }
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        self.searches.iter_mut().try_for_each(|search| search.advance_into(steps, sink))
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.searches.iter().map(|search| search.all.info().bytes(search.all.bytes() + search.alone().bytes()))
     }
 }
 

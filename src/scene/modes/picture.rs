@@ -2,29 +2,25 @@
 
 use super::{regions::Missed, search::Search};
 use crate::{
+    chains::{Lane, milestones, plots, trouble, words},
     figure::{
         Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number,
     },
+    framework::Camera,
     geometry::{AXES, Interval, Window},
-    scene::{
-        Camera,
-        chains::{Lane, milestones, plots, trouble, words},
-        readout,
-    },
+    plots::readout,
     stats::{Doubt, Estimate, TRUSTED_RHAT},
 };
 
-/// The views, in the order of `ABOUT.views`.
 #[derive(Clone, Copy, PartialEq)]
-enum Sight {
+pub enum Sight {
     Both,
     BurnIn,
     Length,
     Alone,
 }
 
-pub fn draw(searches: &[Search], camera: Camera) -> Panel<'_> {
-    let sight = [Sight::Both, Sight::BurnIn, Sight::Length, Sight::Alone][camera.view];
+pub fn draw(searches: &[Search], sight: Sight, camera: Camera) -> Panel<'_> {
     let lanes = camera.lanes(searches.len(), |index| {
         let search = &searches[index];
         let (all, [missed_alone, missed]) = (&search.all, search.missed());

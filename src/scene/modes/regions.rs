@@ -1,8 +1,8 @@
 //! The region around each mode, its exact mass, and whether some chains have given it its due.
 
 use crate::{
+    chains::{Ground, Lane},
     geometry::{Raster, Xy},
-    scene::chains::{Ground, Lane},
 };
 
 /// Cells along each side of the window.

@@ -6,13 +6,10 @@ use anyhow::Result;
 
 use super::regions::{Missed, Regions};
 use crate::{
+    chains::{Lane, milestones},
     figure::number,
+    framework::{LaneReport, Sink},
     geometry::Xy,
-    scene::{
-        DrawSink, LaneReport,
-        chains::{Lane, milestones},
-        report::without_draws,
-    },
     stats::Series,
 };
 
@@ -50,14 +47,9 @@ impl Search {
         self.alone.as_ref().unwrap_or(&self.all)
     }
 
-    pub fn advance(&mut self, steps: u64) {
-        // Only a sink can fail.
-        without_draws(|sink| self.advance_into(steps, sink));
-    }
-
-    pub fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
+    pub fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
         self.missed.take();
-        self.alone.iter_mut().for_each(|lane| lane.advance(steps));
+        self.alone.iter_mut().try_for_each(|lane| lane.advance(steps, &mut Sink::nobody()))?;
         let from = self.all.steps();
         for (steps, is_milestone) in milestones::legs(from, from + steps, READINGS_PER_DOUBLING) {
             self.all.follow(steps, sink, |chain, draws| self.whole[chain].extend(draws, |[x, _]| *x))?;

@@ -2,9 +2,9 @@
 
 use super::Draw;
 use crate::{
+    framework::variants,
     geometry::Interval,
     model::option::{Contract, Controlled, Outcome, Payoff},
-    scene::variants,
     stats::{DRAWS_PER_SQUARED_SKEWNESS, Doubt, Estimate, TRUSTED_ESS},
 };
 

@@ -3,9 +3,9 @@
 use super::{Draw, Pricing};
 use crate::{
     figure::{Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Stroke, Styled, Ticks, Tone, number},
+    framework::{Camera, Motion},
     geometry::{Interval, Window, Xy},
     model::option::{Contract, Outcome, Payoff},
-    scene::{Camera, Pace},
 };
 
 /// The paths of the fan, and the most points of each. A small screen has fewer, or they merge into a blot.
@@ -21,7 +21,7 @@ fn verdict(contract: &Contract, level: f64) -> Tone {
 /// Three plots on one axis of prices: the paths, where they end, and what is paid there.
 pub fn plots(scene: &Pricing, camera: Camera) -> Panel<'_> {
     let (contract, prices) = (&scene.contract, scene.levels.range());
-    let has_ended = camera.pace != Pace::Fast && drawn_share(camera) == 1.0;
+    let has_ended = camera.motion != Motion::Fast && drawn_share(camera) == 1.0;
     let latest = scene.recent.back().filter(|_| has_ended).map(|draw| draw.own.level);
     let strike = || Layer::Level(contract.strike, Tone::Muted);
 
@@ -95,7 +95,7 @@ fn fan<'a>(scene: &Pricing, camera: Camera, [paths, points]: [usize; 2]) -> Vec<
         let periods = (0..contract.periods).step_by(contract.periods.div_ceil(points)).chain([contract.periods]);
         let point = |period: usize| [contract.maturity * period as f64 / contract.periods as f64, prices[period][0]];
         let mut points: Vec<Xy> = periods.map(point).collect();
-        if path + 1 == scene.paths && camera.pace != Pace::Fast {
+        if path + 1 == scene.paths && camera.motion != Motion::Fast {
             points.truncate(1 + (drawn_share(camera) * points.len() as f64) as usize);
             Layer::Path(points, Tone::Ink, Stroke::Solid)
         } else {
@@ -110,7 +110,7 @@ fn fan<'a>(scene: &Pricing, camera: Camera, [paths, points]: [usize; 2]) -> Vec<
 pub fn arithmetic(scene: &Pricing, camera: Camera) -> Line {
     let contract = &scene.contract;
     let name = if contract.payoff == Payoff::Asian { "mean S" } else { "S(T)" };
-    let latest = scene.recent.back().filter(|_| camera.pace != Pace::Fast && drawn_share(camera) == 1.0);
+    let latest = scene.recent.back().filter(|_| camera.motion != Motion::Fast && drawn_share(camera) == 1.0);
     let Some(Outcome { level, value, .. }) = latest.map(|draw| draw.own) else {
         let gain = if contract.payoff == Payoff::Put { format!("K − {name}") } else { format!("{name} − K") };
         return format!("price = exp(−rT) × the mean of max({gain}, 0)").muted().into();

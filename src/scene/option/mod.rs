@@ -10,13 +10,12 @@ use rayon::prelude::*;
 
 use self::{
     lane::{Lane, Method},
+    picture::Sight,
     settings::Settings,
 };
-use super::{
-    About, Camera, Change, Choice, Controls, DrawSink, Draws, Input, LaneReport, Picker, Scene, View, variants,
-};
 use crate::{
-    figure::{Line, Panel, Styled, number},
+    figure::{Line, Styled, number},
+    framework::{About, Controls, Draws, LaneInfo, LaneReport, Scene, Sink, View, variants},
     geometry::Interval,
     model::option::{Contract, Controlled, Dynamics, Outcome, Payoff},
     random::Stream,
@@ -72,21 +71,24 @@ impl Scene for Pricing {
         unit: "path",
         steps: 100_000,
         speed: 30.0,
-        views: &[
-            View { name: "paths", summary: "the fan of paths, where they end and what they pay" },
-            View { name: "price", summary: "each method's estimate closing on the exact price" },
-            View { name: "why", summary: "what each method averages: the less it varies, the better" },
-            View { name: "bias", summary: "the price against the number of periods" },
-        ],
-        controls: Controls {
-            knob: Some("volatility"),
-            second_knob: Some("periods"),
-            sampler: Some("method"),
-            target: Some("payoff, model"),
-            lanes: true,
-            ..Controls::NONE
-        },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("paths", |scene, camera| picture::draw(scene, Sight::Paths, camera),
+            "the fan of paths, where they end and what they pay"),
+        View::new("price", |scene, camera| picture::draw(scene, Sight::Price, camera),
+            "each method's estimate closing on the exact price"),
+        View::new("why", |scene, camera| picture::draw(scene, Sight::Why, camera),
+            "what each method averages: the less it varies, the better"),
+        View::new("bias", |scene, camera| picture::draw(scene, Sight::Bias, camera),
+            "the price against the number of periods"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        Settings::controls()
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let contract = settings.contract();
@@ -106,15 +108,26 @@ impl Scene for Pricing {
         })
     }
 
-    fn advance(&mut self, steps: u64) {
-        let end = self.paths + steps;
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        let (end, is_wanted) = (self.paths + steps, !sink.is_nobody());
         while self.paths < end {
-            self.block(end);
+            let (first, before) = (self.paths, self.recent.back().copied());
+            let draws = self.block(end);
+            for lane in self.lanes.iter().filter(|_| is_wanted) {
+                let previous = [before].into_iter().chain(draws.iter().copied().map(Some));
+                let outcomes = draws.iter().zip(previous).map(|(draw, previous)| lane.method.outcome(draw, previous));
+                let values: Vec<f64> = outcomes.flat_map(|outcome| [outcome.value, outcome.control]).collect();
+                sink.take(Draws {
+                    lane: &lane.name(),
+                    chain: 1,
+                    first: first + 1,
+                    variables: &["payoff", "control"],
+                    values: &values,
+                    accepted: &vec![true; draws.len()],
+                })?;
+            }
         }
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        picture::draw(self, camera)
+        Ok(())
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -142,57 +155,8 @@ impl Scene for Pricing {
             .or(payoff)
     }
 
-    fn lanes(&self) -> usize {
-        self.lanes.len()
-    }
-
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        let lane = &self.lanes[focus];
-        let note = match lane.method {
-            Method::Plain => "The mean of the discounted payoffs of independent paths.".to_owned(),
-            Method::Antithetic => "Every second path is the mirror image of the one before, with each W turned to −W. \
-                When one ends high the other ends low, so their mean varies less. A pair counts as two paths."
-                .to_owned(),
-            Method::Control => format!(
-                "The mean of {} is known exactly. By as much as the paths miss it, the price is corrected, with a \
-                slope found by least squares.",
-                self.control_name()
-            ),
-        };
-        Some((lane.name(), note))
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        match picker {
-            Picker::Target => settings::contracts(&self.contract),
-            Picker::Sampler | Picker::NewLane => variants::choices(&self.lanes[focus].method),
-        }
-    }
-
-    fn respond(&self, now: &Settings, input: Input, focus: usize) -> Result<Option<Change<Settings>>> {
-        now.respond(&input, focus)
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        let end = self.paths + steps;
-        while self.paths < end {
-            let (first, before) = (self.paths, self.recent.back().copied());
-            let draws = self.block(end);
-            for lane in &self.lanes {
-                let previous = [before].into_iter().chain(draws.iter().copied().map(Some));
-                let outcomes = draws.iter().zip(previous).map(|(draw, previous)| lane.method.outcome(draw, previous));
-                let values: Vec<f64> = outcomes.flat_map(|outcome| [outcome.value, outcome.control]).collect();
-                sink(Draws {
-                    lane: &lane.name(),
-                    chain: 1,
-                    first: first + 1,
-                    variables: &["payoff", "control"],
-                    values: &values,
-                    accepted: &vec![true; draws.len()],
-                })?;
-            }
-        }
-        Ok(())
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.lanes.iter().map(|lane| LaneInfo::noted(lane.name(), self.note(lane.method)))
     }
 }
 
@@ -258,6 +222,20 @@ impl Pricing {
             (self.ignores_volatility, "--volatility has no effect on Heston's model: set v0 and theta"),
         ];
         caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, caveat)| caveat).collect()
+    }
+
+    fn note(&self, method: Method) -> String {
+        match method {
+            Method::Plain => "The mean of the discounted payoffs of independent paths.".to_owned(),
+            Method::Antithetic => "Every second path is the mirror image of the one before, with each W turned to −W. \
+                When one ends high the other ends low, so their mean varies less. A pair counts as two paths."
+                .to_owned(),
+            Method::Control => format!(
+                "The mean of {} is known exactly. By as much as the paths miss it, the price is corrected, with a \
+                slope found by least squares.",
+                self.control_name()
+            ),
+        }
     }
 
     fn control_name(&self) -> &'static str {

@@ -7,25 +7,22 @@ use super::{
 };
 use crate::{
     figure::{Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
+    framework::Camera,
     geometry::{Interval, Window},
     model::option::{Dynamics, Outcome, Payoff},
-    scene::{Camera, readout},
+    plots::readout,
     stats::Estimate,
 };
 
-/// The views, in the order of `ABOUT.views`.
 #[derive(Clone, Copy, PartialEq)]
-enum Sight {
+pub enum Sight {
     Paths,
     Price,
     Why,
     Bias,
 }
 
-const SIGHTS: [Sight; 4] = [Sight::Paths, Sight::Price, Sight::Why, Sight::Bias];
-
-pub fn draw(scene: &Pricing, camera: Camera) -> Panel<'_> {
-    let sight = SIGHTS[camera.view];
+pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
     let estimates: Vec<Estimate> = scene.lanes.iter().map(|lane| scene.estimate(lane)).collect();
     let lanes = |with_plots: bool| {
         let lanes = camera.lanes(scene.lanes.len(), |index| {

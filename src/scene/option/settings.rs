@@ -8,15 +8,16 @@ use serde::Serialize;
 
 use super::lane::Method;
 use crate::{
-    model::option::{Contract, Dynamics, Heston, Payoff},
-    names,
-    scene::{
-        Change, Choice, Input, Picker,
+    framework::{
+        Choice, ControlTable, Knob, Picker, Then,
         values::{Typed, count, real, turn},
         variants,
     },
+    model::option::{Contract, Dynamics, Heston, Payoff},
+    names,
 };
 
+const METHODS: &[Method] = &[Method::Plain, Method::Antithetic, Method::Control];
 const VOLATILITY: f64 = 0.2;
 const VOLATILITIES: [f64; 11] = [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.61, 0.8, 1.0, 1.5];
 const PERIODS: [usize; 9] = [1, 2, 4, 8, 12, 26, 52, 252, 1000];
@@ -107,37 +108,44 @@ impl Settings {
     }
 
     pub fn methods(&self) -> Vec<Method> {
-        variants::lanes(&self.method, &[Method::Plain, Method::Antithetic, Method::Control])
+        variants::lanes(&self.method, METHODS)
     }
 
     /// Knobs keep the step and the noise, so that the same paths are seen to change.
-    pub fn respond(&self, input: &Input, focus: usize) -> Result<Option<Change<Self>>> {
-        let mut next = self.clone();
-        match (input, self.contract().dynamics) {
-            (Input::Knob(notches), Dynamics::Gbm { volatility }) => {
-                next.volatility = Some(turn(&VOLATILITIES, volatility, *notches));
+    pub fn controls<S: 'static>() -> ControlTable<S, Self> {
+        variants::controls("method", METHODS)
+            .within(|next: &mut Self| &mut next.method)
+            .knob(Knob::Main, "volatility", Then::Continue, |next, notches, _| next.turn_volatility(notches))
+            .ladder(Knob::Second, "periods", Then::Continue, &PERIODS, |next| &mut next.periods)
+            .picker(
+                Picker::Target,
+                "payoff, model",
+                Then::Restart,
+                |now, _| contracts(&now.contract()),
+                |next, name, _| {
+                    match variants::named("payoff", name) {
+                        Ok(payoff) => next.payoff = payoff,
+                        Err(_) => (next.model, next.volatility) = (name.parse()?, None),
+                    }
+                    Ok(())
+                },
+            )
+    }
+
+    fn turn_volatility(&mut self, notches: i32) -> Result<()> {
+        match self.contract().dynamics {
+            Dynamics::Gbm { volatility } => self.volatility = Some(turn(&VOLATILITIES, volatility, notches)),
+            Dynamics::Heston(Heston { v0, kappa, theta, xi, rho }) => {
+                let xi = turn(&VOLATILITIES, xi, notches);
+                self.model = format!("heston:v0={v0},kappa={kappa},theta={theta},xi={xi},rho={rho}").parse()?;
             }
-            (Input::Knob(notches), Dynamics::Heston(Heston { v0, kappa, theta, xi, rho })) => {
-                let xi = turn(&VOLATILITIES, xi, *notches);
-                next.model = format!("heston:v0={v0},kappa={kappa},theta={theta},xi={xi},rho={rho}").parse()?;
-            }
-            (Input::SecondKnob(notches), _) => next.periods = turn(&PERIODS, self.periods, *notches),
-            (Input::Chosen(Picker::Target, typed), _) => match variants::named("payoff", typed) {
-                Ok(payoff) => next.payoff = payoff,
-                Err(_) => (next.model, next.volatility) = (typed.parse()?, None),
-            },
-            _ => match variants::edit_lanes("method", self.methods(), input, focus)? {
-                Some(methods) => next.method = methods,
-                None => return Ok(None),
-            },
         }
-        let is_knob = matches!(input, Input::Knob(_) | Input::SecondKnob(_));
-        Ok(Some(if is_knob { Change::Continue(next) } else { Change::Restart(next) }))
+        Ok(())
     }
 }
 
 /// The payoffs and the models, for one picker.
-pub fn contracts(in_use: &Contract) -> Vec<Choice> {
+fn contracts(in_use: &Contract) -> Vec<Choice> {
     let model = MODELS[usize::from(matches!(in_use.dynamics, Dynamics::Heston(_)))].0;
     let models = MODELS.map(|(name, summary)| Choice::new(name, summary, model));
     variants::choices(&in_use.payoff).into_iter().chain(models).collect()

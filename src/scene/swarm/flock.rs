@@ -10,13 +10,11 @@ use rayon::prelude::*;
 
 use super::{Course, distance::total_variation};
 use crate::{
+    chains::{milestones, trouble},
+    framework::{Draws, LaneReport, Sink},
     geometry::Xy,
     random::Stream,
     sampler::{ChainSet, Spec},
-    scene::{
-        DrawSink, Draws, LaneReport,
-        chains::{milestones, trouble},
-    },
     stats::{Counts, Doubt, Estimate, Recent},
 };
 
@@ -87,7 +85,7 @@ impl Flock {
         Ok(flock)
     }
 
-    pub fn advance(&mut self, steps: u64) {
+    fn run(&mut self, steps: u64) {
         self.present.take();
         for (steps, is_milestone) in milestones::legs(self.steps, self.steps + steps, CENSUSES_PER_DOUBLING) {
             let mut trails: Vec<_> = self.chain_set.groups().map(|_| None).collect();
@@ -105,14 +103,17 @@ impl Flock {
     }
 
     /// The estimates use each chain's last state alone, so that is its one draw.
-    pub fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        let Some(earlier) = steps.checked_sub(1) else { return Ok(()) };
-        self.advance(earlier);
+    pub fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        let Some(earlier) = steps.checked_sub(1).filter(|_| !sink.is_nobody()) else {
+            self.run(steps);
+            return Ok(());
+        };
+        self.run(earlier);
         let before: Vec<Xy> = self.chain_set.positions().collect();
-        self.advance(1);
+        self.run(1);
         let (lane, first) = (&self.spec.to_string(), self.steps);
         self.chain_set.positions().zip(before).zip(1..).try_for_each(|((now, before), chain)| {
-            sink(Draws { lane, chain, first, variables: &["x", "y"], values: &now, accepted: &[now != before] })
+            sink.take(Draws { lane, chain, first, variables: &["x", "y"], values: &now, accepted: &[now != before] })
         })
     }
 

@@ -8,14 +8,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use self::{distance::Yardstick, flock::Flock};
-use super::{
-    About, Camera, Change, Choice, Controls, DrawSink, Input, LaneReport, Picker, Scene, View,
-    chains::{ChainOptions, Defaults, Ground, Lane, words},
-    values::turn,
-};
+use self::{distance::Yardstick, flock::Flock, picture::Sight};
 use crate::{
-    figure::{Line, Panel, number},
+    chains::{ChainOptions, Defaults, Ground, Lane, words},
+    figure::{Line, number},
+    framework::{About, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::turn},
     geometry::Xy,
     sampler::Spec,
     target::Withheld,
@@ -57,14 +54,33 @@ impl Scene for Swarm {
         unit: "step",
         steps: 300,
         speed: 30.0,
-        views: &[
-            View { name: "clouds", summary: "where the chains are now, and their distance from f against time" },
-            View { name: "marginals", summary: "histograms of the chains' x and y under the true densities" },
-            View { name: "gaps", summary: "where there are too many chains, and where too few" },
-            View { name: "distance", summary: "the total-variation distance alone, falling to its sampling floor" },
-        ],
-        controls: Controls { second_knob: Some("chains"), ..ChainOptions::CONTROLS },
+        has_draws: true,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("clouds", |scene, camera| picture::draw(scene, Sight::Clouds, camera),
+            "where the chains are now, and their distance from f against time"),
+        View::new("marginals", |scene, camera| picture::draw(scene, Sight::Marginals, camera),
+            "histograms of the chains' x and y under the true densities"),
+        View::new("gaps", |scene, camera| picture::draw(scene, Sight::Gaps, camera),
+            "where there are too many chains, and where too few"),
+        View::new("distance", |scene, camera| picture::draw(scene, Sight::Distance, camera),
+            "the total-variation distance alone, falling to its sampling floor"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        // The first steps are the point here, so a new scale shows them again.
+        ChainOptions::controls::<Self>(DEFAULTS).and(ChainOptions::scale(DEFAULTS, Knob::Main, Then::Restart)).knob(
+            Knob::Second,
+            "chains",
+            Then::Restart,
+            |next, notches, focus| {
+                next.chains = Some(turn(&SIZES, next.chains.unwrap_or(focus.scene.course.chains), notches));
+                Ok(())
+            },
+        )
+    }
 
     fn open(settings: &ChainOptions, seed: u64) -> Result<Self> {
         let specs = settings.specs(DEFAULTS)?;
@@ -85,12 +101,8 @@ impl Scene for Swarm {
         Ok(Self { flocks: (0..specs.len()).map(flock).collect::<Result<_>>()?, course })
     }
 
-    fn advance(&mut self, steps: u64) {
-        self.flocks.iter_mut().for_each(|flock| flock.advance(steps));
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        picture::draw(self, camera)
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        self.flocks.iter_mut().try_for_each(|flock| flock.advance(steps, sink))
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -101,32 +113,7 @@ impl Scene for Swarm {
         words::subject(&self.course.ground)
     }
 
-    fn lanes(&self) -> usize {
-        self.flocks.len()
-    }
-
-    fn lane_note(&self, focus: usize) -> Option<(String, String)> {
-        Some(words::note(&self.flocks[focus].spec))
-    }
-
-    fn bytes(&self) -> usize {
-        self.flocks.iter().map(Flock::bytes).sum()
-    }
-
-    fn choices(&self, picker: Picker, focus: usize) -> Vec<Choice> {
-        ChainOptions::choices(picker, &self.course.ground.target, &self.flocks[focus].spec)
-    }
-
-    fn respond(&self, now: &ChainOptions, input: Input, focus: usize) -> Result<Option<Change<ChainOptions>>> {
-        if let Input::SecondKnob(notches) = input {
-            let chains = Some(turn(&SIZES, self.course.chains, notches));
-            return Ok(Some(Change::Restart(ChainOptions { chains, ..now.clone() })));
-        }
-        // The first steps are the point here, so a new scale shows them again.
-        Ok(now.respond(DEFAULTS, input, focus)?.map(|change| Change::Restart(change.settings().clone())))
-    }
-
-    fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        self.flocks.iter_mut().try_for_each(|flock| flock.advance_into(steps, sink))
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.flocks.iter().map(|flock| LaneInfo::from(&flock.spec).bytes(flock.bytes()))
     }
 }

@@ -2,29 +2,25 @@
 
 use super::{Course, Swarm, flock::Flock};
 use crate::{
+    chains::{milestones, plots, trouble, words},
     figure::{
         Anchor, Axis, Field, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number,
     },
+    framework::{Camera, Motion},
     geometry::{Grid, Interval, Raster},
-    scene::{
-        Camera, Pace,
-        chains::{milestones, plots, trouble, words},
-        readout,
-    },
+    plots::readout,
     stats::Estimate,
 };
 
-/// The views, in the order of `ABOUT.views`.
 #[derive(Clone, Copy, PartialEq)]
-enum Sight {
+pub enum Sight {
     Clouds,
     Marginals,
     Gaps,
     Distance,
 }
 
-pub fn draw(swarm: &Swarm, camera: Camera) -> Panel<'_> {
-    let sight = [Sight::Clouds, Sight::Marginals, Sight::Gaps, Sight::Distance][camera.view];
+pub fn draw(swarm: &Swarm, sight: Sight, camera: Camera) -> Panel<'_> {
     let (course, flocks) = (&*swarm.course, &swarm.flocks);
     // A lane on its own has room for its distance beside its map.
     let is_beside = matches!(sight, Sight::Clouds | Sight::Gaps) && (camera.solo || flocks.len() == 1);
@@ -112,7 +108,7 @@ fn cloud<'a>(course: &'a Course, flock: &'a Flock, tone: Tone, camera: Camera) -
         Layer::Path(flock.trail.iter().copied().collect(), Tone::Ink, Stroke::Solid),
         Layer::Marker(flock.trail.back().copied().unwrap_or(course.start), Glyph::Disc, Tone::Ink),
     ];
-    let is_followed = camera.is_slow() || camera.pace != Pace::Fast && flock.steps < flock.trail.len() as u64;
+    let is_followed = camera.is_slow() || camera.motion != Motion::Fast && flock.steps < flock.trail.len() as u64;
     Plot::map(course.ground.window)
         .with_all([course.ground.relief(), cloud, start(course)])
         .with_all(trail.into_iter().filter(|_| is_followed))

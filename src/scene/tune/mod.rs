@@ -10,15 +10,17 @@ use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::sweep::{Sweep, Trial};
-use super::{
-    About, Camera, Change, Choice, Controls, Input, LaneReport, Picker, Scene, View,
-    chains::{trouble, words},
-    control::remove_lane,
-    values::{Typed, count, turn},
+use self::{
+    plots::Sight,
+    sweep::{Sweep, Trial},
 };
 use crate::{
-    figure::{Line, Panel, Styled},
+    chains::{self, trouble},
+    figure::{Line, Styled},
+    framework::{
+        About, Choice, Controls, Knob, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
+        values::{Typed, count, turn},
+    },
     random::Stream,
     sampler::{Block, Spec},
     stats::{Doubt, Estimate},
@@ -61,13 +63,44 @@ impl Scene for Tune {
         unit: "step",
         steps: 100_000,
         speed: 5000.0,
-        views: &[
-            View { name: "scales", summary: "the acceptance rate and the ESS against the size of the proposal" },
-            View { name: "acceptance", summary: "the ESS against the acceptance rate, for every dimension at once" },
-            View { name: "traces", summary: "the first steps with a small, a middling and a large proposal" },
-        ],
-        controls: Controls { knob: Some("dimension"), sampler: Some("sampler"), lanes: true, ..Controls::NONE },
+        has_draws: false,
     };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("scales", |scene, camera| plots::picture(&scene.sweeps, &scene.spec, Sight::Scales, camera),
+            "the acceptance rate and the ESS against the size of the proposal"),
+        View::new("acceptance", |scene, camera| plots::picture(&scene.sweeps, &scene.spec, Sight::Acceptance, camera),
+            "the ESS against the acceptance rate, for every dimension at once"),
+        View::new("traces", |scene, camera| plots::picture(&scene.sweeps, &scene.spec, Sight::Traces, camera),
+            "the first steps with a small, a middling and a large proposal"),
+    ];
+
+    fn controls() -> Controls<Self> {
+        let suits = |entry: &crate::sampler::Entry| entry.size.is_some() && !entry.is_mengs;
+        let dimension = |dimension: usize| Choice::new(&dimension.to_string(), &plots::dimensions(dimension), "");
+        Controls::<Self>::default()
+            .knob(Knob::Main, "dimension", Then::Restart, |next, notches, focus| {
+                let dimension = focus.lane(&mut next.dimension);
+                *dimension = turn(&LADDER, *dimension, notches);
+                Ok(())
+            })
+            .picker(
+                Picker::Sampler,
+                "sampler",
+                Then::Restart,
+                move |now, _| chains::samplers(&now.sampler.value, suits),
+                |next, name, _| Ok(name.parse().map(|sampler| next.sampler = sampler)?),
+            )
+            .picker(
+                Picker::NewLane,
+                "dimension",
+                Then::Restart,
+                move |_, _| LADDER.map(dimension).into(),
+                |next, typed, _| count(1..=100)(typed).map(|new| next.dimension.push(new)).map_err(anyhow::Error::msg),
+            )
+            .removal(|next| &mut next.dimension)
+    }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         ensure!(settings.dimension.len() <= MOST_LANES, "there can be at most {MOST_LANES} lanes");
@@ -76,7 +109,7 @@ impl Scene for Tune {
         Ok(Self { sweeps: sweeps.collect::<Result<_>>()?, spec })
     }
 
-    fn advance(&mut self, steps: u64) {
+    fn advance(&mut self, steps: u64, _: &mut Sink) -> Result<()> {
         let mut trials: Vec<&mut Trial> = self.sweeps.iter_mut().flat_map(|sweep| &mut sweep.trials).collect();
         // A few steps are over before another thread could wake.
         let batch = if steps < 200 { usize::MAX } else { 1 };
@@ -84,10 +117,7 @@ impl Scene for Tune {
             .par_iter_mut()
             .with_min_len(batch)
             .for_each_init(Block::default, |block, trial| trial.advance(steps, block));
-    }
-
-    fn picture(&self, camera: Camera) -> Panel<'_> {
-        plots::picture(&self.sweeps, &self.spec, camera)
+        Ok(())
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -102,40 +132,11 @@ impl Scene for Tune {
         on("a standard normal in d dimensions").or(on("a standard normal")).or(self.spec.name())
     }
 
-    fn lanes(&self) -> usize {
-        self.sweeps.len()
-    }
-
-    fn lane_note(&self, _focus: usize) -> Option<(String, String)> {
-        Some(words::note(&self.spec))
-    }
-
-    fn bytes(&self) -> usize {
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
         let each = |dimension: usize| 1000 + 200 * dimension + self.spec.chain_bytes(dimension);
-        self.sweeps.iter().map(|sweep| sweep.trials.len() * each(sweep.dimension)).sum()
-    }
-
-    fn choices(&self, picker: Picker, _focus: usize) -> Vec<Choice> {
-        if picker == Picker::NewLane {
-            return LADDER
-                .map(|dimension| Choice::new(&dimension.to_string(), &plots::dimensions(dimension), ""))
-                .into();
-        }
-        Choice::samplers(&self.spec, |entry| entry.size.is_some() && !entry.is_mengs)
-    }
-
-    fn respond(&self, now: &Settings, input: Input, focus: usize) -> Result<Option<Change<Settings>>> {
-        let mut next = now.clone();
-        match input {
-            Input::Knob(notches) => next.dimension[focus] = turn(&LADDER, now.dimension[focus], notches),
-            Input::Chosen(Picker::Sampler, name) => next.sampler = name.parse()?,
-            Input::Chosen(Picker::NewLane, typed) => {
-                next.dimension.push(count(1..=100)(&typed).map_err(anyhow::Error::msg)?)
-            }
-            Input::RemoveLane => remove_lane(&mut next.dimension, focus)?,
-            _ => return Ok(None),
-        }
-        Ok(Some(Change::Restart(next)))
+        self.sweeps
+            .iter()
+            .map(move |sweep| LaneInfo::from(&self.spec).bytes(sweep.trials.len() * each(sweep.dimension)))
     }
 }
 

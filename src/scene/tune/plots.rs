@@ -6,14 +6,21 @@ use crate::{
         Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone,
         number,
     },
+    framework::Camera,
     geometry::{Interval, Xy},
     sampler::Spec,
-    scene::Camera,
 };
 
 /// The radius of a chain's dot.
 const DOT: f64 = 0.6;
 const LEGEND: [&str; 2] = ["a chain at each scale; ▲ the most ESS", "▲ most ESS"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sight {
+    Scales,
+    Acceptance,
+    Traces,
+}
 
 pub fn dimensions(dimension: usize) -> String {
     number::counted(dimension, "dimension")
@@ -28,7 +35,7 @@ fn percent_axis(name: &str, upper: f64) -> Axis {
     Axis::new(name, Interval::new(0.0, upper)).ticks(Ticks::Named(ticks.into()))
 }
 
-pub fn picture<'a>(sweeps: &'a [Sweep], spec: &Spec, camera: Camera) -> Panel<'a> {
+pub fn picture<'a>(sweeps: &'a [Sweep], spec: &Spec, sight: Sight, camera: Camera) -> Panel<'a> {
     let lanes = |body: &dyn Fn(&Sweep, Tone) -> Vec<Slot<'a>>| {
         camera.lanes(sweeps.len(), |index| {
             let sweep = &sweeps[index];
@@ -37,11 +44,13 @@ pub fn picture<'a>(sweeps: &'a [Sweep], spec: &Spec, camera: Camera) -> Panel<'a
             (format!("d = {}", sweep.dimension), Line::default(), body)
         })
     };
-    let (main, legend) = match camera.view {
-        0 => (lanes(&against_scale), LEGEND),
-        1 if spec.acceptance_is_meaningful() => (against_acceptance(sweeps), LEGEND),
-        1 => (Panel::paragraph(format!("{spec} never rejects a move, so it has no acceptance rate.").muted()), [""; 2]),
-        _ => (lanes(&traces), ["the first steps of one coordinate", "the first steps"]),
+    let (main, legend) = match sight {
+        Sight::Scales => (lanes(&against_scale), LEGEND),
+        Sight::Acceptance if spec.acceptance_is_meaningful() => (against_acceptance(sweeps), LEGEND),
+        Sight::Acceptance => {
+            (Panel::paragraph(format!("{spec} never rejects a move, so it has no acceptance rate.").muted()), [""; 2])
+        }
+        Sight::Traces => (lanes(&traces), ["the first steps of one coordinate", "the first steps"]),
     };
     let moral = match (spec.mistake(), sweeps[0].exact_best) {
         (Some(mistake), _) => {

@@ -12,7 +12,7 @@ use crate::{
 const FREEDOM: f64 = 4.0;
 
 #[derive(Clone)]
-pub struct Stage {
+pub struct Journey {
     pub density: Arc<dyn Density>,
     /// The reference's centre.
     pub centre: Xy,
@@ -30,17 +30,17 @@ pub struct Stage {
 pub struct Particle {
     pub at: Xy,
     pub log_q: f64,
-    /// log f/q, less the stage's level: −∞ wherever f is zero or undefined.
+    /// log f/q, less the journey's level: −∞ wherever f is zero or undefined.
     pub log_ratio: f64,
 }
 
-impl Stage {
+impl Journey {
     pub fn new(target: &Target) -> Self {
         let sides = [target.window().x, target.window().y];
         let (centre, scale) = (sides.map(|side| side.centre()), sides.map(|side| side.width() / 4.0));
         let log_peak = -(TAU * scale[0] * scale[1]).ln();
-        let stage = Self { density: target.density(), centre, scale, inside: target.start(), level: 0.0, log_peak };
-        Self { level: stage.particle(stage.inside).log_ratio, ..stage }
+        let journey = Self { density: target.density(), centre, scale, inside: target.start(), level: 0.0, log_peak };
+        Self { level: journey.particle(journey.inside).log_ratio, ..journey }
     }
 
     fn particle(&self, at: Xy) -> Particle {

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 use toml::{Table, Value};
 
-use super::{Entry, Live, erased::AnySettings};
+use super::{Choice, Entry, Input, Live, Picker, erased::AnySettings};
 use crate::names::Unknown;
 
 /// A scene and its settings: all that is needed, with a seed, to open it.
@@ -15,6 +15,15 @@ pub struct Setup {
     /// The scene.
     pub entry: &'static Entry,
     pub(super) settings: AnySettings,
+}
+
+/// New settings, and where the run goes on from.
+#[derive(Clone)]
+pub struct Change {
+    /// The settings.
+    pub setup: Setup,
+    /// Whether it goes on from step 0, rather than from the present step.
+    pub restarts: bool,
 }
 
 /// An option's name in a table of settings.
@@ -153,5 +162,21 @@ impl Setup {
     /// Whether a run can change from these settings to `other` without starting again.
     pub fn adjusts_to(&self, other: &Self) -> bool {
         (self.entry.adjusts)(&self.settings, &other.settings)
+    }
+
+    /// Has a state of this scene carry on under these settings, from some that adjust to them.
+    pub fn adjust(&self, scene: &mut dyn Live) {
+        (self.entry.adjust)(&self.settings, scene);
+    }
+
+    /// What a picker offers, while a state of this scene is on screen with a lane in focus.
+    pub fn choices(&self, picker: Picker, scene: &dyn Live, lane: usize) -> Vec<Choice> {
+        (self.entry.choices)(&self.settings, picker, scene, lane)
+    }
+
+    /// The change that an input asks for there, or `None` where it means nothing.
+    pub fn change(&self, input: &Input, scene: &dyn Live, lane: usize) -> Result<Option<Change>> {
+        let changed = (self.entry.change)(&self.settings, input, scene, lane)?;
+        Ok(changed.map(|(settings, restarts)| Change { setup: Self { entry: self.entry, settings }, restarts }))
     }
 }

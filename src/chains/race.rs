@@ -63,7 +63,7 @@ impl Race {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::chains::{ChainOptions, Defaults};
+    use crate::chains::{ChainOptions, Defaults};
 
     #[test]
     fn a_race_does_not_depend_on_how_its_steps_are_split() {
@@ -73,7 +73,9 @@ mod tests {
             let mut race = Race::new(&lanes);
             for &evaluations in turns {
                 let transitions = race.grant(evaluations, &lanes);
-                Lane::advance_each(&mut lanes, &transitions);
+                for (lane, steps) in lanes.iter_mut().zip(transitions) {
+                    lane.advance(steps, &mut crate::framework::Sink::nobody()).unwrap();
+                }
             }
             [0, 1, 2].map(|index| (lanes[index].steps(), lanes[index].lead().position(), race.is_waiting(index)))
         };

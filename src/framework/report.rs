@@ -89,28 +89,3 @@ impl LaneReport {
         self
     }
 }
-
-/// Consecutive draws of one chain.
-#[derive(Clone, Copy, Debug)]
-pub struct Draws<'a> {
-    /// The lane's name.
-    pub lane: &'a str,
-    /// The chain's number, from 1.
-    pub chain: usize,
-    /// The step that made the first of these draws.
-    pub first: u64,
-    /// The names of the variables, the same in every call.
-    pub variables: &'a [&'a str],
-    /// The values, draw by draw.
-    pub values: &'a [f64],
-    /// Whether each draw's proposal was accepted.
-    pub accepted: &'a [bool],
-}
-
-/// Takes draws as they are made.
-pub type DrawSink<'s> = dyn FnMut(Draws) -> anyhow::Result<()> + 's;
-
-/// Runs an `advance_into` for the sake of its steps alone.
-pub(super) fn without_draws(advance_into: impl FnOnce(&mut DrawSink) -> anyhow::Result<()>) {
-    advance_into(&mut |_| Ok(())).expect("only a sink can fail");
-}

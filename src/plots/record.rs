@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::{DrawSink, Draws, readout};
 use crate::{
     figure::{Axis, Plot, Tone},
+    framework::{Draws, Sink},
     geometry::AXES,
+    plots::readout,
     stats::{Correlation, Estimate, Recent, Series},
 };
 
@@ -18,7 +19,7 @@ const RECENT: usize = 4096;
 
 /// The draws of a lane, each of `N` variables. It is the mean of the first that is estimated.
 #[derive(Clone)]
-pub(super) struct Record<const N: usize> {
+pub struct Record<const N: usize> {
     pub name: &'static str,
     /// The latest draws, oldest first.
     pub recent: Recent<[f64; N], RECENT>,
@@ -46,7 +47,7 @@ impl<const N: usize> Record<N> {
 
     /// Takes some steps, each of which gives a draw and whether it was accepted, and hands them to `sink`.
     #[inline]
-    pub fn run(&mut self, steps: u64, sink: &mut DrawSink, mut step: impl FnMut() -> ([f64; N], bool)) -> Result<()> {
+    pub fn run(&mut self, steps: u64, sink: &mut Sink, mut step: impl FnMut() -> ([f64; N], bool)) -> Result<()> {
         self.estimate.take();
         let (mut draws, mut accepted) = ([[0.0; N]; BLOCK], [false; BLOCK]);
         let mut left = steps;
@@ -58,7 +59,7 @@ impl<const N: usize> Record<N> {
                 (*draw, *accepted) = step();
             }
             let (first, variables) = (self.steps() + 1, &AXES[..N]);
-            sink(Draws { lane: self.name, chain: 1, first, variables, values: draws.as_flattened(), accepted })?;
+            sink.take(Draws { lane: self.name, chain: 1, first, variables, values: draws.as_flattened(), accepted })?;
             self.series.extend(draws, |draw| draw[0]);
             self.recent.extend(draws);
             left -= count as u64;
@@ -96,7 +97,9 @@ mod tests {
             next += 1.0;
             ([next], true)
         };
-        [0, 1, 1024, 4976].into_iter().for_each(|steps| record.run(steps, &mut sink, &mut count).unwrap());
+        [0, 1, 1024, 4976]
+            .into_iter()
+            .for_each(|steps| record.run(steps, &mut Sink::to(&mut sink), &mut count).unwrap());
         assert!(written.into_iter().eq((1..=6001).map(f64::from)));
         assert_eq!(record.estimate().value, Some(3001.0));
         assert_eq!((record.recent.len(), record.recent.back()), (RECENT, Some(&[6001.0])));

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-use super::{Choice, Input, Picker, control::remove_lane};
+use super::{Choice, ControlTable, Focus, Picker, Then};
 use crate::names;
 
 /// A variant's name, as it is typed.
@@ -30,28 +30,30 @@ pub fn lanes<T: Copy + PartialEq>(asked: &[T], defaults: &[T]) -> Vec<T> {
     all.iter().enumerate().filter(|&(index, lane)| !all[..index].contains(lane)).map(|(_, &lane)| lane).collect()
 }
 
-/// The lanes after an input that replaces, adds or removes one; `None` after any other.
-pub fn edit_lanes<T: ValueEnum + PartialEq>(
+/// The rows that replace, add and remove such lanes.
+pub fn controls<S: 'static, T: ValueEnum + Copy + PartialEq>(
     kind: &'static str,
-    mut lanes: Vec<T>,
-    input: &Input,
-    focus: usize,
-) -> Result<Option<Vec<T>>> {
-    match input {
-        Input::Chosen(Picker::Sampler, typed) => {
-            let chosen = named(kind, typed)?;
+    defaults: &'static [T],
+) -> ControlTable<S, Vec<T>> {
+    let offer = |lanes: &Vec<T>, focus: &Focus<S>| choices(focus.lane(lanes));
+    ControlTable::default()
+        .picker(Picker::Sampler, kind, Then::Restart, offer, move |lanes, typed, focus| {
+            let (chosen, here) = (named(kind, typed)?, focus.lane(0..lanes.len()));
             match lanes.iter().position(|lane| *lane == chosen) {
-                Some(other) => lanes.swap(focus, other),
-                None => lanes[focus] = chosen,
+                Some(other) => lanes.swap(here, other),
+                None => lanes[here] = chosen,
             }
-        }
-        Input::Chosen(Picker::NewLane, typed) => {
+            Ok(())
+        })
+        .picker(Picker::NewLane, kind, Then::Restart, offer, move |lanes, typed, _| {
             let chosen = named(kind, typed)?;
             ensure!(!lanes.contains(&chosen), "{} has a lane already", name(&chosen));
             lanes.push(chosen);
-        }
-        Input::RemoveLane => remove_lane(&mut lanes, focus)?,
-        _ => return Ok(None),
-    }
-    Ok(Some(lanes))
+            Ok(())
+        })
+        .removal(|lanes| lanes)
+        .within(move |asked: &mut Vec<T>| {
+            *asked = lanes(asked, defaults);
+            asked
+        })
 }

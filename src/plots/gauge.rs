@@ -6,10 +6,10 @@ use crate::{
 };
 
 /// The phase of slow motion at which u is drawn.
-pub(super) const SETTLED: f64 = 0.7;
+pub const SETTLED: f64 = 0.7;
 
 /// A bar that is split at `share`, with a few words on each part that has room for them.
-pub(super) fn split<'a>(share: f64, tones: [Tone; 2], words: [String; 2]) -> Plot<'a> {
+pub fn split<'a>(share: f64, tones: [Tone; 2], words: [String; 2]) -> Plot<'a> {
     let ticks = [(0.0, "0"), (0.25, "¼"), (0.5, "½"), (0.75, "¾"), (1.0, "1")].map(|(at, name)| (at, name.into()));
     let unit = Interval::new(0.0, 1.0);
     let parts = [Interval::new(0.0, share), Interval::new(share, 1.0)].into_iter().zip([Fill::Soft, Fill::Wash]);
@@ -22,7 +22,7 @@ pub(super) fn split<'a>(share: f64, tones: [Tone; 2], words: [String; 2]) -> Plo
 }
 
 /// Where u fell on such a bar.
-pub(super) fn pointer<'a>(u: f64) -> [Layer<'a>; 2] {
+pub fn pointer<'a>(u: f64) -> [Layer<'a>; 2] {
     let anchor = if u < 0.5 { Anchor::Start } else { Anchor::End };
     [Layer::Marker([u, 0.25], Glyph::Triangle, Tone::Ink), Layer::Label([u, 0.25], "u".into(), Tone::Ink, anchor)]
 }

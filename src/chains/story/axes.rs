@@ -3,9 +3,9 @@
 use super::{Act, JUDGED, along, attempt, brief_test, said, untested};
 use crate::{
     figure::{Glyph, Layer, Line, Stroke, Styled, Tone, number},
+    framework::Camera,
     geometry::{AXES, Window, Xy},
     sampler::{Event, Story},
-    scene::Camera,
     target::Density,
 };
 

@@ -2,14 +2,14 @@ use unicode_width::UnicodeWidthStr;
 
 use super::*;
 use crate::{
+    framework::Motion,
     random::Stream,
     sampler::{self, Setting, Spec},
-    scene::Pace,
     target::Target,
 };
 
 fn at(phase: f64) -> Camera {
-    Camera { pace: Pace::Slow(phase), ..Camera::default() }
+    Camera { motion: Motion::Slow(phase), ..Camera::default() }
 }
 
 fn stories(spec: &str, target: &str) -> impl Iterator<Item = Story> + use<> {

@@ -6,14 +6,13 @@ use serde::Serialize;
 
 use crate::{
     formula::Formula,
-    geometry::Window,
-    sampler::Spec,
-    scene::{
-        Change, Choice, Controls, Input, LAST_STEP, Picker,
-        control::remove_lane,
+    framework::{
+        Choice, Control, ControlTable, Focus, Input, Knob, LAST_STEP, Picker, Then,
         values::{Numbers, Typed, count},
     },
-    target::Target,
+    geometry::Window,
+    sampler::{self, Spec},
+    target::{self, Target},
 };
 
 const MOST_LANES: usize = 32;
@@ -55,14 +54,26 @@ impl TargetOptions {
         Ok(Window::new(x0, x1, y0, y1))
     }
 
-    /// The options that an input asks for, if it names or types a target.
-    pub fn chosen(input: &Input) -> Result<Option<Self>> {
-        Ok(Some(match input {
-            Input::Chosen(Picker::Target, name) => Self { target: Some(name.parse()?), ..Self::default() },
-            Input::Density(text) => Self { density: Some(text.parse()?), ..Self::default() },
-            Input::LogDensity(text) => Self { log_density: Some(text.parse()?), ..Self::default() },
-            _ => return Ok(None),
-        }))
+    /// The rows that choose or type a target, where the scene's own is called `otherwise`.
+    pub fn controls<S: 'static>(otherwise: &'static str, then: fn() -> Then<Self>) -> ControlTable<S, Self> {
+        let targets = move |now: &Self, _: &Focus<S>| {
+            let named = (now.density.is_none() && now.log_density.is_none()).then(|| now.target(otherwise).ok());
+            let in_use = named.flatten().map(|target| target.name().to_owned()).unwrap_or_default();
+            target::catalogue().iter().map(|entry| Choice::new(entry.name, entry.about, &in_use)).collect()
+        };
+        ControlTable::default()
+            .picker(Picker::Target, "target", then(), targets, |next, name, _| {
+                *next = Self { target: Some(name.parse()?), ..Self::default() };
+                Ok(())
+            })
+            .row(Control::Density, "density", then(), |next, input, _| {
+                match input {
+                    Input::Density(text) => *next = Self { density: Some(text.parse()?), ..Self::default() },
+                    Input::LogDensity(text) => *next = Self { log_density: Some(text.parse()?), ..Self::default() },
+                    _ => {}
+                }
+                Ok(())
+            })
     }
 }
 
@@ -107,56 +118,53 @@ pub struct ChainOptions {
 }
 
 impl ChainOptions {
-    /// The keys that [`ChainOptions::respond`] answers.
-    pub const CONTROLS: Controls = Controls {
-        knob: Some("scale"),
-        sampler: Some("sampler"),
-        target: Some("target"),
-        density: true,
-        lanes: true,
-        click: Some("start the chains there"),
-        ..Controls::NONE
-    };
-
-    /// Each lane's sampler.
-    fn samplers(&self, defaults: Defaults) -> Result<Vec<Typed<Spec>>> {
+    /// The sampler of each lane.
+    pub fn specs(&self, defaults: Defaults) -> Result<Vec<Spec>> {
         ensure!(self.sampler.len() <= MOST_LANES, "there can be at most {MOST_LANES} lanes");
         ensure!(self.estimate.len() <= MOST_ESTIMATES, "--estimate can be given at most {MOST_ESTIMATES} times");
         if !self.sampler.is_empty() {
-            return Ok(self.sampler.clone());
+            return Ok(self.sampler.iter().map(|spec| spec.value.clone()).collect());
         }
         Ok(defaults.samplers.iter().map(|name| name.parse()).collect::<Result<_, _>>()?)
     }
 
-    /// The sampler of each lane.
-    pub fn specs(&self, defaults: Defaults) -> Result<Vec<Spec>> {
-        Ok(self.samplers(defaults)?.into_iter().map(|spec| spec.value).collect())
+    /// The rows that change these options. None of them lets an estimate mix two samplers' or targets' draws.
+    pub fn controls<S: 'static>(defaults: Defaults) -> ControlTable<S, Self> {
+        let lanes = ControlTable::lanes("sampler", |in_use: &Typed<Spec>| samplers(&in_use.value, |_| true));
+        let target = TargetOptions::controls(defaults.target, || Then::Restart).within(|next: &mut Self| {
+            // A start belongs to the target that it was chosen on.
+            next.start = None;
+            &mut next.target
+        });
+        lanes
+            .within(move |next: &mut Self| next.lanes(defaults))
+            .and(target)
+            .and(Self::scale(defaults, Knob::Main, Then::Continue))
+            .click("start the chains there", |next, at| next.start = Some(Numbers(at)))
     }
 
-    /// What a picker offers, given the target and the focused lane's sampler.
-    pub fn choices(picker: Picker, target: &Target, in_use: &Spec) -> Vec<Choice> {
-        if picker == Picker::Target { Choice::targets(target.name()) } else { Choice::samplers(in_use, |_| true) }
+    /// The row that turns the focused lane's scale.
+    pub fn scale<S: 'static>(defaults: Defaults, knob: Knob, then: Then<Self>) -> ControlTable<S, Self> {
+        let turn = move |next: &mut Self, notches, focus: &Focus<S>| {
+            let lane = focus.lane(next.lanes(defaults));
+            let spec = &lane.value;
+            *lane = spec.turned(notches).with_context(|| format!("{spec} has no scale to turn"))?.into();
+            Ok(())
+        };
+        ControlTable::default().knob(knob, "scale", then, turn).minor()
     }
 
-    /// The change that an input asks for. None of them lets an estimate mix two samplers' or targets' draws.
-    pub fn respond(&self, defaults: Defaults, input: Input, focus: usize) -> Result<Option<Change<Self>>> {
-        if let Some(target) = TargetOptions::chosen(&input)? {
-            return Ok(Some(Change::Restart(Self { target, start: None, ..self.clone() })));
+    /// Each lane's sampler, written out so that one can be changed.
+    fn lanes(&mut self, defaults: Defaults) -> &mut Vec<Typed<Spec>> {
+        if self.sampler.is_empty() {
+            self.sampler = defaults.samplers.iter().flat_map(|name| name.parse()).collect();
         }
-        let mut sampler = self.samplers(defaults)?;
-        match input {
-            Input::Click(at) => return Ok(Some(Change::Restart(Self { start: Some(Numbers(at)), ..self.clone() }))),
-            Input::Knob(notches) => {
-                let spec = &sampler[focus].value;
-                let turned = spec.turned(notches).with_context(|| format!("{spec} has no scale to turn"))?;
-                sampler[focus] = turned.into();
-                return Ok(Some(Change::Continue(Self { sampler, ..self.clone() })));
-            }
-            Input::Chosen(Picker::Sampler, name) => sampler[focus] = name.parse()?,
-            Input::Chosen(Picker::NewLane, name) => sampler.push(name.parse()?),
-            Input::RemoveLane => remove_lane(&mut sampler, focus)?,
-            _ => return Ok(None),
-        }
-        Ok(Some(Change::Restart(Self { sampler, ..self.clone() })))
+        &mut self.sampler
     }
+}
+
+/// Those samplers that suit a scene, for a picker.
+pub fn samplers(in_use: &Spec, suits: impl Fn(&'static sampler::Entry) -> bool) -> Vec<Choice> {
+    let suited = sampler::catalogue().iter().filter(|entry| suits(entry));
+    suited.map(|entry| Choice::new(entry.name, entry.about, in_use.name())).collect()
 }

@@ -3,8 +3,9 @@
 use super::{Ground, Hold, Lane, story};
 use crate::{
     figure::{Anchor, Axis, Field, Fill, Glyph, Layer, Plot, Stroke, Styled, Ticks, Tone, number},
+    framework::{Camera, Motion},
     geometry::{AXES, Interval, RADIUS_95, Raster, Window, Xy, ellipse},
-    scene::{Camera, Pace, readout},
+    plots::readout,
     stats::{Counts, autocovariance},
 };
 
@@ -90,7 +91,7 @@ pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Layer<'_>>
     let lead = lane.lead();
     let divergences = lead.chain.divergences().iter().filter(|_| !camera.is_slow());
     layers.extend(divergences.map(|&at| Layer::Marker(at, Glyph::SmallCross, Tone::Reject)));
-    match lead.story.as_ref().filter(|_| camera.pace != Pace::Fast) {
+    match lead.story.as_ref().filter(|_| camera.motion != Motion::Fast) {
         Some(story) => {
             layers.extend(story::profile(story, camera, &*lane.ground.target.density(), window));
             layers.extend(story::layers(story, camera));
@@ -98,7 +99,7 @@ pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Layer<'_>>
         None => layers.push(Layer::Marker(lead.position(), Glyph::Disc, Tone::Ink)),
     }
     let held = lead.recent.iter().rev().take_while(|&&at| at == lead.position()).count();
-    if held >= 20 && camera.pace != Pace::Fast {
+    if held >= 20 && camera.motion != Motion::Fast {
         let more = if held == lead.recent.len() && lead.steps() > held as u64 { "+" } else { "" };
         let anchor = if lead.position()[0] > lane.ground.window.x.centre() { Anchor::End } else { Anchor::Start };
         layers.push(Layer::Label(

@@ -1,12 +1,8 @@
 //! One sampler's chains, and what they estimate together.
 
-use std::{
-    convert::Infallible,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 
 use super::{
     ChainOptions, Defaults, Ground, Walker,
@@ -16,10 +12,10 @@ use super::{
 };
 use crate::{
     figure::Tone,
+    framework::{Draws, LaneInfo, LaneReport, Sink},
     geometry::Xy,
     random::Stream,
     sampler::{EvalCounts, Spec},
-    scene::{DrawSink, Draws, LaneReport},
     stats::{Correlation, Counts, Doubt, Estimate, Series, TRUSTED_RHAT},
 };
 
@@ -106,37 +102,24 @@ impl Lane {
         self.lead().chain.spec()
     }
 
+    /// What the show needs to know of it.
+    pub fn info(&self) -> LaneInfo {
+        LaneInfo::from(self.spec()).bytes(self.bytes())
+    }
+
     /// The steps that each chain has taken.
     pub fn steps(&self) -> u64 {
         self.lead().steps()
     }
 
-    /// Moves every chain on.
-    pub fn advance(&mut self, steps: u64) {
-        let Ok(()) = self.advance_with::<Infallible>(steps, |_| Ok(()));
-    }
-
-    /// Moves each lane on by its own number of steps, in parallel where that is worth waking threads for.
-    pub fn advance_each(lanes: &mut [Self], steps: &[u64]) {
-        if lanes.len() > 1 && steps.iter().any(|&steps| steps >= 2048) {
-            lanes.par_iter_mut().zip(steps).with_max_len(1).for_each(|(lane, &steps)| lane.advance(steps));
-        } else {
-            lanes.iter_mut().zip(steps).for_each(|(lane, &steps)| lane.advance(steps));
-        }
-    }
-
     /// Moves every chain on, handing over the draws after burn-in.
-    pub fn advance_into(&mut self, steps: u64, sink: &mut DrawSink) -> Result<()> {
-        self.advance_with(steps, sink)
-    }
-
-    fn advance_with<E>(&mut self, steps: u64, mut sink: impl FnMut(Draws) -> Result<(), E>) -> Result<(), E> {
+    pub fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
         self.findings.take();
         let mut shared = Shared { estimands: &self.ground.estimands, burn_in: self.burn_in, counts: &mut self.counts };
         self.walkers.iter_mut().zip(1..).try_for_each(|(walker, chain)| {
             walker.advance(steps, &mut shared, |first, draws, accepted| {
                 let values = draws.as_flattened();
-                sink(Draws { lane: &self.name, chain, first, variables: &["x", "y"], values, accepted })
+                sink.take(Draws { lane: &self.name, chain, first, variables: &["x", "y"], values, accepted })
             })
         })
     }

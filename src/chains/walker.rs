@@ -166,13 +166,13 @@ impl Walker {
 
 #[cfg(test)]
 mod tests {
-    use crate::scene::chains::{ChainOptions, Defaults, Lane};
+    use crate::chains::{ChainOptions, Defaults, Lane};
 
     #[test]
     fn holds_are_the_runs_of_repeated_draws() {
         let defaults = Defaults { target: "meng", samplers: &["bad:scale=7"], chains: 1, burn_in: 0 };
         let mut lane = Lane::all(&ChainOptions::default(), defaults, 1).unwrap().remove(0);
-        lane.advance(20_000);
+        lane.advance(20_000, &mut crate::framework::Sink::nobody()).unwrap();
         let draws = Vec::from(lane.lead().recent.clone());
         for least in [1, 2, 7, 30] {
             let runs = draws.chunk_by(|a, b| a == b).rev().map(<[_]>::len).filter(|&steps| steps >= least);

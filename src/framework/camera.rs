@@ -4,7 +4,7 @@ use crate::figure::{Card, Line, Panel, Styled, Tone};
 
 /// How quickly steps are going by.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Pace {
+pub enum Motion {
     /// The latest step is being acted out, with its arithmetic, and is this far along, from 0 to 1.
     Slow(f64),
     /// Single steps can be seen, or the show is paused.
@@ -26,7 +26,7 @@ pub struct Camera {
     /// How many times the picture has been doubled in size.
     pub magnification: u8,
     /// How quickly steps are going by.
-    pub pace: Pace,
+    pub motion: Motion,
 }
 
 impl Camera {
@@ -40,12 +40,12 @@ impl Camera {
 
     /// Whether the latest step's arithmetic should take precedence.
     pub fn is_slow(self) -> bool {
-        matches!(self.pace, Pace::Slow(_))
+        matches!(self.motion, Motion::Slow(_))
     }
 
     /// How far the latest step has been acted out: the proposal comes first, and at 1 the verdict stands.
     pub fn phase(self) -> f64 {
-        if let Pace::Slow(phase) = self.pace { phase } else { 1.0 }
+        if let Motion::Slow(phase) = self.motion { phase } else { 1.0 }
     }
 
     /// Lanes side by side, or the focused one alone. `lane` gives each one's name, headline and body.

@@ -3,8 +3,8 @@
 use super::{Lane, plots, story};
 use crate::{
     figure::{Fill, Layer, Plot, Ticks},
+    framework::{Camera, Motion},
     geometry::{Interval, Window, Xy},
-    scene::{Camera, Pace},
 };
 
 /// The greatest magnification, which leaves enough of the target in sight to tell where the chain is.
@@ -15,7 +15,7 @@ pub fn map(lane: &Lane, camera: Camera) -> Plot<'_> {
     let (whole, lead) = (lane.ground.window, lane.lead());
     let (window, trail) = match lead.story.as_ref().filter(|_| camera.is_slow()) {
         Some(story) => {
-            let moments = [0.3, 0.7, 1.0].map(|phase| Camera { pace: Pace::Slow(phase), ..camera });
+            let moments = [0.3, 0.7, 1.0].map(|phase| Camera { motion: Motion::Slow(phase), ..camera });
             let marks: Vec<_> =
                 moments.into_iter().flat_map(|moment| story::layers(story, moment)).flat_map(places).collect();
             (framing(&marks, story.from, whole), None)

@@ -14,9 +14,9 @@ pub use path::energy;
 
 use crate::{
     figure::{Glyph, Layer, Line, Phrase, Stroke, Styled, Tone, number},
+    framework::Camera,
     geometry::Xy,
     sampler::{Event, Story, Test},
-    scene::Camera,
 };
 
 /// The rows of arithmetic, the same for every sampler so that lanes line up.

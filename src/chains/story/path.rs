@@ -3,9 +3,9 @@
 use super::{Act, JUDGED, along, ratio, said, verdict};
 use crate::{
     figure::{Axis, Fill, Glyph, Layer, Line, Phrase, Plot, Stroke, Styled, Ticks, Tone, number},
+    framework::Camera,
     geometry::{Interval, Xy},
     sampler::{Event, Story},
-    scene::Camera,
 };
 
 /// The phase at which the particle sets off, and the one at which its path is complete.

@@ -3,7 +3,8 @@
 use super::{Ground, Lane, story};
 use crate::{
     figure::{Line, Panel, Phrase, Priority, Slot, Styled, Tone, number},
-    scene::{Camera, readout},
+    framework::Camera,
+    plots::readout,
 };
 
 /// What the proposal is.
@@ -23,11 +24,6 @@ pub fn acceptance(lane: &Lane) -> Line {
         Some(share) => (number::percent(share).bold() + " moved".muted()).or(number::percent(share).bold()),
         None => readout::acceptance(lane.acceptance()),
     }
-}
-
-/// A sampler's name, and how it works.
-pub fn note(spec: &crate::sampler::Spec) -> (String, String) {
-    (spec.to_string(), format!("{} ({})", spec.entry().explanation, spec.entry().citation))
 }
 
 /// A row that says what is amiss with a lane, in every lane if any needs it, so that they line up.

@@ -1,0 +1,125 @@
+//! Scenes of every type behind one interface, so that the rest of the program names none of them.
+
+use std::{any::Any, sync::Arc};
+
+use anyhow::Result;
+use clap::{ArgMatches, Args, Command, FromArgMatches};
+use dyn_clone::DynClone;
+
+use super::{About, Camera, Choice, Control, Focus, Input, Label, LaneInfo, LaneReport, Picker, Scene, Sink};
+use crate::{
+    figure::{Line, Panel},
+    names,
+};
+
+/// Some scene's settings.
+pub(super) type AnySettings = Arc<dyn Any + Send + Sync>;
+/// New settings, and whether the run restarts with them.
+type Changed = Option<(AnySettings, bool)>;
+
+/// A scene in the catalogue.
+pub struct Entry {
+    /// Its description.
+    pub about: About,
+    views: fn() -> Vec<(&'static str, &'static str)>,
+    label: fn(Control) -> Option<Label>,
+    pub(super) add_options: fn(Command) -> Command,
+    pub(super) parse: fn(&ArgMatches) -> Result<AnySettings, clap::Error>,
+    pub(super) describe: fn(&AnySettings) -> toml::Table,
+    pub(super) open: fn(&AnySettings, u64) -> Result<Box<dyn Live>>,
+    pub(super) choices: fn(&AnySettings, Picker, &dyn Live, usize) -> Vec<Choice>,
+    pub(super) change: fn(&AnySettings, &Input, &dyn Live, usize) -> Result<Changed>,
+    pub(super) adjusts: fn(&AnySettings, &AnySettings) -> bool,
+    pub(super) adjust: fn(&AnySettings, &mut dyn Live),
+}
+
+const TOGETHER: &str = "settings and states stay with the entry that made them";
+
+fn typed<S: Scene>(settings: &AnySettings) -> &S::Settings {
+    settings.downcast_ref().expect(TOGETHER)
+}
+
+fn focus<S: Scene>(scene: &dyn Any, lane: usize) -> Focus<'_, S> {
+    Focus { scene: scene.downcast_ref().expect(TOGETHER), lane }
+}
+
+impl Entry {
+    /// The entry of a type of scene.
+    pub const fn of<S: Scene>() -> Self {
+        const { assert!(!S::VIEWS.is_empty(), "a scene needs a view") };
+        Self {
+            about: S::ABOUT,
+            views: || S::VIEWS.iter().map(|view| (view.name, view.summary)).collect(),
+            label: |control| S::controls().label(control),
+            add_options: S::Settings::augment_args,
+            parse: |matches| Ok(Arc::new(S::Settings::from_arg_matches(matches)?)),
+            describe: |settings| toml::Table::try_from(typed::<S>(settings)).unwrap_or_default(),
+            open: |settings, seed| Ok(Box::new(S::open(typed::<S>(settings), seed)?)),
+            choices: |now, picker, scene, lane| S::controls().choices(typed::<S>(now), picker, &focus(scene, lane)),
+            change: |now, input, scene, lane| {
+                let mut next = typed::<S>(now).clone();
+                let restarts = S::controls().apply(&mut next, input, &focus(scene, lane))?;
+                Ok(restarts.map(|restarts| (Arc::new(next) as AnySettings, restarts)))
+            },
+            adjusts: |from, to| S::adjusts(typed::<S>(from), typed::<S>(to)),
+            adjust: |to, scene| (scene as &mut dyn Any).downcast_mut::<S>().expect(TOGETHER).adjust(typed::<S>(to)),
+        }
+    }
+
+    /// The name and the summary of each view.
+    pub fn views(&self) -> Vec<(&'static str, &'static str)> {
+        (self.views)()
+    }
+
+    /// The index of the view with this name.
+    pub fn view(&self, name: &str) -> Result<usize, names::Unknown> {
+        let views: Vec<_> = self.views().into_iter().enumerate().collect();
+        names::find("view", name, &views, |(_, (name, _))| name).map(|&(index, _)| index)
+    }
+
+    /// What a control does in this scene, if anything.
+    pub fn label(&self, control: Control) -> Option<Label> {
+        (self.label)(control)
+    }
+}
+
+/// Any [`Scene`], whose methods these are.
+#[expect(missing_docs, reason = "each is documented on `Scene`")]
+pub trait Live: Any + DynClone + Send + Sync {
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()>;
+    /// The picture of the camera's view.
+    fn picture(&self, camera: Camera) -> Panel<'_>;
+    fn report(&self) -> Vec<LaneReport>;
+    fn subject(&self) -> Line;
+    fn lanes(&self) -> Box<dyn ExactSizeIterator<Item = LaneInfo> + '_>;
+    fn last_step(&self) -> Option<u64>;
+}
+
+dyn_clone::clone_trait_object!(Live);
+
+impl<S: Scene> Live for S {
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        Scene::advance(self, steps, sink)
+    }
+
+    fn picture(&self, camera: Camera) -> Panel<'_> {
+        let focus = camera.focus.min(Scene::lanes(self).len().saturating_sub(1));
+        (S::VIEWS[camera.view % S::VIEWS.len()].draw)(self, Camera { focus, ..camera })
+    }
+
+    fn report(&self) -> Vec<LaneReport> {
+        Scene::report(self)
+    }
+
+    fn subject(&self) -> Line {
+        Scene::subject(self)
+    }
+
+    fn lanes(&self) -> Box<dyn ExactSizeIterator<Item = LaneInfo> + '_> {
+        Box::new(Scene::lanes(self))
+    }
+
+    fn last_step(&self) -> Option<u64> {
+        Scene::last_step(self)
+    }
+}

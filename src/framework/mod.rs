@@ -1,0 +1,24 @@
+//! What a scene is made of, and all that the rest of the program knows of one.
+//!
+//! A scene implements [`Scene`]. To show one of your own, add its [`Entry`] to [`crate::scene::CATALOGUE`].
+
+mod about;
+mod camera;
+mod control;
+pub mod datafile;
+mod erased;
+mod report;
+mod scene;
+mod setup;
+mod sink;
+pub mod values;
+pub mod variants;
+
+pub use about::{About, LaneInfo, View};
+pub use camera::{Camera, Motion};
+pub use control::{Choice, Control, ControlTable, Focus, Input, Knob, Label, Picker, Then};
+pub use erased::{Entry, Live};
+pub use report::{LaneReport, Report, Status};
+pub use scene::{Controls, LAST_STEP, Scene};
+pub use setup::{Change, Setup};
+pub use sink::{Draws, Sink};

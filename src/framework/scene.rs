@@ -1,0 +1,69 @@
+//! The trait that every scene implements.
+
+use anyhow::Result;
+
+use super::{About, ControlTable, LaneInfo, LaneReport, Sink, View};
+use crate::figure::Line;
+
+/// The furthest step. Counts up to it are exact as floating-point numbers.
+pub const LAST_STEP: u64 = 1_000_000_000_000_000;
+
+/// The table of a scene's controls.
+pub type Controls<S> = ControlTable<S, <S as Scene>::Settings>;
+
+/// The state of a simulation, and how to show it.
+///
+/// The state after n steps must depend only on the settings and the seed, never on how the steps were
+/// split among calls. It is cloned for every frame and kept for going back, so constant data belongs
+/// behind an `Arc`.
+pub trait Scene: Clone + Send + Sync + 'static {
+    /// The scene's options, for flags and lessons alike. Each field serialises, under the name of its
+    /// flag, to a value that the flag accepts.
+    type Settings: clap::Args + serde::Serialize + Clone + Send + Sync + 'static;
+
+    /// The scene's name and description.
+    const ABOUT: About;
+
+    /// Its views, at least one; the first is the opening one.
+    const VIEWS: &[View<Self>];
+
+    /// The keys that change its settings.
+    fn controls() -> Controls<Self> {
+        ControlTable::default()
+    }
+
+    /// The state at step 0.
+    fn open(settings: &Self::Settings, seed: u64) -> Result<Self>;
+
+    /// Takes some steps, never past [`Scene::last_step`], and hands `sink` exactly the draws that the estimates use.
+    ///
+    /// Only the sink may fail. There is at least one step, unless somebody wants the draws.
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()>;
+
+    /// The numbers. The live show calls this off the drawing thread before each picture, so costly
+    /// figures can be cached here, in a `OnceLock` that `advance` clears.
+    fn report(&self) -> Vec<LaneReport>;
+
+    /// What is being simulated, such as the target's formula, for the top row where it fits.
+    fn subject(&self) -> Line {
+        Line::default()
+    }
+
+    /// The lanes that can take the focus, at least one. They are often just counted, so make them lazily.
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        LaneInfo::plain(1)
+    }
+
+    /// The step at which there is nothing more to do.
+    fn last_step(&self) -> Option<u64> {
+        None
+    }
+
+    /// Whether [`Scene::adjust`] can make this change in mid-run. If not, the run is replayed with it.
+    fn adjusts(_from: &Self::Settings, _to: &Self::Settings) -> bool {
+        false
+    }
+
+    /// Carries on from this state under new settings, starting afresh any estimate that they affect.
+    fn adjust(&mut self, _to: &Self::Settings) {}
+}

@@ -1,0 +1,5 @@
+//! The plots and rows of numbers that scenes share.
+
+pub mod gauge;
+pub mod readout;
+pub mod record;
