@@ -12,6 +12,11 @@ pub fn squared_distance(a: Xy, b: Xy) -> f64 {
     (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)
 }
 
+/// The first two coordinates of a point. A line lies along the x axis.
+pub fn xy(point: &[f64]) -> Xy {
+    [point[0], point.get(1).copied().unwrap_or(0.0)]
+}
+
 /// A closed interval of the real line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
@@ -22,6 +27,9 @@ pub struct Interval {
 }
 
 impl Interval {
+    /// The whole line.
+    pub const ALL: Self = Self::new(f64::NEG_INFINITY, f64::INFINITY);
+
     /// The interval from `lower` to `upper`.
     pub const fn new(lower: f64, upper: f64) -> Self {
         Self { lower, upper }

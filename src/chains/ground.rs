@@ -102,7 +102,9 @@ impl Ground {
             let anywhere = std::iter::repeat_with(|| [rng.uniform(), rng.uniform()]).take(1000);
             let places = std::iter::once([0.5 + cos / 2.0, 0.5 + sin / 2.0]).chain(anywhere);
             let mut points = places.map(|[across, up]| [inner.x.at(across), inner.y.at(up)]);
-            points.find(|point| density.log_density(point).is_finite()).unwrap_or(self.target.start())
+            points
+                .find(|point| density.log_density(point).is_finite())
+                .unwrap_or(crate::geometry::xy(self.target.start()))
         };
         (0..count).map(start).collect()
     }
@@ -110,7 +112,9 @@ impl Ground {
     /// The density as a quiet background.
     pub fn relief(&self) -> Layer<'_> {
         // A map is wider or taller than its window, so the picture reaches beyond it.
-        let grid = self.relief.get_or_init(|| self.target.relief(self.window.padded(0.4)));
+        let grid = self.relief.get_or_init(|| {
+            Grid::clone(&self.target.density_map(self.window.padded(0.4)).expect("the target is planar"))
+        });
         Layer::Relief(Field::new(|raster| grid.resample(raster)))
     }
 
@@ -127,6 +131,6 @@ impl Ground {
 
     /// The exact marginal density of a coordinate across the window; empty where it is withheld.
     pub fn marginal(&self, axis: usize) -> &[Xy] {
-        self.marginals[axis].get_or_init(|| self.target.marginal(axis, self.window.side(axis), 181).unwrap_or_default())
+        self.marginals[axis].get_or_init(|| self.target.marginal(axis, self.window.side(axis)).to_vec())
     }
 }

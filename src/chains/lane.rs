@@ -74,7 +74,7 @@ impl Lane {
         let chains = options.chains.unwrap_or(defaults.chains).min(MOST_CHAINS + 1);
         let starts = match options.start {
             Some(start) => vec![start.0; chains],
-            None if chains == 1 => vec![ground.target.start()],
+            None if chains == 1 => vec![crate::geometry::xy(ground.target.start())],
             None => ground.dispersed_starts(chains, seed),
         };
         let specs = options.specs(defaults)?;

@@ -59,7 +59,7 @@ impl TargetOptions {
         let targets = move |now: &Self, _: &Focus<S>| {
             let named = (now.density.is_none() && now.log_density.is_none()).then(|| now.target(otherwise).ok());
             let in_use = named.flatten().map(|target| target.name().to_owned()).unwrap_or_default();
-            target::catalogue().iter().map(|entry| Choice::new(entry.name, entry.about, &in_use)).collect()
+            target::CATALOGUE.iter().map(|entry| Choice::new(entry.name, entry.about, &in_use)).collect()
         };
         ControlTable::default()
             .picker(Picker::Target, "target", then(), targets, |next, name, _| {

@@ -138,7 +138,7 @@ mod tests {
 
     #[test]
     fn the_formula_is_the_joint_with_y_integrated_out() {
-        for [x, height] in Target::named("gelman-meng").unwrap().marginal(0, RANGE, 19).unwrap() {
+        for &[x, height] in &*Target::named("gelman-meng").unwrap().marginal(0, RANGE) {
             assert!((density(x) / height - 1.0).abs() < 1e-6, "at {x}");
         }
     }

@@ -3,7 +3,7 @@
 use std::{f64::consts::TAU, sync::Arc};
 
 use crate::{
-    geometry::Xy,
+    geometry::{Xy, xy},
     random::Rng,
     target::{Density, Target},
 };
@@ -39,7 +39,8 @@ impl Journey {
         let sides = [target.window().x, target.window().y];
         let (centre, scale) = (sides.map(|side| side.centre()), sides.map(|side| side.width() / 4.0));
         let log_peak = -(TAU * scale[0] * scale[1]).ln();
-        let journey = Self { density: target.density(), centre, scale, inside: target.start(), level: 0.0, log_peak };
+        let journey =
+            Self { density: target.density(), centre, scale, inside: xy(target.start()), level: 0.0, log_peak };
         Self { level: journey.particle(journey.inside).log_ratio, ..journey }
     }
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::target::catalogue;
+use crate::target::{self, Target};
 
 fn run(method: &str, target: &Target, particles: usize, iterations: usize, seed: u64) -> Ensemble {
     let mut ensemble = Ensemble::new(method.parse().unwrap(), target, particles, Stream::new(seed));
@@ -15,7 +15,7 @@ const RANDOM: [&str; 3] = ["importance", "smc", "nested"];
 
 #[test]
 fn every_random_method_finds_the_means_and_z_of_every_target() {
-    for (target, method) in catalogue().iter().flat_map(|entry| RANDOM.map(|method| (entry.target(), method))) {
+    for (target, method) in target::CATALOGUE.iter().flat_map(|entry| RANDOM.map(|method| (entry.target(), method))) {
         let estimates = run(method, &target, 1000, 300, 1).estimates();
         let sizes = [target.window().x.width(), target.window().y.width(), 4.0];
         for ((estimate, truth), size) in estimates.iter().zip(truths(&target)).zip(sizes) {

@@ -26,14 +26,12 @@ impl Setting {
 
     /// The setting for a target: its own start, and its moments or, failing those, its window.
     pub fn of(target: &Target) -> Self {
-        let side = |axis| target.window().side(axis);
-        let centre = [0, 1].map(|axis| target.mean(axis).unwrap_or(side(axis).centre()));
-        // Heavy tails can make the deviation far wider than the bulk of the mass.
-        let spread = [0, 1].map(|axis| match target.covariance() {
-            Ok(covariance) => covariance[axis][axis].sqrt().min(side(axis).width() / 4.0),
-            Err(_) => side(axis).width() / 8.0,
-        });
-        Self { density: target.density(), start: target.start().into(), centre: centre.into(), spread: spread.into() }
+        Self {
+            density: target.density(),
+            start: target.start().into(),
+            centre: target.centre(),
+            spread: target.spread(),
+        }
     }
 
     /// The same, with another start.

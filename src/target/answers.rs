@@ -26,6 +26,16 @@ pub enum Withheld {
     /// Quadrature did not converge, or its two attempts disagreed.
     #[error("quadrature did not settle: the integral may be infinite, or its detail too fine")]
     Unresolved,
+    /// It was not sought, for this reason.
+    #[error("{0}")]
+    NotComputed(&'static str),
+}
+
+impl Withheld {
+    /// Whether it is that there is no mean, and not merely that the mean is unknown.
+    pub fn denies_a_mean(self) -> bool {
+        matches!(self, Self::Improper | Self::NoMean | Self::NotIntegrable | Self::Undefined)
+    }
 }
 
 /// The normalising constant and first two moments of a density.
@@ -33,17 +43,19 @@ pub enum Withheld {
 pub(super) struct Moments {
     pub log_z: Result<f64, Withheld>,
     pub mean: [Result<f64, Withheld>; 2],
+    pub variance: [Result<f64, Withheld>; 2],
     pub covariance: Result<[Xy; 2], Withheld>,
 }
 
 impl Moments {
     /// Moments that are all withheld for one reason.
     pub fn withheld(reason: Withheld) -> Self {
-        Self { log_z: Err(reason), mean: [Err(reason); 2], covariance: Err(reason) }
+        Self { log_z: Err(reason), mean: [Err(reason); 2], variance: [Err(reason); 2], covariance: Err(reason) }
     }
 
     /// Moments that are all known.
     pub fn known(log_z: f64, mean: Xy, covariance: [Xy; 2]) -> Self {
-        Self { log_z: Ok(log_z), mean: mean.map(Ok), covariance: Ok(covariance) }
+        let variance = [0, 1].map(|axis| Ok(covariance[axis][axis]));
+        Self { log_z: Ok(log_z), mean: mean.map(Ok), variance, covariance: Ok(covariance) }
     }
 }

@@ -5,20 +5,19 @@ use std::sync::Arc;
 use super::{Definition, Density, Target};
 
 impl Target {
-    /// The target proportional to f raised to the positive power `lambda`, with the same window, start and modes.
+    /// The planar target proportional to f to the positive power `lambda`, with the same window, start and modes.
     pub fn tempered(&self, lambda: f64) -> Self {
         if lambda == 1.0 {
             return self.clone();
         }
-        let definition = Definition {
-            formula: format!("{}, tempered by λ = {lambda}", self.formula()),
-            density: Arc::new(Tempered { base: self.density(), lambda }),
-            window: self.window(),
-            start: self.start(),
-            modes: self.modes().to_vec(),
-            moments: None,
+        let temper = || {
+            let formula = format!("{}, tempered by λ = {lambda}", self.formula());
+            let density = Tempered { base: self.density(), lambda };
+            let definition = Definition::plane(formula, density, self.window(), self.modes()).starting_at(self.start());
+            let quadrature = self.quadrature().ok().map(|quadrature| quadrature.tempered(lambda));
+            Self::with_quadrature(self.name().to_owned(), definition, quadrature)
         };
-        Self::with_quadrature(self.name().to_owned(), definition, self.0.quadrature.tempered(lambda))
+        self.shared.found.powers.get(lambda, temper)
     }
 }
 

@@ -70,7 +70,7 @@ fn hard_cases() -> Vec<Case> {
 /// Checks every answer that is given, and says whether all were.
 fn check((text, integral, mean, variance): (&str, f64, Xy, f64)) -> bool {
     let target = typed(text);
-    let (window, start, deviation) = (target.window(), target.start(), variance.sqrt());
+    let (window, start, deviation) = (target.window(), crate::geometry::xy(target.start()), variance.sqrt());
     assert!(window.contains(start) && target.height(start).is_finite(), "{text} starts at {start:?}");
     assert!(window.contains(mean) && (1.0..12.0).contains(&(window.x.width() / deviation)), "{text} in {window:?}");
     let errors = [
@@ -125,8 +125,11 @@ fn what_does_not_exist_is_withheld_with_its_reason() {
                     exp(-x^2-y^2)+1e-30 exp(-x^2-y^2+1e-6x^3) exp(-x^2-y^2)+1e-9exp(-(y-30)^2)";
     for target in improper.split_whitespace().map(typed) {
         assert_eq!([target.log_z(), target.mean(0)], [Err(Withheld::Improper); 2], "{target:?}");
-        assert!(target.window().contains(target.start()) && target.height(target.start()).is_finite());
-        assert!(target.relief(target.window()).values.iter().all(|value| (0.0..=1.0).contains(value)));
+        assert!(
+            target.window().contains(crate::geometry::xy(target.start()))
+                && target.height(crate::geometry::xy(target.start())).is_finite()
+        );
+        assert!(target.density_map(target.window()).unwrap().values.iter().all(|value| (0.0..=1.0).contains(value)));
     }
     assert_eq!(typed("exp(-x^2-y^2)/|x|").log_z(), Err(Withheld::Unresolved));
     let half_cauchy = typed("exp(-y^2)/(1+x^2)");
@@ -190,4 +193,32 @@ fn tempering_scales_a_normal_and_can_make_heavy_tails_improper() {
     // The kink's mode is the lower, so a cold target forgets it.
     let cold = Target::named("meng").unwrap().tempered(1e5);
     assert!((cold.mean(0).unwrap() - cold.modes()[0][0]).abs() < 1e-4);
+}
+
+#[test]
+fn an_unchanged_formula_is_not_integrated_again() {
+    let [first, second] = [(); 2].map(|()| typed("exp(-x^2-y^4)"));
+    assert!(Arc::ptr_eq(&first.shared, &second.shared));
+    assert!(Arc::ptr_eq(&first.tempered(2.0).shared, &second.tempered(2.0).shared));
+}
+
+#[test]
+fn each_variable_and_formula_has_its_own_variance_or_none() {
+    let target = typed("(x>1)x^-3 exp(-y^2/2)");
+    assert_eq!(target.law(0).variance, Err(Withheld::NoVariance));
+    assert!((target.law(1).variance.unwrap() - 1.0).abs() < 1e-6);
+    // Under Student's t with five degrees of freedom, E[x²] = 5/3 and E[x⁴] = 25.
+    let variance = |g: &str| Target::named("student").unwrap().law_of(&g.parse().unwrap()).variance;
+    assert!((variance("x^2").unwrap() - (25.0 - 25.0 / 9.0)).abs() < 1e-4);
+    assert_eq!(variance("x^4"), Err(Withheld::NoVariance));
+}
+
+#[test]
+fn a_density_on_the_line_is_integrated_too() {
+    let line = [("theta", Interval::around(0.0, 4.0))];
+    let target = Target::new("line", Definition::new("", Arc::new(StandardNormal(1)), line).integrated(&[[0.0; 2]]));
+    assert!((target.log_z().unwrap() - std::f64::consts::TAU.sqrt().ln()).abs() < 1e-7);
+    assert!((target.law(0).variance.unwrap() - 1.0).abs() < 1e-7);
+    // Φ(1) = 0.8413.
+    assert!(target.law(0).mass_below(1.0).contains(0.841_345));
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::answers::Moments;
+use super::memo::Memo;
 use super::quadrature::{Quadrature, Surface, breadth};
 use super::survey::{HORIZON, Peak, Spot, Survey, climb};
 use super::{Definition, Density, Target, Withheld};
@@ -12,6 +13,9 @@ use crate::geometry::{Interval, Raster, Window, Xy};
 
 /// Beyond this size, rounding blurs a log density by more than 10⁻⁶.
 const MOST_HEIGHT: f64 = 4e9;
+
+/// The latest typed targets, so that a change of some other setting does not integrate them again.
+static TYPED: Memo<String, Result<Target, BadDensity>> = Memo::new();
 
 /// Why a formula cannot serve as a density.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -49,7 +53,12 @@ impl Density for Formula {
 impl Target {
     /// The target whose density is proportional to `f`.
     pub fn from_density(f: Formula) -> Result<Self, BadDensity> {
-        let target = Self::typed(format!("f ∝ {f}"), f.logarithm(Sign::Kept));
+        let formula = format!("f ∝ {f}");
+        TYPED.get(formula.clone(), || Self::positive(formula, &f))
+    }
+
+    fn positive(formula: String, f: &Formula) -> Result<Self, BadDensity> {
+        let target = Self::typed(formula, f.logarithm(Sign::Kept));
         // A dip that is lost in rounding, or 10⁻¹¹ of the peak, is no reason to refuse.
         let peak = target.as_ref().map_or(f64::NEG_INFINITY, |target| target.height(target.modes()[0]));
         let depth = f.logarithm(Sign::Flipped).ramped();
@@ -64,7 +73,8 @@ impl Target {
 
     /// The target whose log density is `log_f`, up to a constant.
     pub fn from_log_density(log_f: Formula) -> Result<Self, BadDensity> {
-        Self::typed(format!("log f = {log_f}"), log_f)
+        let formula = format!("log f = {log_f}");
+        TYPED.get(formula.clone(), || Self::typed(formula, log_f))
     }
 
     fn typed(formula: String, log_f: Formula) -> Result<Self, BadDensity> {
@@ -102,15 +112,16 @@ impl Target {
         let window = Window { x, y };
         let start = start(&*surface, window, modes[0]);
         let name = log_f.text().to_owned();
-        let definition = Definition { formula, density: Arc::new(log_f), window, start, modes, moments: Some(moments) };
-        Ok(Self::with_quadrature(name, definition, quadrature))
+        let definition = Definition::plane(formula, log_f, window, &modes).starting_at(&start);
+        let target = Self::with_quadrature(name, definition, Some(quadrature));
+        target.shared.found.sweep.get_or_init(|| (moments, masses));
+        Ok(target)
     }
 
-    /// The mean of a typed `g`. Knowing its form, this finds what [`Target::expectation`] might
-    /// miss: a narrow spike, or growth that outruns the density only far away.
-    pub fn expectation_of(&self, g: &Formula) -> Result<f64, Withheld> {
+    /// The mean of a typed `g` to this power.
+    pub(super) fn moment_of(&self, g: &Formula, power: u8) -> Result<f64, Withheld> {
         let log_z = self.log_z()?;
-        let (size, density) = (g.logarithm(Sign::Dropped).ramped(), self.0.quadrature.surface());
+        let (size, density) = (g.logarithm(Sign::Dropped).ramped(), self.quadrature()?.surface());
         let undefined = Arc::new(AtomicBool::new(false));
         let surface: Surface = {
             let (size, undefined) = (size.clone(), undefined.clone());
@@ -121,7 +132,7 @@ impl Target {
                 if log_g.is_nan() && log_f > log_z - 700.0 && beside().is_nan() {
                     undefined.store(true, Relaxed);
                 }
-                if log_f > OUTSIDE { log_g + log_f } else { log_f }
+                if log_f > OUTSIDE { f64::from(power) * log_g + log_f } else { log_f }
             })
         };
         let survey = Survey::new(&*surface, &size, self.modes());
@@ -130,8 +141,9 @@ impl Target {
             None => Err(Withheld::Vanishing),
             Some(main) => {
                 let landmarks = survey.landmarks().chain(self.modes().iter().copied()).collect();
-                let (inside, cost) = (shoulder(&*surface, main.top.at), self.0.quadrature.cost() + 2 * size.cost());
-                Quadrature::new(surface, landmarks, inside, cost).signed_integral(|at| g.evaluate(at).signum(), log_z)
+                let (inside, cost) = (shoulder(&*surface, main.top.at), self.quadrature()?.cost() + 2 * size.cost());
+                let sign = |at| if power.is_multiple_of(2) { 1.0 } else { g.evaluate(at).signum() };
+                Quadrature::new(surface, landmarks, inside, cost).signed_integral(sign, log_z)
             }
         };
         if undefined.load(Relaxed) { Err(Withheld::Undefined) } else { mean }

@@ -67,7 +67,8 @@ impl Climb {
     pub fn move_to(&mut self, ground: &Arc<Ground>, stage: usize) {
         let (stream, starts) = (self.stream.named("stage").child(stage as u64), self.positions());
         // A chain so far out that λ·log p overflows cannot start there, and joins the others at p's start.
-        let usable = |at: &Xy| if ground.target.height(*at).is_finite() { *at } else { self.p.start() };
+        let usable =
+            |at: &Xy| if ground.target.height(*at).is_finite() { *at } else { crate::geometry::xy(self.p.start()) };
         let starts: Vec<Xy> = starts.iter().map(usable).collect();
         self.lane = Lane::new(ground, self.lane.spec(), &starts, self.lane.burn_in, stream)
             .expect("the sampler was checked on a power of p, and every start has positive density");

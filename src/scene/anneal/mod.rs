@@ -207,7 +207,7 @@ impl Anneal {
 impl Powers {
     /// Fails if some sampler cannot work on this power of p.
     fn check<'a>(&self, specs: impl IntoIterator<Item = &'a Spec>, lambda: f64) -> Result<()> {
-        let setting = Setting::new(self.p.target.tempered(lambda).density(), &self.p.target.start());
+        let setting = Setting::new(self.p.target.tempered(lambda).density(), self.p.target.start());
         Ok(specs.into_iter().try_for_each(|spec| spec.chain(&setting, Stream::new(0).rng()).map(drop))?)
     }
 
@@ -216,6 +216,6 @@ impl Powers {
         let p = &self.p.target;
         let points = Raster { window: p.window(), columns: 24, rows: 24 }.centres();
         let points = points.filter(|point| p.height(*point).is_finite());
-        points.max_by(|a, b| p.height(*a).total_cmp(&p.height(*b))).unwrap_or(p.start())
+        points.max_by(|a, b| p.height(*a).total_cmp(&p.height(*b))).unwrap_or(crate::geometry::xy(p.start()))
     }
 }

@@ -55,7 +55,8 @@ impl Plan {
         let first = chain.estimate.first().map(ToString::to_string);
         let estimand = ground.estimands.iter().position(|estimand| Some(&estimand.name) == first.as_ref());
         let can_draw = ground.target.density().draw(&mut Stream::new(0).rng(), &mut [0.0; 2]).is_some();
-        let start = chain.start.map(|start| start.0).or((!can_draw).then(|| ground.target.start()));
+        let start =
+            chain.start.map(|start| start.0).or((!can_draw).then(|| crate::geometry::xy(ground.target.start())));
         Ok(Self {
             ground,
             estimand: estimand.unwrap_or(0),

@@ -94,7 +94,7 @@ impl Scene for Swarm {
             number::count(chains as u64)
         );
         let ground = Ground::of(settings, DEFAULTS)?;
-        let start = settings.start.map_or(ground.target.start(), |start| start.0);
+        let start = settings.start.map_or(crate::geometry::xy(ground.target.start()), |start| start.0);
         let course = Arc::new(Course { yardstick: Yardstick::new(&ground.target, chains), ground, start, chains });
         let burn_in = settings.burn_in.unwrap_or(DEFAULTS.burn_in);
         let flock = |index| Flock::new(&course, &specs[index], burn_in, Lane::stream(seed, &specs, index));

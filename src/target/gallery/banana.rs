@@ -1,22 +1,17 @@
 //! A normal bent into a parabola: x ~ N(0, 1), and y given x ~ N(x², ½²).
 
 use std::f64::consts::PI;
-use std::sync::Arc;
 
-use super::{Definition, Planar, Plane};
+use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
 use crate::random::Rng;
+use crate::target::Definition;
 use crate::target::answers::Moments;
 
 pub(super) fn define() -> Definition {
-    Definition {
-        formula: "f ∝ exp(−½x² − 2(y − x²)²)".into(),
-        density: Arc::new(Plane(Banana)),
-        window: Window::new(-4.0, 4.0, -2.0, 8.0),
-        start: [-1.5, 3.0],
-        modes: vec![[0.0, 0.0]],
-        moments: Some(Moments::known(PI.ln(), [0.0, 1.0], [[1.0, 0.0], [0.0, 2.25]])),
-    }
+    Definition::plane("f ∝ exp(−½x² − 2(y − x²)²)", Plane(Banana), Window::new(-4.0, 4.0, -2.0, 8.0), &[[0.0, 0.0]])
+        .starting_at(&[-1.5, 3.0])
+        .with_moments(Moments::known(PI.ln(), [0.0, 1.0], [[1.0, 0.0], [0.0, 2.25]]))
 }
 
 struct Banana;

@@ -1,11 +1,11 @@
 //! A ring of radius 2.5, whose cross-section is normal with deviation ¼.
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
 
-use super::{Definition, Planar, Plane};
+use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
 use crate::random::Rng;
+use crate::target::Definition;
 use crate::target::answers::Moments;
 
 const RADIUS: f64 = 2.5;
@@ -15,14 +15,14 @@ pub(super) fn define() -> Definition {
     // The centre is ten deviations from the ring, so these neglect about 10⁻²³.
     let variance = 0.5 * (RADIUS * RADIUS + 3.0 * SPREAD * SPREAD);
     let mass = TAU * RADIUS * TAU.sqrt() * SPREAD;
-    Definition {
-        formula: "f ∝ exp(−8(√(x² + y²) − 2.5)²)".into(),
-        density: Arc::new(Plane(Donut)),
-        window: Window::new(-4.0, 4.0, -4.0, 4.0),
-        start: [2.1, 2.1],
-        modes: vec![[RADIUS, 0.0]],
-        moments: Some(Moments::known(mass.ln(), [0.0, 0.0], [[variance, 0.0], [0.0, variance]])),
-    }
+    Definition::plane(
+        "f ∝ exp(−8(√(x² + y²) − 2.5)²)",
+        Plane(Donut),
+        Window::new(-4.0, 4.0, -4.0, 4.0),
+        &[[RADIUS, 0.0]],
+    )
+    .starting_at(&[2.1, 2.1])
+    .with_moments(Moments::known(mass.ln(), [0.0, 0.0], [[variance, 0.0], [0.0, variance]]))
 }
 
 struct Donut;

@@ -1,22 +1,22 @@
 //! The funnel of Neal (2003), "Slice sampling", Annals of Statistics 31: y ~ N(0, 3²), and x given y ~ N(0, eʸ).
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
 
-use super::{Definition, Planar, Plane};
+use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
 use crate::random::Rng;
+use crate::target::Definition;
 use crate::target::answers::Moments;
 
 pub(super) fn define() -> Definition {
-    Definition {
-        formula: "f ∝ exp(−y²/18 − y/2 − ½x²·exp(−y))".into(),
-        density: Arc::new(Plane(Funnel)),
-        window: Window::new(-12.0, 12.0, -9.0, 9.0),
-        start: [1.0, 2.0],
-        modes: vec![[0.0, -4.5]],
-        moments: Some(Moments::known((3.0 * TAU).ln(), [0.0, 0.0], [[4.5_f64.exp(), 0.0], [0.0, 9.0]])),
-    }
+    Definition::plane(
+        "f ∝ exp(−y²/18 − y/2 − ½x²·exp(−y))",
+        Plane(Funnel),
+        Window::new(-12.0, 12.0, -9.0, 9.0),
+        &[[0.0, -4.5]],
+    )
+    .starting_at(&[1.0, 2.0])
+    .with_moments(Moments::known((3.0 * TAU).ln(), [0.0, 0.0], [[4.5_f64.exp(), 0.0], [0.0, 9.0]]))
 }
 
 struct Funnel;

@@ -3,13 +3,14 @@
 //! The second is from Gelman and Meng (1991), "A note on bivariate distributions that are
 //! conditionally normal", The American Statistician 45.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rand_distr::weighted::WeightedAliasIndex;
 
-use super::{Definition, Planar, Plane};
+use super::planar::{Planar, Plane};
 use crate::geometry::{Interval, Window, Xy};
 use crate::random::Rng;
+use crate::target::Definition;
 
 pub(super) fn kinked() -> Definition {
     // Alternating the two conditional modes converges on the main joint mode.
@@ -26,14 +27,13 @@ pub(super) fn smooth() -> Definition {
 }
 
 fn define<const KINKED: bool>(coupling: &str, modes: Vec<Xy>) -> Definition {
-    Definition {
-        formula: format!("f ∝ exp(−½({coupling}y² + x² + y² − 8x − 8y))"),
-        density: Arc::new(Plane(Meng::<KINKED>::default())),
-        window: Window::new(-1.5, 7.5, -1.5, 7.0),
-        start: [6.0, 5.0],
-        modes,
-        moments: None,
-    }
+    Definition::plane(
+        format!("f ∝ exp(−½({coupling}y² + x² + y² − 8x − 8y))"),
+        Plane(Meng::<KINKED>::default()),
+        Window::new(-1.5, 7.5, -1.5, 7.0),
+        &modes,
+    )
+    .starting_at(&[6.0, 5.0])
 }
 
 /// Outside this, the marginal of x has under 10⁻²⁵ of its mass: less than a 64-bit draw can single out.

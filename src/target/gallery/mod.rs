@@ -6,24 +6,24 @@ mod funnel;
 mod meng;
 mod multimodal;
 mod normal;
+mod planar;
 mod squiggle;
 mod student;
 #[cfg(test)]
 mod tests;
 mod triangle;
 
-use std::sync::{LazyLock, OnceLock};
-
 pub use normal::StandardNormal;
 
-use super::{Definition, Density, Target};
-use crate::geometry::{Interval, Xy};
-use crate::names;
-use crate::random::Rng;
+use super::{Definition, Target, memo::Memo};
+use crate::{
+    geometry::Interval,
+    names::{self, Catalogue},
+};
 
-// Lazy, because a static slice cannot hold the cell in which each entry keeps its target.
+/// Every target that has a name. A program can add its own.
 #[rustfmt::skip]
-static CATALOGUE: LazyLock<Vec<Entry>> = LazyLock::new(|| vec![
+pub static CATALOGUE: Catalogue<Entry> = Catalogue::new("target", &[
     Entry::new("meng", "Meng's example: a main mode, and a second one on a kink", meng::kinked),
     Entry::new("gelman-meng", "Two modes, although both conditionals are normal", meng::smooth),
     Entry::new("normal", "A correlated normal; normal:rho=0.99 makes it a thin ridge", normal::standard)
@@ -40,14 +40,9 @@ static CATALOGUE: LazyLock<Vec<Entry>> = LazyLock::new(|| vec![
     .with(Parameter { key: "apart", limits: Interval::new(1.0, 4.0), define: multimodal::spaced }),
     Entry::new("student", "Heavy tails: Student's t with 5 degrees of freedom", student::define),
     Entry::new("triangle", "Hard edges: a slope on a triangle, and nothing outside it", triangle::define),
-]);
+], |entry| entry.name);
 
-/// The built-in targets.
-pub fn catalogue() -> &'static [Entry] {
-    &CATALOGUE
-}
-
-/// A built-in target as it is listed.
+/// A target as it is listed.
 pub struct Entry {
     /// What users call it.
     pub name: &'static str,
@@ -55,7 +50,6 @@ pub struct Entry {
     pub about: &'static str,
     define: fn() -> Definition,
     parameter: Option<Parameter>,
-    target: OnceLock<Target>,
 }
 
 /// A number that picks one of a family of targets, as in `normal:rho=0.9`.
@@ -66,8 +60,9 @@ struct Parameter {
 }
 
 impl Entry {
-    const fn new(name: &'static str, about: &'static str, define: fn() -> Definition) -> Self {
-        Self { name, about, define, parameter: None, target: OnceLock::new() }
+    /// The line of the target that `define` makes.
+    pub const fn new(name: &'static str, about: &'static str, define: fn() -> Definition) -> Self {
+        Self { name, about, define, parameter: None }
     }
 
     const fn with(mut self, parameter: Parameter) -> Self {
@@ -77,8 +72,13 @@ impl Entry {
 
     /// The target itself, whose exact answers are shared by the whole process.
     pub fn target(&self) -> Target {
-        self.target.get_or_init(|| Target::new(self.name.into(), (self.define)())).clone()
+        shared(self.name, self.define)
     }
+}
+
+fn shared(name: &str, define: impl FnOnce() -> Definition) -> Target {
+    static NAMED: Memo<String, Target> = Memo::new();
+    NAMED.get(name.into(), || Target::new(name, define()))
 }
 
 /// A target's name that cannot be used.
@@ -97,57 +97,11 @@ pub enum BadName {
 
 pub(super) fn find(typed: &str) -> Result<Target, BadName> {
     let (name, option) = typed.split_once(':').map_or((typed, None), |(name, option)| (name, Some(option)));
-    let entry = names::find("target", name, &CATALOGUE, |entry| entry.name)?;
+    let entry = CATALOGUE.find(name)?;
     let Some(option) = option else { return Ok(entry.target()) };
     let Parameter { key, limits, define } = *entry.parameter.as_ref().ok_or(BadName::NoOptions(entry.name))?;
     let (typed_key, value) = option.split_once('=').unwrap_or((option, ""));
     names::find("target option", typed_key, &[key], |key| key)?;
     let value = value.trim().parse().ok().filter(|&value| limits.contains(value)).ok_or(BadName::Value(key, limits))?;
-    Ok(Target::new(format!("{}:{key}={value}", entry.name), define(value)))
-}
-
-/// A built-in density on the plane: [`Density`] without the slices.
-trait Planar: Send + Sync {
-    /// log f.
-    fn height(&self, at: Xy) -> f64;
-
-    /// ∇ log f.
-    fn slope(&self, at: Xy) -> Xy;
-
-    /// An exact independent draw.
-    fn sample(&self, rng: &mut Rng) -> Xy;
-
-    /// An exact draw of coordinate `axis` given the `other` one, where that law is known.
-    fn conditional(&self, _axis: usize, _other: f64, _rng: &mut Rng) -> Option<f64> {
-        None
-    }
-}
-
-/// A [`Planar`] as a [`Density`].
-struct Plane<P>(P);
-
-impl<P: Planar> Density for Plane<P> {
-    fn log_density(&self, at: &[f64]) -> f64 {
-        self.0.height([at[0], at[1]])
-    }
-
-    #[inline(always)]
-    fn log_density_xy(&self, x: f64, y: f64) -> f64 {
-        self.0.height([x, y])
-    }
-
-    fn gradient(&self, at: &[f64], gradient: &mut [f64]) -> f64 {
-        let at = [at[0], at[1]];
-        gradient[..2].copy_from_slice(&self.0.slope(at));
-        self.0.height(at)
-    }
-
-    fn draw_conditional(&self, axis: usize, at: &[f64], rng: &mut Rng) -> Option<f64> {
-        self.0.conditional(axis, at[1 - axis], rng)
-    }
-
-    fn draw(&self, rng: &mut Rng, into: &mut [f64]) -> Option<()> {
-        into[..2].copy_from_slice(&self.0.sample(rng));
-        Some(())
-    }
+    Ok(shared(&format!("{}:{key}={value}", entry.name), || define(value)))
 }

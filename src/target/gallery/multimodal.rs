@@ -1,11 +1,11 @@
 //! A mixture of three round normals.
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
 
-use super::{Definition, Planar, Plane};
+use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
 use crate::random::Rng;
+use crate::target::Definition;
 use crate::target::answers::Moments;
 
 #[derive(Clone, Copy)]
@@ -43,14 +43,14 @@ pub(super) fn spaced(apart: f64) -> Definition {
         format!("{weight} N(({x}, {y}), {spread}²)").replace('-', "−")
     };
     let reach = 2.0 * apart + 2.5;
-    Definition {
-        formula: format!("f = {}", hills.0.map(term).join(" + ")),
-        density: Arc::new(Plane(hills)),
-        window: Window::new(-reach, reach, -reach, reach),
-        start: [1.0 - 1.5 * apart, -1.0 - 1.5 * apart],
-        modes: hills.0.map(summit).into(),
-        moments: Some(Moments::known(0.0, mean, [0, 1].map(|i| [0, 1].map(|j| moment(i, j))))),
-    }
+    Definition::plane(
+        format!("f = {}", hills.0.map(term).join(" + ")),
+        Plane(hills),
+        Window::new(-reach, reach, -reach, reach),
+        &hills.0.map(summit),
+    )
+    .starting_at(&[1.0 - 1.5 * apart, -1.0 - 1.5 * apart])
+    .with_moments(Moments::known(0.0, mean, [0, 1].map(|i| [0, 1].map(|j| moment(i, j)))))
 }
 
 impl Hill {

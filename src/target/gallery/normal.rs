@@ -1,11 +1,11 @@
 //! Normal distributions: a correlated one on the plane, and the standard one in any dimension.
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
 
-use super::{Definition, Planar, Plane};
+use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
 use crate::random::Rng;
+use crate::target::Definition;
 use crate::target::Density;
 use crate::target::answers::Moments;
 
@@ -15,14 +15,14 @@ pub(super) fn standard() -> Definition {
 
 pub(super) fn correlated(rho: f64) -> Definition {
     let spread = (1.0 - rho * rho).sqrt();
-    Definition {
-        formula: format!("f ∝ exp(−½(x² − 2ρxy + y²)/(1 − ρ²)), ρ = {rho}"),
-        density: Arc::new(Plane(Correlated { rho, spread, precision: spread.powi(-2) })),
-        window: Window::new(-4.0, 4.0, -4.0, 4.0),
-        start: [-2.5, -2.5 * rho + 2.0 * spread],
-        modes: vec![[0.0, 0.0]],
-        moments: Some(Moments::known((TAU * spread).ln(), [0.0, 0.0], [[1.0, rho], [rho, 1.0]])),
-    }
+    Definition::plane(
+        format!("f ∝ exp(−½(x² − 2ρxy + y²)/(1 − ρ²)), ρ = {rho}"),
+        Plane(Correlated { rho, spread, precision: spread.powi(-2) }),
+        Window::new(-4.0, 4.0, -4.0, 4.0),
+        &[[0.0, 0.0]],
+    )
+    .starting_at(&[-2.5, -2.5 * rho + 2.0 * spread])
+    .with_moments(Moments::known((TAU * spread).ln(), [0.0, 0.0], [[1.0, rho], [rho, 1.0]]))
 }
 
 struct Correlated {

@@ -1,25 +1,25 @@
 //! A normal bent into a wave: x ~ N(0, 1), and y given x ~ N(sin 3x, ¼²).
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
 
-use super::{Definition, Planar, Plane};
+use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
 use crate::random::Rng;
+use crate::target::Definition;
 use crate::target::answers::Moments;
 
 pub(super) fn define() -> Definition {
     // From E[cos tx] = exp(−t²/2) and its derivative in t.
     let covariance = 3.0 * (-4.5_f64).exp();
     let variance = 0.5 * (1.0 - (-18.0_f64).exp()) + 1.0 / 16.0;
-    Definition {
-        formula: "f ∝ exp(−½x² − 8(y − sin(3x))²)".into(),
-        density: Arc::new(Plane(Squiggle)),
-        window: Window::new(-3.5, 3.5, -2.5, 2.5),
-        start: [-1.5, 1.4],
-        modes: vec![[0.0, 0.0]],
-        moments: Some(Moments::known((0.25 * TAU).ln(), [0.0, 0.0], [[1.0, covariance], [covariance, variance]])),
-    }
+    Definition::plane(
+        "f ∝ exp(−½x² − 8(y − sin(3x))²)",
+        Plane(Squiggle),
+        Window::new(-3.5, 3.5, -2.5, 2.5),
+        &[[0.0, 0.0]],
+    )
+    .starting_at(&[-1.5, 1.4])
+    .with_moments(Moments::known((0.25 * TAU).ln(), [0.0, 0.0], [[1.0, covariance], [covariance, variance]]))
 }
 
 struct Squiggle;

@@ -1,25 +1,20 @@
 //! The round Student's t with 5 degrees of freedom: the fewest with which x² has a variance.
 
 use std::f64::consts::TAU;
-use std::sync::Arc;
 
-use super::{Definition, Planar, Plane};
+use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
 use crate::random::Rng;
+use crate::target::Definition;
 use crate::target::answers::Moments;
 
 const FREEDOM: f64 = 5.0;
 
 pub(super) fn define() -> Definition {
     let variance = FREEDOM / (FREEDOM - 2.0);
-    Definition {
-        formula: "f ∝ (1 + (x² + y²)/5)^−3.5".into(),
-        density: Arc::new(Plane(Student)),
-        window: Window::new(-7.0, 7.0, -7.0, 7.0),
-        start: [4.0, 3.0],
-        modes: vec![[0.0, 0.0]],
-        moments: Some(Moments::known(TAU.ln(), [0.0, 0.0], [[variance, 0.0], [0.0, variance]])),
-    }
+    Definition::plane("f ∝ (1 + (x² + y²)/5)^−3.5", Plane(Student), Window::new(-7.0, 7.0, -7.0, 7.0), &[[0.0, 0.0]])
+        .starting_at(&[4.0, 3.0])
+        .with_moments(Moments::known(TAU.ln(), [0.0, 0.0], [[variance, 0.0], [0.0, variance]]))
 }
 
 struct Student;

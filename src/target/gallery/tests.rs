@@ -1,13 +1,13 @@
 use super::*;
-use crate::geometry::{Raster, Window};
+use crate::geometry::{Raster, Window, Xy, xy};
 use crate::random::Stream;
 
 fn targets() -> impl Iterator<Item = Target> {
-    catalogue().iter().map(Entry::target).chain([Target::named("normal:rho=-0.999").unwrap()])
+    CATALOGUE.iter().map(Entry::target).chain([Target::named("normal:rho=-0.999").unwrap()])
 }
 
 /// log Z, the means, the variances and the covariance.
-fn flatten(moments: &crate::target::Moments) -> [f64; 6] {
+fn flatten(moments: &crate::target::answers::Moments) -> [f64; 6] {
     let [[xx, xy], [_, yy]] = moments.covariance.unwrap();
     [moments.log_z.unwrap(), moments.mean[0].unwrap(), moments.mean[1].unwrap(), xx, yy, xy]
 }
@@ -24,7 +24,7 @@ fn mengs_targets_match_independent_quadrature() {
     let gelman = [9.914246263362, 1.859965725599, 1.859965725599, 2.775137733885, 2.775137733885, -2.327892369175];
     for (name, moments, below_one) in [("meng", meng, 0.073196319781), ("gelman-meng", gelman, 0.454822698977)] {
         let target = Target::named(name).unwrap();
-        assert_close(name, flatten(target.moments()), moments, 1e-9);
+        assert_close(name, flatten(target.moments().unwrap()), moments, 1e-9);
         assert_close(name, [target.expectation(&|[x, _]| f64::from(x < 1.0)).unwrap()], [below_one], 1e-9);
     }
     assert_close("mode", Target::named("meng").unwrap().modes()[0], [3.626198, 0.864641], 1e-6);
@@ -33,7 +33,12 @@ fn mengs_targets_match_independent_quadrature() {
 #[test]
 fn closed_forms_agree_with_quadrature() {
     for target in targets() {
-        assert_close(target.name(), flatten(&target.0.quadrature.moments().0), flatten(target.moments()), 1e-8);
+        assert_close(
+            target.name(),
+            flatten(&target.quadrature().unwrap().moments().0),
+            flatten(target.moments().unwrap()),
+            1e-8,
+        );
     }
 }
 
@@ -41,7 +46,7 @@ fn closed_forms_agree_with_quadrature() {
 fn gradients_match_differences_and_modes_are_summits() {
     let mut rng = Stream::new(1).rng();
     for target in targets() {
-        let (density, mut at, mut gradient) = (target.density(), target.start(), [0.0; 2]);
+        let (density, mut at, mut gradient) = (target.density(), xy(target.start()), [0.0; 2]);
         assert!(target.window().contains(at));
         for _ in 0..20 {
             assert_eq!(density.gradient(&at, &mut gradient), density.log_density(&at));
@@ -70,7 +75,7 @@ fn fits(counts: &[f64], masses: &[f64], draws: f64) -> bool {
 fn exact_draws_follow_the_density_before_and_after_a_gibbs_update() {
     const DRAWS: usize = 200_000;
     let mut rng = Stream::new(2).rng();
-    for target in catalogue().iter().map(Entry::target) {
+    for target in CATALOGUE.iter().map(Entry::target) {
         // The funnel's neck is too fine for the cell masses, so it is left to the pooled cell.
         let window = if target.name() == "funnel" { Window::new(-6.0, 6.0, -4.0, 8.0) } else { target.window() };
         let masses = target.cell_masses(Raster { window, columns: 12, rows: 12 }).unwrap();
@@ -111,14 +116,14 @@ fn mengs_kinked_conditional_holds_far_into_the_tails() {
 }
 
 #[test]
-fn marginals_and_relief_count_the_mass_outside_the_window() {
+fn marginals_and_map_count_the_mass_outside_the_window() {
     let target = Target::named("normal:rho=0").unwrap();
-    for [x, density] in target.marginal(0, Interval::new(0.0, 1.0), 5).unwrap() {
+    for &[x, density] in &*target.marginal(0, Interval::new(0.0, 1.0)) {
         assert_close("marginal", [density], [(-0.5 * x * x).exp() / std::f64::consts::TAU.sqrt()], 1e-9);
     }
-    let relief = target.relief(Window::new(0.0, 3.0, 0.0, 1.0));
-    for ([x, y], value) in relief.raster.centres().zip(relief.values) {
-        assert_close("relief", [value.into()], [(-0.5 * (x * x + y * y)).exp()], 0.02);
+    let map = target.density_map(Window::new(0.0, 3.0, 0.0, 1.0)).unwrap();
+    for ([x, y], value) in map.raster.centres().zip(map.values.iter().copied()) {
+        assert_close("map", [value.into()], [(-0.5 * (x * x + y * y)).exp()], 0.02);
     }
 }
 

@@ -1,10 +1,9 @@
 //! Two standard exponentials, given that their sum is below 4. The mass is piled against the edges.
 
-use std::sync::Arc;
-
-use super::{Definition, Planar, Plane};
+use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
 use crate::random::Rng;
+use crate::target::Definition;
 use crate::target::answers::Moments;
 
 const SIDE: f64 = 4.0;
@@ -15,14 +14,14 @@ pub(super) fn define() -> Definition {
     let mean = gamma(3.0) / gamma(2.0);
     let product = gamma(4.0) / gamma(2.0);
     let (variance, covariance) = (2.0 * product - mean * mean, product - mean * mean);
-    Definition {
-        formula: "f ∝ exp(−x − y) where x ≥ 0, y ≥ 0 and x + y ≤ 4".into(),
-        density: Arc::new(Plane(Triangle)),
-        window: Window::new(-1.0, 5.0, -1.0, 5.0),
-        start: [1.5, 1.5],
-        modes: vec![[0.0, 0.0]],
-        moments: Some(Moments::known(gamma(2.0).ln(), [mean; 2], [[variance, covariance], [covariance, variance]])),
-    }
+    Definition::plane(
+        "f ∝ exp(−x − y) where x ≥ 0, y ≥ 0 and x + y ≤ 4",
+        Plane(Triangle),
+        Window::new(-1.0, 5.0, -1.0, 5.0),
+        &[[0.0, 0.0]],
+    )
+    .starting_at(&[1.5, 1.5])
+    .with_moments(Moments::known(gamma(2.0).ln(), [mean; 2], [[variance, covariance], [covariance, variance]]))
 }
 
 struct Triangle;

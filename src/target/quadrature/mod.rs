@@ -188,10 +188,14 @@ impl Quadrature {
         let mass = vouch(&sweeps, 0, Withheld::Improper);
         let moment = |k, divergent| Ok(mass?.recip() * vouch(&sweeps, k, divergent)?);
         let offsets = [1, 2].map(|k| moment(k, Withheld::NoMean));
+        let central = |k, [a, b]: [usize; 2]| {
+            let product = offsets[a]? * offsets[b]?;
+            Ok(moment(k, Withheld::NoVariance)? - product)
+        };
         let covariance = || {
-            let [x, y] = [offsets[0]?, offsets[1]?];
-            let [xx, xy, yy] = [3, 4, 5].map(|k| moment(k, Withheld::NoVariance));
-            Ok([[xx? - x * x, xy? - x * y], [xy? - x * y, yy? - y * y]])
+            let (xy, xx, yy) = (central(4, [0, 1]), central(3, [0, 0]), central(5, [1, 1]));
+            offsets[0].and(offsets[1])?;
+            Ok([[xx?, xy?], [xy?, yy?]])
         };
         let moments = Moments {
             log_z: mass.map(|mass| mass.ln() + self.level),
@@ -199,6 +203,7 @@ impl Quadrature {
                 let typical = sweeps[0].sum.size[1 + axis] / mass?;
                 Ok(tidy(centre[axis] + offsets[axis]?, typical))
             }),
+            variance: [central(3, [0, 0]), central(5, [1, 1])],
             covariance: covariance(),
         };
         (moments, sweeps.map(|sweep| sweep.masses))

@@ -25,7 +25,7 @@ fn every_sampler() -> impl Iterator<Item = Spec> + Clone {
 }
 
 fn every_target() -> impl Iterator<Item = Target> + Clone {
-    target::catalogue().iter().map(|entry| entry.target())
+    target::CATALOGUE.iter().map(|entry| entry.target())
 }
 
 fn setting(target: &str) -> Setting {

@@ -1,0 +1,105 @@
+//! What is exactly known of the distribution of one quantity.
+
+use super::Withheld;
+use crate::geometry::{Interval, Xy};
+
+/// The law of one quantity, as far as it is known. The more is known, the more faults of a run can be seen.
+#[derive(Clone, Debug)]
+pub struct Law {
+    /// Its mean.
+    pub mean: Result<f64, Withheld>,
+    /// Its variance.
+    pub variance: Result<f64, Withheld>,
+    skewness: Option<f64>,
+    /// Values in order, each with the mass that it stands for; empty if only moments are known.
+    nodes: Vec<Xy>,
+    /// The mass before each node.
+    before: Vec<f64>,
+}
+
+impl Law {
+    /// A law of which only two moments are known, or the reasons why they are not.
+    pub fn new(mean: Result<f64, Withheld>, variance: Result<f64, Withheld>) -> Self {
+        Self { mean, variance, skewness: None, nodes: Vec::new(), before: Vec::new() }
+    }
+
+    /// A law of which nothing is known.
+    pub fn withheld(reason: Withheld) -> Self {
+        Self::new(Err(reason), Err(reason))
+    }
+
+    /// A law known by its first three moments.
+    pub fn with_moments(mean: f64, variance: f64, skewness: f64) -> Self {
+        Self { skewness: Some(skewness), ..Self::new(Ok(mean), Ok(variance)) }
+    }
+
+    /// With its shape: the nodes of a quadrature in order, each a value and its mass on any scale.
+    pub fn with_nodes(self, mut nodes: Vec<Xy>) -> Self {
+        nodes.retain(|[_, mass]| *mass > 0.0);
+        let total: f64 = nodes.iter().map(|[_, mass]| mass).sum();
+        nodes.iter_mut().for_each(|[_, mass]| *mass /= total);
+        let before = nodes.iter().scan(0.0, |sum, [_, mass]| Some(std::mem::replace(sum, *sum + mass))).collect();
+        Self { nodes, before, ..self }
+    }
+
+    /// The law that the nodes of a quadrature describe.
+    pub fn of_nodes(nodes: Vec<Xy>) -> Self {
+        let law = Self::withheld(Withheld::Unresolved).with_nodes(nodes);
+        let mean = law.integral(Interval::ALL, |value| value);
+        Self {
+            mean: Ok(mean),
+            variance: Ok(law.integral(Interval::ALL, |value| (value - mean) * (value - mean))),
+            ..law
+        }
+    }
+
+    /// Whether its shape is known, and not only its moments.
+    pub fn has_shape(&self) -> bool {
+        !self.nodes.is_empty()
+    }
+
+    /// The integral of `g` against the law over `region`; zero if its shape is unknown.
+    pub fn integral(&self, region: Interval, g: impl Fn(f64) -> f64) -> f64 {
+        self.nodes.iter().filter(|[value, _]| region.contains(*value)).map(|&[value, mass]| mass * g(value)).sum()
+    }
+
+    /// The values between which the mass below `cut` lies, given how far apart the nodes are there.
+    pub fn mass_below(&self, cut: f64) -> Interval {
+        let next = self.nodes.partition_point(|[value, _]| *value < cut);
+        let (Some(&[left, left_mass]), Some(&[right, right_mass])) =
+            (self.nodes.get(next.wrapping_sub(1)), self.nodes.get(next))
+        else {
+            return Interval::around(f64::from(next > 0), 0.0);
+        };
+        // Half of each node's mass lies on each side of it.
+        let between = left_mass.midpoint(right_mass);
+        let share = self.before[next] - left_mass / 2.0 + between * Interval::new(left, right).fraction(cut);
+        Interval::around(share, between / 3.0)
+    }
+
+    /// The skewness of as much of the law as a hundred runs of so many draws would see. That is finite even where
+    /// the whole law's is not.
+    pub fn skewness(&self, draws: f64) -> Option<f64> {
+        let (mean, variance, beyond) = (self.mean.ok()?, self.variance.ok()?, 0.01 / draws);
+        let end = |share: f64| self.nodes.get(self.before.partition_point(|&before| before < share).saturating_sub(1));
+        self.skewness.or_else(|| {
+            let seen = Interval::new(end(beyond)?[0], end(1.0 - beyond)?[0]);
+            let standardised = |value: f64| (value - mean) / variance.sqrt();
+            Some(self.integral(seen, |value| standardised(value) * standardised(value) * standardised(value)))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nodes_of_an_exponential_law_give_its_moments_and_its_tail() {
+        let law = Law::of_nodes(Interval::new(0.0, 40.0).centres(4000).map(|x| [x, (-x).exp()]).collect());
+        assert!((law.mean.unwrap() - 1.0).abs() < 1e-4 && (law.variance.unwrap() - 1.0).abs() < 1e-4);
+        assert!((law.skewness(1e12).unwrap() - 2.0).abs() < 1e-3);
+        assert!(law.mass_below(2.003).contains(1.0 - (-2.003_f64).exp()) && law.mass_below(2.003).width() < 1e-3);
+        assert_eq!([-1.0, 41.0].map(|cut| law.mass_below(cut).centre()), [0.0, 1.0]);
+    }
+}
