@@ -82,7 +82,7 @@ pub fn table() {
 pub fn pixels() {
     println!("| protocol | speed | CPU, % | kB/s | frames of images/s | slowest key, ms | peak memory, MB |");
     println!("|---|---|--:|--:|--:|--:|--:|");
-    for (protocol, replies) in [("kitty", pty::KITTY), ("iTerm2", pty::ITERM), ("sixel", pty::SIXEL)] {
+    for (protocol, replies) in [("kitty", pty::KITTY), ("iTerm2", pty::WEZTERM), ("sixel", pty::SIXEL)] {
         for speed in ["30", "max"] {
             let mut pty = Pty::monte(&["--marks", "pixels", "--speed", speed]);
             pty.replies = [&[("\x1b[16t", "\x1b[6;24;12t")], replies].concat();

@@ -66,7 +66,7 @@ impl App {
             Action::TypeDensity => self.popup = Some(Popup::density_prompt(&self.transport.setup().table())),
             Action::TypeOptions => self.popup = Some(Popup::options_prompt(self.transport.setup())),
             Action::Explain => self.popup = Some(self.explanation()),
-            Action::Help => self.popup = Some(Popup::help(self.entry())),
+            Action::Help => self.popup = Some(Popup::help(self.entry(), self.can_suspend)),
             Action::Turn(by) => self.turn(by)?,
             Action::Reload => self.reload()?,
             Action::Marks => self.next_marks(),
@@ -77,7 +77,7 @@ impl App {
                 return Ok(Some(Effect::Save(Box::new(self.stage()))));
             }
             Action::Repaint => return Ok(Some(Effect::Repaint)),
-            Action::Suspend => return Ok(Some(Effect::Suspend)),
+            Action::Suspend => return Ok(self.can_suspend.then_some(Effect::Suspend)),
             Action::Quit => return Ok(Some(Effect::Quit)),
         }
         Ok(None)

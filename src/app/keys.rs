@@ -92,6 +92,11 @@ pub const BINDINGS: &[Binding] = &[
     bind("q Ctrl-C", "quit (Ctrl-Z suspends)", &[(Char('q'), Action::Quit)]),
 ];
 
+/// Whether a key means just what it shows. Windows reports AltGr, which many keyboards need for brackets, as Ctrl and Alt.
+pub(super) fn is_plain(key: KeyEvent) -> bool {
+    key.modifiers.contains(KeyModifiers::CONTROL) == key.modifiers.contains(KeyModifiers::ALT)
+}
+
 impl Action {
     /// What a key with Ctrl asks for, even while text is being typed.
     pub fn of_control(key: KeyEvent) -> Option<Self> {
@@ -106,10 +111,8 @@ impl Action {
 
     /// What any other key asks for.
     pub fn of(key: KeyEvent) -> Option<Self> {
-        // Ctrl and Alt together are AltGr, which many keyboards need for brackets.
-        let is_plain = key.modifiers.contains(KeyModifiers::CONTROL) == key.modifiers.contains(KeyModifiers::ALT);
         let mut keys = BINDINGS.iter().flat_map(|binding| binding.keys);
-        keys.find(|(code, _)| is_plain && *code == key.code).map(|(_, action)| *action)
+        keys.find(|(code, _)| is_plain(key) && *code == key.code).map(|(_, action)| *action)
     }
 
     /// The control that it uses, if its meaning varies by scene.

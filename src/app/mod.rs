@@ -45,6 +45,8 @@ pub struct App {
     pub look: Look,
     /// The size of a cell in pixels, if the terminal can show images.
     pub cell: Option<CellSize>,
+    /// Whether the system can suspend the show.
+    pub can_suspend: bool,
     transport: Transport,
     camera: Camera,
     cue: Option<Cue>,
@@ -65,6 +67,7 @@ impl App {
         Ok(Self {
             look,
             cell: None,
+            can_suspend: true,
             transport,
             camera,
             cue: None,

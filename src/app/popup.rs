@@ -3,7 +3,7 @@
 use crossterm::event::{Event, KeyCode};
 use tui_input::{Input, InputRequest, backend::crossterm::EventHandler};
 
-use super::keys::{Action, BINDINGS};
+use super::keys::{Action, BINDINGS, is_plain};
 use crate::{
     figure::{Panel, Phrase, Priority, Slot, Styled, Table, Tone},
     framework::{Choice, Control, Entry, Picker, Setup},
@@ -34,7 +34,10 @@ pub enum Outcome {
 }
 
 enum Body {
-    Help(&'static Entry),
+    Help {
+        scene: &'static Entry,
+        can_suspend: bool,
+    },
     Text(Phrase),
     /// A line to type in. With choices, typing narrows them.
     Ask {
@@ -54,8 +57,8 @@ pub struct Popup {
 }
 
 impl Popup {
-    pub fn help(scene: &'static Entry) -> Self {
-        Self { title: "Keys".to_owned(), body: Body::Help(scene), row: 0 }
+    pub fn help(scene: &'static Entry, can_suspend: bool) -> Self {
+        Self { title: "Keys".to_owned(), body: Body::Help { scene, can_suspend }, row: 0 }
     }
 
     pub fn text(title: &str, text: Phrase) -> Self {
@@ -130,6 +133,10 @@ impl Popup {
                     text.trim().chars().take(MOST_TYPED).map(|letter| if letter.is_control() { ' ' } else { letter });
                 pasted.for_each(|letter| _ = input.handle(InputRequest::InsertChar(letter)));
             }
+            // The editor would drop a character that takes both Shift and AltGr.
+            (&Event::Key(key), Some(KeyCode::Char(letter)), _) if is_plain(key) => {
+                input.handle(InputRequest::InsertChar(letter));
+            }
             _ => _ = input.handle_event(event),
         }
         if input.value().chars().count() > MOST_TYPED {
@@ -145,7 +152,9 @@ impl Popup {
     pub fn panel(&self, width: u16, height: u16, alphabet: Alphabet) -> Panel<'static> {
         let mut closing = "Esc closes";
         let mut slots = match &self.body {
-            Body::Help(scene) => vec![help(scene, self.row, width, height).slot().at_least(1)],
+            &Body::Help { scene, can_suspend } => {
+                vec![help(scene, can_suspend, self.row, width, height).slot().at_least(1)]
+            }
             Body::Text(text) => {
                 let rows = alphabet.wrap(text, width);
                 let hidden = rows.len().saturating_sub(usize::from(height.saturating_sub(1)));
@@ -208,18 +217,16 @@ fn typed_line(purpose: Purpose, input: &Input, width: u16) -> Phrase {
     label.muted() + before.bold() + "▏".tone(Tone::Truth).bold() + after.bold()
 }
 
-fn help(scene: &Entry, scrolled: usize, width: u16, height: u16) -> Panel<'static> {
+fn help(scene: &Entry, can_suspend: bool, scrolled: usize, width: u16, height: u16) -> Panel<'static> {
     let mut rows = Vec::new();
     for binding in BINDINGS {
         let action = binding.keys[0].1;
-        let knob = match action {
-            Action::Knob(knob, _) => scene.label(Control::Knob(knob)),
+        let help = match action {
+            Action::Knob(knob, _) => scene.label(Control::Knob(knob)).map(|knob| format!("less, more: {}", knob.text)),
+            Action::Quit if !can_suspend => Some("quit".to_owned()),
             _ => None,
         };
-        let row = vec![
-            binding.label.bold(),
-            knob.map_or(binding.help.to_owned(), |knob| format!("less, more: {}", knob.text)).into(),
-        ];
+        let row = vec![binding.label.bold(), help.unwrap_or(binding.help.to_owned()).into()];
         rows.push(if action.applies(scene) {
             row
         } else {

@@ -1,6 +1,9 @@
 //! What the terminal has confirmed that it can do.
 
-use super::{images::Graphics, query::Reply};
+use super::{
+    images::Graphics,
+    query::{Name, Reply},
+};
 use crate::render::{encode::protocol::Protocol, vector::CellSize};
 
 /// The size at which to draw for a terminal that scales images to its cells but does not say how large they are.
@@ -14,7 +17,7 @@ pub struct Abilities {
     /// Whether it has answered a whole batch of questions.
     pub answers: bool,
     kitty: bool,
-    iterm: bool,
+    name: Option<Name>,
     sixel: bool,
     sixel_colours: Option<u16>,
     cell: Option<CellSize>,
@@ -27,7 +30,7 @@ impl Abilities {
             Reply::CellSize(cell) => self.cell = Some(cell),
             Reply::SixelColours(colours) => self.sixel_colours = Some(colours.min(256)),
             Reply::Kitty => self.kitty = true,
-            Reply::Iterm => self.iterm = true,
+            Reply::Name(name) => self.name = Some(name),
             Reply::Background(_) => {}
         }
     }
@@ -44,16 +47,20 @@ impl Abilities {
                 && (cell.width..=4 * cell.width).contains(&cell.height)
                 && pixels <= MOST_PIXELS
         };
+        let sixel = Protocol::Sixel { colours: self.sixel_colours.unwrap_or(256) };
         let protocol = match self {
             Self { answers: false, .. } => return None,
             // Those that speak both do better in iTerm2's, where part of an image can be replaced.
-            Self { iterm: true, .. } => Protocol::Iterm,
+            Self { name: Some(Name::WezTermOrMintty), .. } => Protocol::Iterm,
+            // It asks no permission for sixels, and they too can be replaced in part.
+            Self { name: Some(Name::Iterm2), sixel: true, .. } => sixel,
             Self { kitty: true, .. } => Protocol::Kitty,
-            Self { sixel: true, .. } => Protocol::Sixel { colours: self.sixel_colours.unwrap_or(256) },
+            Self { sixel: true, .. } => sixel,
             _ => return None,
         };
-        let scaled = (self.iterm || self.kitty).then_some(USUAL_CELL);
+        let scaled = (protocol != sixel).then_some(USUAL_CELL);
         let cell = [self.cell, measured(), scaled].into_iter().flatten().find(is_sound)?;
-        Some(Graphics { protocol, cell })
+        // Not every version of xterm.js gives its name.
+        Some(Graphics { protocol, cell, keeps_images: self.name.is_none_or(|name| name == Name::XtermJs) })
     }
 }

@@ -44,7 +44,6 @@ impl Chooser {
     pub fn begin(wishes: Wishes, app: &mut App, session: &mut Session) -> Self {
         let marks = wishes.marks.filter(|marks| *marks != Marks::Pixels).unwrap_or_else(surroundings::marks);
         (app.look.depth, app.look.marks) = (surroundings::depth(), marks);
-        app.look.theme = wishes.theme.unwrap_or_else(surroundings::theme);
         // A multiplexer may claim sixels that the terminal outside it lacks.
         let suits = app.look.depth > Depth::Mono && !surroundings::is_multiplexed();
         let wants_pixels = wishes.marks.map_or(suits, |marks| marks == Marks::Pixels);
@@ -61,8 +60,7 @@ impl Chooser {
 
     fn image_questions(&mut self) -> String {
         self.has_asked_about_images = true;
-        // tmux and screen would take kitty's question for the window's new title.
-        [query::CELL_SIZE, if surroundings::is_multiplexed() { "" } else { query::IMAGES }].concat()
+        [query::CELL_SIZE, if surroundings::takes_image_questions() { query::IMAGES } else { "" }].concat()
     }
 
     /// Takes in a reply that came at the given time, and says whether a frame is due.

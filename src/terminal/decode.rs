@@ -12,8 +12,6 @@ use super::query::Reply;
 const ESCAPE: u8 = 0x1b;
 /// How the replies that are strings begin, after their escape.
 const STRINGS: [&[u8]; 3] = [b"]11;", b"_G", b"P>|"];
-/// How the other replies do.
-const CONTROLS: [&[u8]; 2] = [b"[?", b"[6;"];
 const PASTE: [&[u8]; 2] = [b"\x1b[200~", b"\x1b[201~"];
 /// A longer paste is cut short, and the rest of it is dropped.
 const LONGEST: usize = 1 << 16;
@@ -36,8 +34,9 @@ pub struct Decoder {
 
 impl Decoder {
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<Input> {
-        let begins_reply = || STRINGS.iter().chain(&CONTROLS).any(|opening| bytes.starts_with(opening));
-        if std::mem::take(&mut self.after_escape) && begins_reply() {
+        let begins_reply =
+            opens_string(bytes) || matches!(bytes, [b'[', b'?', b'0'..=b'9', ..] | [b'[', b'6', b';', ..]);
+        if std::mem::take(&mut self.after_escape) && begins_reply {
             self.pending.push(ESCAPE);
         }
         self.pending.extend(bytes);
@@ -60,6 +59,7 @@ impl Decoder {
             // Esc alone, or Esc and then a key such as `[`.
             [ESCAPE] => Some(Duration::from_millis(15)),
             [ESCAPE, _] => Some(Duration::from_millis(200)),
+            [ESCAPE, b'[', b'?' | b'['] => Some(Duration::from_millis(500)),
             _ => Some(Duration::from_secs(2)),
         }
     }
@@ -68,26 +68,54 @@ impl Decoder {
     pub fn give_up(&mut self) -> Vec<Input> {
         let pending = std::mem::take(&mut self.pending);
         self.after_escape = pending == [ESCAPE];
-        if pending.len() <= 2 { pending.chunks(1).filter_map(meaning).collect() } else { Vec::new() }
+        let is_terminals = match &pending[..] {
+            [ESCAPE, b'[', b'M' | b'<', ..] => true,
+            [ESCAPE, rest @ ..] => pending.starts_with(PASTE[0]) || opens_string(rest) || rest.contains(&b';'),
+            _ => false,
+        };
+        if is_terminals { Vec::new() } else { pending.chunks(1).filter_map(meaning).collect() }
     }
+}
+
+/// Whether these bytes, after an escape, open one of the replies that are strings.
+fn opens_string(bytes: &[u8]) -> bool {
+    STRINGS.iter().any(|opening| bytes.starts_with(opening))
+}
+
+/// The length of what begins with an escape and `[`, if it is whole.
+///
+/// Both are keys too, and tmux or a slow line hands over several keys at once. So where `rest` is nothing that a
+/// terminal would send, the escape stands alone and the others are read as keys.
+fn control_length(rest: &[u8]) -> Option<usize> {
+    let end = rest.iter().position(|byte| !(b'0'..=b'?').contains(byte))?;
+    let (parameters, whole) = (&rest[..end], end + 3);
+    let has_number = parameters.last().is_some_and(u8::is_ascii_digit);
+    Some(match rest[end] {
+        // No key of the show is `;`. A control character cuts a sequence short, so that Ctrl-C always gets through.
+        last if parameters.contains(&b';') => match last {
+            b'$' => whole + usize::from(!rest.get(end + 1)?.is_ascii_control()),
+            _ => whole - usize::from(last.is_ascii_control()),
+        },
+        // Function keys, as xterm, rxvt and kitty end them, and the shortest replies.
+        b'~' | b'^' | b'$' | b'@' | b'A'..=b'Z' | b'u' | b'c' | b'n' if has_number => whole,
+        // Arrows and their like; rxvt's are in lower case with Shift.
+        b'A'..=b'Z' | b'a'..=b'd' if parameters.is_empty() => whole,
+        _ => 1,
+    })
 }
 
 /// The length of the first sequence, if it is whole.
 fn length(bytes: &[u8]) -> Option<usize> {
-    let find = |from: usize, is_end: fn(&u8) -> bool| Some(from + bytes.get(from..)?.iter().position(is_end)?);
     match bytes {
         [] | [ESCAPE] => None,
         _ if bytes.starts_with(PASTE[0]) => Some(bytes.windows(6).position(|end| end == PASTE[1])? + 6),
         // An old-fashioned click, and a function key of the Linux console.
         [ESCAPE, b'[', b'M', ..] => Some(6),
-        [ESCAPE, b'[', b'[', ..] => Some(4),
+        [ESCAPE, b'[', b'[', b'A'..=b'E', ..] | [ESCAPE, b'[', b'['] => Some(4),
         [ESCAPE, b'O', b'@'..=b'~', ..] | [ESCAPE, b'O'] => Some(3),
-        // A control character cuts a sequence short, so that Ctrl-C always gets through.
-        [ESCAPE, b'[', ..] => {
-            find(2, |byte| !(b' '..b'@').contains(byte)).map(|end| end + usize::from(bytes[end] > 31))
-        }
-        [ESCAPE, rest @ ..] if STRINGS.iter().any(|opening| rest.starts_with(opening) || opening.starts_with(rest)) => {
-            let end = find(2, u8::is_ascii_control)?;
+        [ESCAPE, b'[', rest @ ..] => control_length(rest),
+        [ESCAPE, rest @ ..] if opens_string(rest) || STRINGS.iter().any(|opening| opening.starts_with(rest)) => {
+            let end = 2 + bytes[2..].iter().position(u8::is_ascii_control)?;
             match bytes[end..] {
                 [ESCAPE] => None,
                 [ESCAPE, b'\\', ..] => Some(end + 2),
@@ -119,7 +147,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::render::{Theme, vector::CellSize};
+    use crate::{
+        render::{Theme, vector::CellSize},
+        terminal::query::Name,
+    };
 
     fn key(code: KeyCode) -> Option<Input> {
         Some(Input::Event(Event::Key(code.into())))
@@ -144,8 +175,13 @@ mod tests {
             ("\x1b]11;rgb:20/20/20\x1b\\", reply(Reply::Background(Theme::Dark))),
             ("\x1b_Gi=31;OK\x1b\\", reply(Reply::Kitty)),
             ("\x1b_Gi=31;ENOTSUPPORTED:q\x1b\\", None),
-            ("\x1bP>|iTerm2 3.5.0\x1b\\", reply(Reply::Iterm)),
-            ("\x1bP>|XTerm(379)\x1b\\", None),
+            ("\x1bP>|iTerm2 3.5.0\x1b\\", reply(Reply::Name(Name::Iterm2))),
+            ("\x1bP>|WezTerm 20240203\x1b\\", reply(Reply::Name(Name::WezTermOrMintty))),
+            ("\x1b[?2026;2$y", None),
+            ("\x1b[?997;1n", None),
+            ("\x1b[?6c", reply(Reply::Receipt { has_sixels: false })),
+            ("\x1b[[A", key(KeyCode::F(1))),
+            ("\x1bP>|XTerm(379)\x1b\\", reply(Reply::Name(Name::Other))),
         ]
     }
 
@@ -161,7 +197,20 @@ mod tests {
         #![proptest_config(crate::seeded(256))]
 
         #[test]
-        fn keys_and_replies_come_apart_however_they_are_split(order in prop::collection::vec(0..18_usize, 0..12), size in 1..9_usize) {
+        fn keys_that_begin_like_a_sequence_are_all_kept(typed in "\x1b(\\[\\?|\\[\\[?|\\])[?0-4]{0,2}[ +=.?e-mp-t]{0,3}", size in 1..5_usize, pause: bool) {
+            let (mut decoder, (escape, rest)) = (Decoder::default(), typed.as_bytes().split_at(1));
+            let mut decoded = decoder.feed(escape);
+            // Either the escape has already passed for the key, or it came with the others.
+            decoded.extend(pause.then(|| decoder.give_up()).into_iter().flatten());
+            decoded.extend(rest.chunks(size).flat_map(|bytes| decoder.feed(bytes)));
+            decoded.extend(decoder.give_up());
+            decoded.dedup_by(|a, b| a == b && Some(&*a) == key(KeyCode::Esc).as_ref());
+            let keys = typed.chars().map(|letter| key(if letter == '\x1b' { KeyCode::Esc } else { KeyCode::Char(letter) }));
+            prop_assert_eq!(decoded, keys.flatten().collect::<Vec<_>>());
+        }
+
+        #[test]
+        fn keys_and_replies_come_apart_however_they_are_split(order in prop::collection::vec(0..samples().len(), 0..12), size in 1..9_usize) {
             let (texts, inputs): (String, Vec<_>) = order.into_iter().map(|index| samples().swap_remove(index)).unzip();
             let mut decoder = Decoder::default();
             let decoded: Vec<_> = texts.as_bytes().chunks(size).flat_map(|bytes| decoder.feed(bytes)).collect();

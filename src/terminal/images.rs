@@ -15,6 +15,8 @@ use crate::render::{
 pub struct Graphics {
     pub protocol: Protocol,
     pub cell: CellSize,
+    /// Whether an image may stay in front of whatever is written in its cells, until the screen is cleared.
+    pub keeps_images: bool,
 }
 
 /// The images on screen.
@@ -22,6 +24,16 @@ pub struct Images {
     pub graphics: Graphics,
     canvas: Canvas,
     plots: Vec<Plot>,
+}
+
+/// How the places of the images compare with the last frame's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrangement {
+    Same,
+    /// Some plot is newly placed.
+    Moved,
+    /// Some cell is to lose an image that the terminal would keep, so the screen must be cleared and all sent again.
+    Bared,
 }
 
 /// One plot as the terminal has it.
@@ -41,11 +53,11 @@ impl Images {
 
     /// Takes every image away, apart from those that clearing the screen will.
     pub fn clear(&mut self, out: &mut Vec<u8>) {
-        self.plots.drain(..).for_each(|plot| plot.remove(out, self.graphics.protocol));
+        self.plots.drain(..).for_each(|mut plot| plot.remove(out, self.graphics.protocol));
     }
 
-    /// Makes room for the sheet's plots, keeping clear of the `popup`, and says whether any is newly placed.
-    pub fn arrange(&mut self, out: &mut Vec<u8>, sheet: &Sheet, popup: Rect) -> bool {
+    /// Makes room for the sheet's plots, keeping clear of the `popup`.
+    pub fn arrange(&mut self, out: &mut Vec<u8>, sheet: &Sheet, popup: Rect) -> Arrangement {
         let (mut old, count) = (std::mem::take(&mut self.plots), sheet.frames.len());
         let before = old.len();
         for &Frame { outer, .. } in &sheet.frames {
@@ -56,13 +68,28 @@ impl Images {
             });
         }
         let kept = before - old.len();
-        old.into_iter().for_each(|plot| plot.remove(out, self.graphics.protocol));
-        kept < count
+        let is_bared =
+            self.graphics.keeps_images && old.iter().flat_map(|plot| &plot.tiles).any(|tile| !self.covers(*tile));
+        old.iter_mut().for_each(|plot| plot.remove(out, self.graphics.protocol));
+        if is_bared {
+            self.plots.iter_mut().for_each(|plot| plot.remove(out, self.graphics.protocol));
+            Arrangement::Bared
+        } else if kept < count {
+            Arrangement::Moved
+        } else {
+            Arrangement::Same
+        }
+    }
+
+    /// Whether each of these cells is to have an image.
+    fn covers(&self, cells: Rect) -> bool {
+        let tiles = self.plots.iter().flat_map(|plot| &plot.tiles);
+        tiles.map(|tile| tile.intersection(cells).area()).sum::<u32>() == cells.area()
     }
 
     /// Sends what has changed in the sheet last arranged, and says whether it all fitted in about `budget` bytes.
     pub fn update(&mut self, out: &mut Vec<u8>, sheet: &Sheet, theme: Theme, budget: usize) -> bool {
-        let (Graphics { protocol, cell }, start) = (self.graphics, out.len());
+        let (Graphics { protocol, cell, .. }, start) = (self.graphics, out.len());
         for (plot, frame) in self.plots.iter_mut().zip(&sheet.frames).filter(|(plot, _)| !plot.tiles.is_empty()) {
             let image = self.canvas.plot(frame, theme, cell);
             if plot.sent == 0 {
@@ -89,8 +116,8 @@ impl Images {
 }
 
 impl Plot {
-    fn remove(self, out: &mut Vec<u8>, protocol: Protocol) {
-        self.tiles[..self.sent].iter().for_each(|tile| protocol.remove(out, *tile));
+    fn remove(&mut self, out: &mut Vec<u8>, protocol: Protocol) {
+        self.tiles[..std::mem::take(&mut self.sent)].iter().for_each(|tile| protocol.remove(out, *tile));
     }
 }
 
@@ -154,7 +181,7 @@ mod tests {
     #[test]
     fn only_what_changed_is_sent_again() {
         for (protocol, opening, whole) in [(Protocol::Kitty, "a=T", 25), (Protocol::Iterm, "File=", 1)] {
-            let mut images = Images::new(Graphics { protocol, cell: CELL });
+            let mut images = Images::new(Graphics { protocol, cell: CELL, keeps_images: false });
             let mut frame = |x: f64| {
                 let axis = Axis::hidden(Interval::new(0.0, 80.0));
                 let marker = Layer::Marker([x, 71.0], Glyph::Disc, Tone::Ink);
@@ -183,7 +210,7 @@ mod tests {
 
         #[test]
         fn tiles_cover_a_plot_once_and_a_popup_never(outer in rect(), popup in rect()) {
-            let tiles = Graphics { protocol: Protocol::Kitty, cell: CELL }.tiles(outer, SCREEN, popup);
+            let tiles = Graphics { protocol: Protocol::Kitty, cell: CELL, keeps_images: false }.tiles(outer, SCREEN, popup);
             prop_assert!(tiles.iter().all(|tile| !tile.is_empty()));
             for cell in SCREEN.positions() {
                 let covers = tiles.iter().filter(|tile| tile.contains(cell)).count();

@@ -1,35 +1,36 @@
 //! The threads that read the keyboard.
 
 use std::{
-    io,
-    sync::{Arc, mpsc::Sender},
+    io::{self, IsTerminal, Read},
+    sync::{
+        Arc,
+        mpsc::{self, RecvTimeoutError, Sender},
+    },
     thread,
+    time::{Duration, Instant},
 };
 
-use super::{Message, output::Backlog, signals::HANG_UP};
+use super::{
+    Message, Platform,
+    decode::{Decoder, Input},
+    output::Backlog,
+    query::Reply,
+    signals::HANG_UP,
+};
 
 /// Forwards keys and replies until the terminal goes away, and strikes each receipt off `owed`.
-pub fn forward(messages: Sender<Message>, owed: Arc<Backlog>) {
+pub fn forward(platform: Platform, messages: Sender<Message>, owed: Arc<Backlog>) {
     thread::spawn(move || {
-        _ = read(&messages, &owed);
+        _ = match platform {
+            Platform::Unix => read_bytes(&messages, &owed),
+            Platform::Windows => read_events(&messages),
+        };
         owed.abandon();
         messages.send(Message::End(HANG_UP))
     });
 }
 
-#[cfg(unix)]
-fn read(messages: &Sender<Message>, owed: &Backlog) -> io::Result<()> {
-    use std::{
-        io::{IsTerminal, Read},
-        sync::mpsc::{self, RecvTimeoutError},
-        time::Duration,
-    };
-
-    use super::{
-        decode::{Decoder, Input},
-        query::Reply,
-    };
-
+fn read_bytes(messages: &Sender<Message>, owed: &Backlog) -> io::Result<()> {
     let mut keyboard: Box<dyn Read + Send> =
         if io::stdin().is_terminal() { Box::new(io::stdin()) } else { Box::new(std::fs::File::open("/dev/tty")?) };
     // A second thread does the blocking, since macOS cannot poll /dev/tty.
@@ -57,14 +58,13 @@ fn read(messages: &Sender<Message>, owed: &Backlog) -> io::Result<()> {
             }
             _ = messages.send(match input {
                 Input::Event(event) => Message::Input(event),
-                Input::Reply(reply) => Message::Reply(reply, std::time::Instant::now()),
+                Input::Reply(reply) => Message::Reply(reply, Instant::now()),
             });
         }
     }
 }
 
-#[cfg(not(unix))]
-fn read(messages: &Sender<Message>, _owed: &Backlog) -> io::Result<()> {
+fn read_events(messages: &Sender<Message>) -> io::Result<()> {
     while messages.send(Message::Input(crossterm::event::read()?)).is_ok() {}
     Ok(())
 }

@@ -5,18 +5,19 @@
 
 mod abilities;
 mod choice;
-#[cfg(unix)]
 mod decode;
 mod images;
 mod input;
 mod output;
 mod pace;
+mod platform;
 mod query;
 mod session;
 mod signals;
 mod surroundings;
 
 pub use choice::Wishes;
+pub use platform::Platform;
 
 use std::{
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
@@ -50,7 +51,7 @@ pub enum Ending {
 }
 
 /// Whatever can wake the loop.
-#[cfg_attr(not(unix), expect(dead_code, reason = "replies and job control are Unix's"))]
+#[cfg_attr(not(unix), expect(dead_code, reason = "job control is Unix's"))]
 enum Message {
     Input(Event),
     /// What the terminal said, and when.
@@ -66,9 +67,16 @@ enum Message {
 
 /// Gives the show until it ends. The terminal is as it was by the time this returns or unwinds.
 pub fn perform(app: &mut App, wishes: Wishes) -> Result<Ending> {
+    perform_on(Platform::NATIVE, app, wishes)
+}
+
+/// Gives the show as [`perform`] does, in the manner of a platform.
+pub fn perform_on(platform: Platform, app: &mut App, wishes: Wishes) -> Result<Ending> {
+    app.look.theme = wishes.theme.unwrap_or_else(|| platform.opening_theme());
+    app.can_suspend = platform == Platform::Unix;
     let (sender, messages) = mpsc::channel();
     signals::forward(&sender)?;
-    let mut session = Session::begin(sender.clone())?;
+    let mut session = Session::begin(platform, sender.clone())?;
     let chooser = Chooser::begin(wishes, app, &mut session);
     let jobs = start_worker(sender.clone());
     let now = Instant::now();

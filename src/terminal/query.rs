@@ -29,13 +29,23 @@ pub enum Reply {
     SixelColours(u16),
     /// It speaks kitty's protocol.
     Kitty,
-    /// It is one of those known to speak iTerm2's.
-    Iterm,
+    Name(Name),
+}
+
+/// What a terminal calls itself, as far as that matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Name {
+    /// It asks its user's permission for its own inline images, and shows nothing after a remembered "No".
+    Iterm2,
+    /// These show iTerm2's inline images without asking.
+    WezTermOrMintty,
+    /// VS Code's terminal, among others.
+    XtermJs,
+    Other,
 }
 
 impl Reply {
     /// The meaning of one whole escape sequence, if it is a reply that matters.
-    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix terminals are asked"))]
     pub fn parse(sequence: &[u8]) -> Option<Self> {
         let text = str::from_utf8(sequence).ok()?.strip_prefix('\x1b')?.trim_end_matches(['\x07', '\x1b', '\\']);
         if let Some(colour) = text.strip_prefix("]11;") {
@@ -43,7 +53,12 @@ impl Reply {
             return Some(Self::Background(if is_light { Theme::Light } else { Theme::Dark }));
         }
         if let Some(name) = text.strip_prefix("P>|") {
-            return ["iTerm2", "WezTerm", "mintty"].iter().any(|known| name.starts_with(known)).then_some(Self::Iterm);
+            return Some(Self::Name(match name.split([' ', '(']).next() {
+                Some("iTerm2") => Name::Iterm2,
+                Some("WezTerm" | "mintty") => Name::WezTermOrMintty,
+                Some("xterm.js") => Name::XtermJs,
+                _ => Name::Other,
+            }));
         }
         if text.starts_with("_G") {
             return text.ends_with(";OK").then_some(Self::Kitty);

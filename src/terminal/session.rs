@@ -18,9 +18,9 @@ use ratatui::{
 };
 
 use super::{
-    Message,
+    Message, Platform,
     abilities::Abilities,
-    images::{Graphics, Images},
+    images::{Arrangement, Graphics, Images},
     input,
     output::{Backlog, Output},
     query::{self, Reply},
@@ -41,6 +41,7 @@ static PANIC: Mutex<Option<String>> = Mutex::new(None);
 
 /// A terminal in the modes of a show.
 pub struct Session {
+    platform: Platform,
     output: Output,
     /// What the terminal shows; empty when that is not known.
     shown: Buffer,
@@ -59,11 +60,12 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn begin(messages: Sender<Message>) -> io::Result<Self> {
+    pub fn begin(platform: Platform, messages: Sender<Message>) -> io::Result<Self> {
         std::panic::set_hook(Box::new(|panic| {
             PANIC.lock().into_iter().for_each(|mut latest| *latest = Some(panic.to_string()));
         }));
         let mut session = Self {
+            platform,
             output: Output::new(messages.clone()),
             shown: Buffer::default(),
             spare: Buffer::default(),
@@ -76,7 +78,7 @@ impl Session {
             has_more_colours: false,
         };
         session.resume()?;
-        input::forward(messages, session.owed.clone());
+        input::forward(platform, messages, session.owed.clone());
         Ok(session)
     }
 
@@ -141,8 +143,12 @@ impl Session {
 
     /// Sends questions and asks for a receipt, and says whether this terminal can be asked at all.
     pub fn ask(&mut self, questions: &str) -> bool {
-        let may_ask = surroundings::takes_questions();
+        let may_ask = self.platform == Platform::Unix && surroundings::takes_questions();
         if may_ask {
+            // A terminal may print a question that it does not know, and nothing says so. The next frame is whole.
+            if !questions.is_empty() {
+                self.shown = Buffer::default();
+            }
             self.owed.add(1);
             self.last_asked = Instant::now();
             self.output.write([questions, query::RECEIPT].concat().into_bytes());
@@ -186,27 +192,27 @@ impl Session {
         let (began, (columns, rows)) = (Instant::now(), size());
         let area = Rect::new(0, 0, columns.min(MOST_CELLS_A_SIDE), rows.min(MOST_CELLS_A_SIDE));
         let graphics = (app.look.marks == Marks::Pixels).then(|| self.graphics()).flatten();
-        let cell = |graphics: Graphics| graphics.cell;
-        let old = self.images.as_ref().map(|images| images.graphics);
-        let is_new = self.shown.area != area || old.map(cell) != graphics.map(cell);
+        let mut must_clear = self.shown.area != area || self.images.as_ref().map(|images| images.graphics) != graphics;
         let (mut bytes, mut pictures) = (Vec::new(), Vec::new());
         queue!(bytes, BeginSynchronizedUpdate)?;
         let opening = bytes.len();
-        if is_new || old != graphics {
+        if must_clear {
             self.replace_images(&mut bytes, graphics);
-        }
-        if is_new {
-            queue!(bytes, Clear(ClearType::All))?;
-            self.shown = Buffer::empty(area);
         }
         self.spare.resize(area);
         let theme = app.look.theme;
         app.draw_with(&mut self.spare, |sheet, popup| {
             let Some(images) = &mut self.images else { return };
+            let arrangement = images.arrange(&mut bytes, sheet, popup);
+            must_clear |= arrangement == Arrangement::Bared;
             // While the terminal is busy with images, only words are sent, so that keys are answered and nothing queues.
-            let is_due = images.arrange(&mut bytes, sheet, popup) || self.in_flight.is_none();
+            let is_due = arrangement != Arrangement::Same || self.in_flight.is_none();
             self.images_are_stale = !(is_due && images.update(&mut pictures, sheet, theme, budget));
         });
+        if must_clear {
+            queue!(bytes, Clear(ClearType::All))?;
+            self.shown = Buffer::empty(area);
+        }
         let mut changes = self.shown.diff_iter(&self.spare).peekable();
         if changes.peek().is_some() {
             CrosstermBackend::new(&mut bytes).draw(changes)?;

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use crate::render::{Depth, Marks, Theme};
+use crate::render::{Depth, Marks};
 
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
@@ -34,24 +34,14 @@ pub fn is_multiplexed() -> bool {
         || ["tmux", "screen"].iter().any(|name| term.starts_with(name))
 }
 
-/// Whether the terminal may be asked questions. These would print them, and only Unix lets us read replies.
+/// Whether the terminal may be asked questions. These would print them.
 pub fn takes_questions() -> bool {
-    cfg!(unix) && !matches!(&variable("TERM")[..], "dumb" | "linux" | "Eterm")
+    !matches!(&variable("TERM")[..], "dumb" | "linux" | "Eterm")
 }
 
-/// The theme to begin with. The terminal's reply, if one comes, overrules it.
-#[cfg(unix)]
-pub fn theme() -> Theme {
-    Theme::Dark
-}
-
-/// The theme that matches the terminal's background; dark if it does not say in time.
-#[cfg(not(unix))]
-pub fn theme() -> Theme {
-    let mut options = terminal_colorsaurus::QueryOptions::default();
-    options.timeout = std::time::Duration::from_millis(60);
-    match terminal_colorsaurus::theme_mode(options) {
-        Ok(terminal_colorsaurus::ThemeMode::Light) => Theme::Light,
-        _ => Theme::Dark,
-    }
+/// Whether it may be asked kitty's, which Terminal.app prints, and tmux and screen take for the window's new title.
+pub fn takes_image_questions() -> bool {
+    // A kitty that was started from Terminal.app inherits its name.
+    let is_terminal_app = variable("TERM_PROGRAM") == "Apple_Terminal" && variable("TERM") != "xterm-kitty";
+    !is_terminal_app && !is_multiplexed()
 }

@@ -14,6 +14,8 @@ mod pictures;
 mod pixels;
 #[cfg(unix)]
 mod pty;
+#[cfg(unix)]
+mod quirks;
 mod reference_data;
 mod samplers;
 mod scenes;

@@ -16,8 +16,17 @@ fn rendered(arguments: &[&str], name: &str) -> Vec<u8> {
 
 /// The words of an SVG figure, run together.
 fn words(svg: &[u8]) -> String {
-    let elements = str::from_utf8(svg).unwrap().lines().filter_map(|line| line.strip_suffix("</text>"));
-    elements.map(|element| element.split_once('>').unwrap().1).collect()
+    let labels = str::from_utf8(svg).unwrap().split(" aria-label=\"").skip(1);
+    labels.map(|rest| rest.split_once('"').unwrap().0).collect()
+}
+
+#[test]
+fn inkscapes_latex_export_would_show_each_label_once() {
+    let svg = String::from_utf8(rendered(&["--steps", "200"], "figure.svg")).unwrap();
+    // It draws every shape in the PDF, and has LaTeX typeset every text element over it, however transparent.
+    let drawn = svg.lines().filter(|line| line.contains("ugly") && line.contains("<use ")).count();
+    let typeset = svg.lines().filter(|line| line.contains("<text")).count();
+    assert!(drawn > 0 && typeset == 0, "{drawn} drawn, {typeset} typeset");
 }
 
 #[test]

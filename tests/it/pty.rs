@@ -20,9 +20,11 @@ pub const PAGE_UP: &str = "\x1b[5~";
 
 /// A terminal's replies, each after its question.
 pub type Kind = &'static [(&'static str, &'static str)];
-pub const KITTY: Kind = &[("\x1b_Gi=31", "\x1b_Gi=31;OK\x1b\\"), ("\x1b[c", "\x1b[?62;c")];
-pub const ITERM: Kind = &[("\x1b[>q", "\x1bP>|iTerm2 3.5.0\x1b\\"), ("\x1b[c", "\x1b[?62;4c")];
-pub const SIXEL: Kind = &[("\x1b[?1;1;0S", "\x1b[?1;0;256S"), ("\x1b[c", "\x1b[?63;1;4c")];
+pub const KITTY: Kind =
+    &[("\x1b[>q", "\x1bP>|kitty(0.26.5)\x1b\\"), ("\x1b_Gi=31", "\x1b_Gi=31;OK\x1b\\"), ("\x1b[c", "\x1b[?62;c")];
+pub const WEZTERM: Kind = &[("\x1b[>q", "\x1bP>|WezTerm 20240203\x1b\\"), ("\x1b[c", "\x1b[?62;4c")];
+pub const SIXEL: Kind =
+    &[("\x1b[>q", "\x1bP>|XTerm(379)\x1b\\"), ("\x1b[?1;1;0S", "\x1b[?1;0;256S"), ("\x1b[c", "\x1b[?63;1;4c")];
 
 /// Only a failing test waits this long, so it can allow for a very busy machine.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -137,6 +139,11 @@ impl Pty {
         }
         replies.into_iter().for_each(|reply| self.press(reply));
         length > 0
+    }
+
+    /// How often the program has written something.
+    pub fn count(&self, text: &str) -> usize {
+        String::from_utf8_lossy(&self.output).matches(text).count()
     }
 
     pub fn screen(&self) -> &vt100::Screen {

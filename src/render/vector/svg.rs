@@ -1,7 +1,7 @@
 //! The surface of SVG elements.
 //!
-//! Letters are outlines, so that a figure looks the same with no font installed. The same words lie
-//! over them as transparent text, to be searched, copied and read aloud.
+//! Letters are outlines, so that a figure looks the same with no font installed. Their words are
+//! a label for screen readers and not a `<text>`, which Inkscape's LaTeX export would typeset over them.
 
 use std::{
     collections::BTreeSet,
@@ -34,8 +34,8 @@ pub fn svg(sheet: &Sheet, theme: Theme, cell: CellSize, title: &str) -> String {
     let letters = each(outlines, |f, (name, outline)| writeln!(f, r#"<path id="{name}" d="{}"/>"#, curves(&outline)));
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
-         width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\" xml:space=\"preserve\" \
-         font-family=\"DejaVu Sans Mono, monospace\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
+         width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\" \
+         stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
          <title>{}</title>\n<defs>\n{letters}</defs>\n{}</svg>\n",
         width * SHOWN_CELL / usize::from(cell.width),
         height * SHOWN_CELL / usize::from(cell.width),
@@ -161,11 +161,8 @@ impl Surface for Svg {
         let uses = each(&letters, |f, (letter, middle)| {
             write!(f, r##"<use xlink:href="#{}" x="{:.0}"/>"##, letter.name(), (middle - x) / scale)
         });
-        self.element(format_args!(r#"<g fill="{colour}" transform="translate({x} {y}) scale({scale:.5})">{uses}</g>"#));
         self.element(format_args!(
-            r#"<text x="{x}" y="{y}" font-size="{}" textLength="{}" fill-opacity="0">{}</text>"#,
-            short(lettering.size),
-            short(lettering.width()),
+            r#"<g role="img" aria-label="{}" fill="{colour}" transform="translate({x} {y}) scale({scale:.5})">{uses}</g>"#,
             Escaped(lettering.text),
         ));
     }

@@ -97,7 +97,7 @@ fn what_is_not_finite_leaves_no_ink() {
 fn words_in_svg_stay_text() {
     let panel = Panel::line("<b>&\"σ̂\u{ffff}");
     let svg = svg(&Sheet::new(&panel, Rect::new(0, 0, 20, 1), Alphabet::Unicode), Theme::Dark, CELL, "a<b");
-    assert!(svg.contains(">&#60;b&#62;&#38;&#34;σ̂ </text>") && svg.contains("<title>a&#60;b</title>"), "{svg}");
+    assert!(svg.contains(r#"aria-label="&#60;b&#62;&#38;&#34;σ̂ ""#) && svg.contains("<title>a&#60;b</title>"), "{svg}");
     assert!(svg.contains(r#"<path id="r3c3-302""#) && svg.contains(r##"href="#r3c3-302""##));
 }
 
