@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Command, Subcommand, ValueEnum};
 
 use crate::{
-    export::Screen,
+    export::{Output, Screen},
     framework::{Entry, values::count},
     lesson::Place,
     render::{Look, Marks, Theme},
@@ -57,10 +57,10 @@ pub struct Play {
     #[arg(long, value_name = "N", value_parser = place)]
     pub slide: Option<Place>,
     /// Play every slide unseen, and check its figures and claims
-    #[arg(long)]
+    #[arg(long, conflicts_with = "strict")]
     pub check: bool,
     /// Print the lesson's file, to start your own from
-    #[arg(long)]
+    #[arg(long, conflicts_with = "strict")]
     pub print: bool,
     #[command(flatten)]
     pub outputs: Outputs,
@@ -120,6 +120,9 @@ pub struct Outputs {
     /// No live view: write the picture as .svg, .png, .gif or .txt; or a whole lesson, to a folder
     #[arg(long, value_name = "FILE")]
     pub render: Option<PathBuf>,
+    /// No live view: exit with status 1 unless every verdict is a pass; for a scene with verdicts, such as diagnose
+    #[arg(long)]
+    pub strict: bool,
     /// The picture's size in characters [default: 120x36]
     #[arg(long, value_name = "COLSxROWS", allow_hyphen_values = true)]
     pub screen: Option<Screen>,
@@ -132,6 +135,22 @@ pub struct Outputs {
 }
 
 impl Outputs {
+    /// Whether any option asks for a run without the live view.
+    pub fn rule_out_live_view(&self) -> bool {
+        self.report || self.json || self.strict || self.draws.is_some() || self.render.is_some()
+    }
+
+    /// Whether a run without the live view prints its numbers: when asked to, or when asked for nothing else.
+    pub fn prints_report(&self) -> bool {
+        self.report || self.json || self.draws.is_none() && self.render.is_none()
+    }
+
+    /// All that such a run writes.
+    pub fn list(&self) -> Vec<Output<'_>> {
+        let (draws, picture) = (self.draws.as_deref().map(Output::Draws), self.render.as_deref().map(Output::Picture));
+        [draws, picture, self.prints_report().then_some(Output::Report)].into_iter().flatten().collect()
+    }
+
     /// The look that was asked for, with the defaults where there is no terminal to ask.
     pub fn look(&self) -> Look {
         let usual = Look::default();

@@ -2,10 +2,10 @@
 
 use std::{
     io::{self, Write},
-    path::{Path, is_separator},
+    path::{Path, PathBuf, is_separator},
     sync::{
         Arc,
-        atomic::{AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
     time::{Duration, Instant},
 };
@@ -16,6 +16,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::arguments::Outputs;
 use crate::{
     export::{self, DrawWriter, Film, Format},
+    framework::Status,
     lesson::Lesson,
     render::{Look, Theme},
     run::{Run, Score},
@@ -27,37 +28,73 @@ use crate::{
 #[error("interrupted")]
 pub struct Interrupted(pub u8);
 
-/// Runs a stage on to `goal`, and writes whatever was asked for. A GIF shows the `film`.
-pub fn run(mut stage: Stage, goal: u64, film: Film, outputs: &Outputs) -> Result<()> {
-    let to_stdout = [&outputs.draws, &outputs.render].into_iter().flatten().filter(|path| *path == "-").count();
+/// Under `--strict`, a verdict was not a pass. This holds those of them that no report has shown.
+#[derive(Debug, thiserror::Error)]
+#[error("not passed")]
+pub struct NotPassed(pub Vec<String>);
+
+/// Whether the only trouble is that whoever was reading, such as `head`, has seen enough.
+pub fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Checks the outputs against the files that are read, then opens a stage, runs it on to `goal` and writes them.
+///
+/// A GIF shows the `film`.
+pub fn run(
+    outputs: &Outputs,
+    inputs: &[PathBuf],
+    open: impl FnOnce() -> Result<Stage>,
+    goal: u64,
+    film: Film,
+) -> Result<()> {
+    export::check(&outputs.list(), inputs)?;
+    let mut stage = open()?;
+    let goal = goal.min(stage.run.last_step());
+    if !outputs.strict {
+        return write(&mut stage, goal, film, outputs);
+    }
     ensure!(
-        to_stdout + usize::from(outputs.json || outputs.report) <= 1,
-        "only one thing can go to standard output; give --draws or --render a file"
+        stage.run.scene.report().iter().any(|lane| lane.status.is_some()),
+        "--strict needs a verdict, and the scene '{}' gives none; write its --draws, and diagnose them",
+        stage.about().name
     );
-    // A wrong ending is refused before a long run, not after it.
-    let picture = outputs.render.as_deref().map(|path| Format::of(path).map(|format| (path, format))).transpose()?;
-    let (look, screen, goal) = (outputs.look(), outputs.screen.unwrap_or_default(), goal.min(stage.run.last_step()));
+    match write(&mut stage, goal, film, outputs) {
+        // A reader that leaves early must not turn a failure into a success.
+        Err(error) if is_broken_pipe(&error) => advance(&mut stage, goal),
+        written => written?,
+    }
+    let lanes = stage.run.scene.report();
+    let short: Vec<_> = lanes.iter().filter(|lane| lane.status != Some(Status::Pass)).collect();
+    let unseen = short.iter().filter(|_| !outputs.prints_report());
+    let verdicts = unseen.map(|lane| format!("{}: {}", lane.name, lane.verdict.as_deref().unwrap_or("no verdict")));
+    ensure!(short.is_empty(), NotPassed(verdicts.collect()));
+    Ok(())
+}
+
+fn write(stage: &mut Stage, goal: u64, film: Film, outputs: &Outputs) -> Result<()> {
+    let (look, screen) = (outputs.look(), outputs.screen.unwrap_or_default());
     let mut filmed = stage.clone();
     if let Some(path) = &outputs.draws {
         write_draws(Arc::make_mut(&mut stage.run), &stage.score, goal, path)?;
     }
-    match picture {
-        Some((path, Format::Gif)) => {
+    match &outputs.render {
+        Some(path) if wants_film(outputs) => {
             advance(&mut filmed, film.from);
             let progress = Progress::new();
             let bytes = film.shoot(&mut filmed, look.theme, screen, |done| progress.show(done))?;
             export::write_whole(path, |file| Ok(file.write_all(&bytes)?))?;
-            stage = filmed;
+            *stage = filmed;
         }
-        _ => {
-            advance(&mut stage, goal);
-            picture.map_or(Ok(()), |(path, _)| export::render(&stage, look, screen, path))?;
+        picture => {
+            advance(stage, goal);
+            picture.as_ref().map_or(Ok(()), |path| export::render(stage, look, screen, path))?;
         }
     }
     let report = || stage.run.report(&stage.score);
     if outputs.json {
         writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&report())?)?;
-    } else if outputs.report || outputs.draws.is_none() && outputs.render.is_none() {
+    } else if outputs.prints_report() {
         write!(io::stdout(), "{}", export::table(&report()))?;
     }
     Ok(())
@@ -70,7 +107,8 @@ pub fn wants_film(outputs: &Outputs) -> bool {
 
 /// Whether `--render` names a folder: one that exists, or a name with a final slash or no ending.
 pub fn names_folder(path: &Path) -> bool {
-    path != "-" && (path.is_dir() || path.extension().is_none() || path.to_string_lossy().ends_with(is_separator))
+    let has_no_ending = path.extension().is_none() && Format::of(path).is_err();
+    path != "-" && (path.is_dir() || has_no_ending || path.to_string_lossy().ends_with(is_separator))
 }
 
 /// Writes every slide of a lesson and its handout, which is for paper and so light unless told otherwise.
@@ -91,10 +129,12 @@ fn advance(stage: &mut Stage, goal: u64) {
 }
 
 fn write_draws(run: &mut Run, score: &Score, goal: u64, path: &Path) -> Result<()> {
-    let signal = Arc::new(AtomicUsize::new(0));
+    // While there is a draft to throw away, a signal is only noted. Afterwards it ends the program as usual.
+    let (signal, is_written) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
     #[cfg(unix)]
-    if path != "-" {
+    if let export::Destination::File { .. } = export::Destination::of(path)? {
         for number in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP] {
+            signal_hook::flag::register_conditional_default(number, is_written.clone())?;
             signal_hook::flag::register_usize(number, signal.clone(), number as usize)?;
         }
     }
@@ -113,7 +153,9 @@ fn write_draws(run: &mut Run, score: &Score, goal: u64, path: &Path) -> Result<(
             writer.write(draws)
         })?;
         writer.finish()
-    })
+    })?;
+    is_written.store(true, Ordering::Relaxed);
+    Ok(())
 }
 
 /// A bar on standard error, if that is a terminal and the run is long enough to need one.

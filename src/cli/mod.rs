@@ -8,6 +8,7 @@ pub use arguments::command;
 
 use std::{
     io::{self, IsTerminal, Write},
+    path::PathBuf,
     process::ExitCode,
     sync::Arc,
 };
@@ -21,7 +22,7 @@ use clap::{
 use crate::{
     app::App,
     export::{self, Film},
-    framework::{Camera, Entry},
+    framework::{Camera, Entry, Setup},
     lesson::{Beat, Source},
     render::layout::Alphabet,
     run::{Score, Speed},
@@ -31,6 +32,8 @@ use crate::{
 };
 use arguments::{Outputs, Play, SceneOptions, Tool};
 
+/// The exit status under `--strict` for a verdict that is not a pass.
+const NOT_PASSED: u8 = 1;
 /// The exit status for bad input, as clap's own is.
 const BAD_INPUT: u8 = 2;
 
@@ -44,8 +47,11 @@ pub fn main() -> ExitCode {
     if let Some(batch::Interrupted(signal)) = error.downcast_ref() {
         return ExitCode::from(128 + signal);
     }
-    // Whoever was reading, such as `head`, has seen enough.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+    if let Some(batch::NotPassed(verdicts)) = error.downcast_ref() {
+        verdicts.iter().for_each(|verdict| _ = writeln!(io::stderr(), "verdict: {}", Alphabet::Unicode.spell(verdict)));
+        return ExitCode::from(NOT_PASSED);
+    }
+    if batch::is_broken_pipe(&error) {
         return ExitCode::SUCCESS;
     }
     let lines: Vec<_> = format!("{error:#}").lines().map(|line| Alphabet::Unicode.spell(line)).collect();
@@ -85,8 +91,11 @@ fn print(text: &[u8]) -> Result<Ending> {
 fn run_scene(entry: &'static Entry, matches: &ArgMatches) -> Result<Ending> {
     let options = SceneOptions::from_arg_matches(matches)?;
     let mut score = Score::new(entry.setup_from(matches)?, options.seed);
+    let mut inputs = files_of(&score.setup)?;
     for (step, settings) in &options.edit {
-        score = score.edited(*step, score.setup_at(*step).with(&entry.read_settings(settings)?)?);
+        let setup = score.setup_at(*step).with(&entry.read_settings(settings)?)?;
+        inputs.extend(files_of(&setup)?);
+        score = score.edited(*step, setup);
     }
     let view = options.view.as_deref().map_or(Ok(0), |name| entry.view(name))?;
     let camera = Camera { view, ..Camera::default() }.on_lane(options.lane);
@@ -97,12 +106,14 @@ fn run_scene(entry: &'static Entry, matches: &ArgMatches) -> Result<Ending> {
         Ok(())
     };
     if !is_live(&options.outputs) {
-        let stage = Stage { run: Arc::new(score.start()?), score: Arc::new(score), camera, speed, cue: None };
-        has_lane(&stage)?;
+        let open = || {
+            let stage = Stage { run: Arc::new(score.start()?), score: Arc::new(score), camera, speed, cue: None };
+            has_lane(&stage).map(|()| stage)
+        };
         let is_timed = batch::wants_film(&options.outputs) && speed != Speed::Max;
         let goal = options.steps.unwrap_or(if is_timed { Film::steps_at(speed) } else { entry.about.steps });
         let film = options.speed.map_or(Film::new(0, goal, speed), |speed| Film::ending_at(goal, speed));
-        return batch::run(stage, goal, film, &options.outputs).map(|()| Ending::Quit);
+        return batch::run(&options.outputs, &inputs, open, goal, film).map(|()| Ending::Quit);
     }
     let mut app = App::new(score, camera, speed, options.outputs.look())?;
     has_lane(&app.stage())?;
@@ -110,6 +121,16 @@ fn run_scene(entry: &'static Entry, matches: &ArgMatches) -> Result<Ending> {
         app.pause_at(options.steps.unwrap_or(0));
     }
     perform(app, &options.outputs)
+}
+
+/// The files that a scene's settings name.
+fn files_of(setup: &Setup) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    setup.entry.map_paths(&mut setup.table(), |path| {
+        files.push(path.into());
+        Ok(path.to_owned())
+    })?;
+    Ok(files)
 }
 
 fn run_lesson(play: &Play) -> Result<Ending> {
@@ -126,10 +147,10 @@ fn run_lesson(play: &Play) -> Result<Ending> {
         return print(format!("{} is sound ({counts})\n", source.name()).as_bytes());
     }
     if let Some(folder) = play.outputs.render.as_deref().filter(|path| batch::names_folder(path)) {
-        let Outputs { report, json, draws, .. } = &play.outputs;
+        let Outputs { report, json, draws, strict, .. } = &play.outputs;
         ensure!(
-            play.slide.is_none() && !report && !json && draws.is_none(),
-            "a folder takes the whole lesson; with --slide, --report, --json or --draws, render a file such as slide.svg"
+            play.slide.is_none() && !report && !json && !strict && draws.is_none(),
+            "a folder takes the whole lesson; with --slide, --report, --json, --draws or --strict, render a file such as slide.svg"
         );
         return batch::handout(&lesson, folder, &play.outputs).map(|()| Ending::Quit);
     }
@@ -145,15 +166,12 @@ fn run_lesson(play: &Play) -> Result<Ending> {
         return perform(App::lesson(cue, play.outputs.look())?, &play.outputs);
     }
     let &Beat { from, to, speed, .. } = cue.beat();
-    batch::run(Stage::start_of(cue)?, to, Film::new(from, to, speed), &play.outputs).map(|()| Ending::Quit)
+    let open = || Stage::start_of(cue.clone());
+    batch::run(&play.outputs, &cue.lesson.files, open, to, Film::new(from, to, speed)).map(|()| Ending::Quit)
 }
 
 fn is_live(outputs: &Outputs) -> bool {
-    !outputs.report
-        && !outputs.json
-        && outputs.draws.is_none()
-        && outputs.render.is_none()
-        && io::stdout().is_terminal()
+    !outputs.rule_out_live_view() && io::stdout().is_terminal()
 }
 
 fn perform(mut app: App, outputs: &Outputs) -> Result<Ending> {

@@ -1,5 +1,6 @@
 //! Things to take home: tables, draws, pictures, saved moments, and the command that returns to one.
 
+mod check;
 mod command;
 mod draws;
 mod file;
@@ -9,9 +10,10 @@ mod moment;
 mod picture;
 mod table;
 
+pub use check::{Output, check};
 pub use command::command;
 pub use draws::DrawWriter;
-pub use file::write_whole;
+pub use file::{Destination, write_whole};
 pub use film::Film;
 pub use handout::handout;
 pub use moment::save_moment;

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use toml::{Table, Value};
 
@@ -25,14 +25,26 @@ pub fn save_moment(stage: &Stage, look: Look, parent: &Path) -> Result<String> {
         let last_edit = stage.score.edits(stage.run.step).last().map_or(0, |edit| edit.step);
         let last = stage.run.step.min(last_edit + MOST_STEPS);
         let has_draws = draws(stage, last, &draft.path().join("draws.csv"))?;
-        let stem = format!("monte-{}-{}", stage.about().name, stage.run.step);
-        let mut names = std::iter::once(stem.clone()).chain((2..).map(|copy| format!("{stem}-{copy}")));
-        let name = names.find(|name| parent.join(name).symlink_metadata().is_err()).unwrap_or(stem);
-        fs::rename(draft.path(), parent.join(&name))?;
+        let name = publish(draft.path(), parent, &format!("monte-{}-{}", stage.about().name, stage.run.step))?;
         let cut = (has_draws && last < stage.run.step).then(|| format!(" (draws up to step {})", number::count(last)));
         Ok(format!("saved in {name}/{}", cut.unwrap_or_default()))
     };
     save().context("the moment was not saved")
+}
+
+/// Gives the folder `draft` the first name under `parent` that is free, of `stem`, `stem-2` and so on.
+fn publish(draft: &Path, parent: &Path, stem: &str) -> Result<String> {
+    let (mut name, mut copy) = (stem.to_owned(), 1);
+    loop {
+        let is_free = || parent.join(&name).symlink_metadata().is_err();
+        match is_free().then(|| fs::rename(draft, parent.join(&name))) {
+            Some(Ok(())) => return Ok(name),
+            // Otherwise another save took the name in the meantime.
+            Some(Err(error)) if is_free() => return Err(error.into()),
+            _ => copy += 1,
+        }
+        name = format!("{stem}-{copy}");
+    }
 }
 
 /// Writes the draws up to step `last`, and says whether the scene has any.
@@ -81,6 +93,8 @@ fn lesson(stage: &Stage, folder: &Path) -> Result<String> {
     let Stage { score, run, camera, .. } = stage;
     let (mut settings, mut copies) = (score.setup.table(), 0);
     score.setup.entry.map_paths(&mut settings, |path| {
+        let is_spent = path == "-" || fs::metadata(path).is_ok_and(|found| !found.is_file());
+        ensure!(!is_spent, "its data came through a pipe, which cannot be read twice; put them in a file first");
         copies += 1;
         let copy = Path::new("data").join(copies.to_string()).join(Path::new(path).file_name().unwrap_or_default());
         fs::create_dir_all(folder.join(&copy).parent().unwrap_or(folder))?;

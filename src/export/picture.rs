@@ -5,7 +5,7 @@ use std::{path::Path, str::FromStr};
 use anyhow::{Result, bail};
 use ratatui::{buffer::Buffer, layout::Rect};
 
-use super::{Film, write_whole};
+use super::{Destination, Film, write_whole};
 use crate::{
     framework::values::count,
     render::{
@@ -57,10 +57,10 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format that a file's ending names. Standard output, `-`, takes text.
+    /// The format that a file's ending names. Standard output, a device or a pipe without one takes text.
     pub fn of(path: &Path) -> Result<Self> {
-        let ending = if path == "-" { "txt".into() } else { path.extension().unwrap_or_default().to_ascii_lowercase() };
-        Ok(match ending.to_str() {
+        Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("") if matches!(Destination::of(path), Ok(Destination::Stdout | Destination::Stream)) => Self::Text,
             Some("txt") => Self::Text,
             Some("svg") => Self::Svg,
             Some("png") => Self::Png,
@@ -85,8 +85,14 @@ impl Screen {
 
 /// Writes the stage's picture as it stands, in the format that the file's ending names.
 pub fn render(stage: &Stage, look: Look, screen: Screen, path: &Path) -> Result<()> {
+    let bytes = picture(stage, look, screen, Format::of(path)?)?;
+    write_whole(path, |file| Ok(file.write_all(&bytes)?))
+}
+
+/// The stage's picture as the bytes of a file.
+pub(super) fn picture(stage: &Stage, look: Look, screen: Screen, format: Format) -> Result<Vec<u8>> {
     let (theme, cell) = (look.theme, screen.cell(16, 4096));
-    let bytes = match Format::of(path)? {
+    Ok(match format {
         Format::Text => screen.sheet(stage, look.alphabet(), |sheet| {
             let mut buffer = Buffer::empty(sheet.area);
             let marks = if look.marks == Marks::Pixels { Marks::Braille } else { look.marks };
@@ -100,6 +106,5 @@ pub fn render(stage: &Stage, look: Look, screen: Screen, path: &Path) -> Result<
         Format::Gif => {
             Film::new(stage.run.step, stage.run.step, stage.speed).shoot(&mut stage.clone(), theme, screen, |_| {})?
         }
-    };
-    write_whole(path, |file| Ok(file.write_all(&bytes)?))
+    })
 }

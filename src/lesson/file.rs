@@ -1,6 +1,6 @@
 //! The TOML of a lesson, turned into beats.
 
-use std::{ops::Range, sync::Arc};
+use std::{cell::RefCell, ops::Range, path::PathBuf, sync::Arc};
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -85,10 +85,13 @@ fn text(words: &Key<String>) -> Option<String> {
 struct Reader<'a> {
     text: &'a str,
     source: &'a Source,
+    /// The files read so far.
+    files: RefCell<Vec<PathBuf>>,
 }
 
 pub fn parse(text: &str, source: &Source) -> Result<Lesson, Mistake> {
-    let reader = Reader { text, source };
+    let own = if let Source::File(path) = source { vec![path.clone()] } else { Vec::new() };
+    let reader = Reader { text, source, files: own.into() };
     // The version comes first, so that a newer file is not blamed for its newer keys.
     match reader.read::<Version>()?.format {
         Some(format) if (1..=FORMAT).contains(format.get_ref()) => {}
@@ -102,7 +105,7 @@ pub fn parse(text: &str, source: &Source) -> Result<Lesson, Mistake> {
         return Err(reader.wrong(0..0, "slide", "a lesson needs at least one [[slide]]"));
     }
     let slides = file.slide.iter().map(|slide| reader.slide(slide)).collect::<Result<_, _>>()?;
-    Ok(Lesson { source: source.clone(), title: file.title, slides })
+    Ok(Lesson { source: source.clone(), title: file.title, slides, files: reader.files.into_inner() })
 }
 
 impl Reader<'_> {
@@ -148,9 +151,13 @@ impl Reader<'_> {
     ) -> Result<Setup, Mistake> {
         let mut table: Table = settings.iter().map(|(key, value)| (key.get_ref().clone(), value.clone())).collect();
         // A lesson's data files lie beside it, wherever it is played from.
-        let beside = |path: &str| match self.source {
-            Source::File(file) => Ok(file.with_file_name(path).display().to_string()),
-            Source::BuiltIn(_) => Ok(path.to_owned()),
+        let beside = |path: &str| {
+            let path = match self.source {
+                Source::File(file) => file.with_file_name(path),
+                Source::BuiltIn(_) => path.into(),
+            };
+            self.files.borrow_mut().push(path.clone());
+            Ok(path.display().to_string())
         };
         let setup = entry.map_paths(&mut table, beside);
         setup.and_then(|()| base.map_or_else(|| entry.setup(&table), |base| base.with(&table))).map_err(|error| {

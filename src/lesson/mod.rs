@@ -107,6 +107,8 @@ pub struct Lesson {
     pub title: String,
     /// Its slides; there is at least one.
     pub slides: Vec<Slide>,
+    /// Every file that is read to load it: its own, and the data of all its slides.
+    pub files: Vec<PathBuf>,
 }
 
 /// One scene and what is said of it.

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::Value;
 
-fn command(arguments: &[&str]) -> Command {
+pub fn command(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_monte"));
     command.args(arguments).stdin(Stdio::null());
     command
@@ -133,6 +133,24 @@ fn an_interrupted_run_leaves_the_earlier_file_and_no_draft() {
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!((files(), &std::fs::read_to_string(&file).unwrap()[..]), (1, "precious"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_film_after_the_draws_can_be_interrupted_too() {
+    use std::os::unix::process::ExitStatusExt;
+
+    use rustix::process::{Pid, Signal, kill_process};
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = ["--draws", "draws.csv", "--render", "film.gif", "--screen", "500x200"];
+    let mut child = command(&arguments).current_dir(&folder).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        if folder.path().join("draws.csv").exists() {
+            kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    assert_eq!((child.wait().unwrap().signal(), folder.path().read_dir().unwrap().count()), (Some(15), 1));
 }
 
 #[test]

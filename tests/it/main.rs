@@ -8,6 +8,7 @@ mod docs;
 mod keys;
 mod layout;
 mod lessons;
+mod outputs;
 mod oxford;
 mod pictures;
 #[cfg(unix)]
@@ -20,6 +21,7 @@ mod reference_data;
 mod samplers;
 mod scenes;
 mod show;
+mod strict;
 #[cfg(unix)]
 mod terminal;
 

@@ -9,22 +9,26 @@ use crate::render::{
 
 /// A picture as a PNG file.
 pub fn file(image: &Image) -> Vec<u8> {
-    opaque(image, image.whole(), Compression::Balanced)
+    opaque(image, image.whole(), |encoder| {
+        encoder.set_compression(Compression::Balanced);
+        // This also tells a figure from the pictures of an unsealed handout, which may be replaced.
+        _ = encoder.add_text_chunk("Software".to_owned(), "monte".to_owned());
+    })
 }
 
 /// A region of a picture, encoded in as little time as may be.
 pub(super) fn quick(image: &Image, region: Region) -> Vec<u8> {
-    opaque(image, region, Compression::Fast)
+    opaque(image, region, |encoder| encoder.set_compression(Compression::Fast))
 }
 
-fn opaque(image: &Image, region: Region, compression: Compression) -> Vec<u8> {
+fn opaque(image: &Image, region: Region, describe: impl FnOnce(&mut Encoder<&mut Vec<u8>>)) -> Vec<u8> {
     let mut channels = vec![[0; 3]; region.width * region.height];
     for (to, from) in channels.chunks_mut(region.width).zip(image.rows(region)) {
         to.iter_mut().zip(from).for_each(|(to, &pixel)| *to = Rgb::from(pixel).0);
     }
     encode(region.width, region.height, channels.as_flattened(), |encoder| {
         encoder.set_color(ColorType::Rgb);
-        encoder.set_compression(compression);
+        describe(encoder);
         encoder.set_filter(Filter::Up);
     })
 }

@@ -1,17 +1,29 @@
 //! A lesson as a folder of pictures, with one web page that shows them all.
 
+mod seal;
+mod unsealed;
+
 use std::{fmt::Write, fs, path::Path, sync::Arc};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use super::{Screen, render, write_whole};
+use super::{
+    check::writable,
+    file::{cannot_write, write_whole},
+    picture::{Format, Screen, picture},
+};
 use crate::{
     figure::Phrase,
     lesson::{Lesson, Place},
     render::{Look, vector::Escaped},
     stage::{Cue, Stage},
 };
+use seal::Kind;
+
+const PAGE: &str = "index.html";
+/// Larger than any file of a handout.
+const MOST_BYTES: u64 = 1 << 28;
 
 const STYLE: &str = "\
 body { font: 1.05rem/1.5 Georgia, serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #16181d }
@@ -26,7 +38,7 @@ p { white-space: pre-line }
 
 /// Writes the end of every beat as SVG and PNG in `folder`, and `index.html` last of all.
 ///
-/// `progress` hears of each beat that is done.
+/// Nothing is written if one of those names is taken by a file that is not a handout's. `progress` hears of each beat that is done.
 pub fn handout(
     lesson: &Arc<Lesson>,
     look: Look,
@@ -34,12 +46,15 @@ pub fn handout(
     folder: &Path,
     progress: impl Fn() + Sync,
 ) -> Result<()> {
-    fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    claim(folder, lesson)?;
+    let write = |kind, name: &str, bytes: &[u8]| {
+        write_whole(&folder.join(name), |file| Ok(file.write_all(&seal::sealed(kind, name, bytes))?))
+    };
     let places: Vec<Place> = lesson.places().collect();
     let parts = places.into_par_iter().map(|place| {
         let stage = Stage::after(Cue { lesson: lesson.clone(), place })?;
-        for ending in ["svg", "png"] {
-            render(&stage, look, screen, &folder.join(stem(lesson, place)).with_extension(ending))?;
+        for (kind, name) in pictures(lesson, place) {
+            write(kind, &name, &picture(&stage, look, screen, Format::of(name.as_ref())?)?)?;
         }
         progress();
         part(lesson, place, &stage)
@@ -50,15 +65,46 @@ pub fn handout(
         writeln!(contents, r##"<li><a href="#slide-{number}">{}</a></li>"##, Escaped(&slide.title))?;
     }
     let title = Escaped(&lesson.title);
-    write_whole(&folder.join("index.html"), |file| {
-        Ok(write!(
-            file,
-            "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-             <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
-             <h1>{title}</h1>\n<nav><ol>\n{contents}</ol></nav>\n{body}</body>\n</html>\n"
-        )?)
-    })
+    let page = format!(
+        "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
+         <h1>{title}</h1>\n<nav><ol>\n{contents}</ol></nav>\n{body}</body>\n</html>\n"
+    );
+    write(Kind::Page, PAGE, page.as_bytes())
+}
+
+/// Makes the folder if need be, and makes sure that every name that the handout needs is free or a handout's own.
+fn claim(folder: &Path, lesson: &Lesson) -> Result<()> {
+    ensure!(
+        folder.is_dir() || folder.symlink_metadata().is_err(),
+        "{} is in the way, and is no folder",
+        folder.display()
+    );
+    fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    let names = [(Kind::Page, PAGE.to_owned())].into_iter().chain(lesson.places().flat_map(|it| pictures(lesson, it)));
+    for (kind, name) in names {
+        let path = folder.join(&name);
+        if let Ok(found) = path.symlink_metadata() {
+            let file = (found.is_file() && found.len() <= MOST_BYTES).then(|| fs::read(&path)).transpose();
+            let is_ours = |file: Vec<u8>| seal::is_intact(kind, &name, &file) || unsealed::is_recognised(kind, &file);
+            if !file.with_context(cannot_write(&path))?.is_some_and(is_ours) {
+                bail!(
+                    "the handout would replace {}, which monte did not write or which has been changed since; \
+                     move it away, or give --render another folder",
+                    path.display()
+                );
+            }
+        }
+        writable(&path)?;
+    }
+    Ok(())
+}
+
+/// The kinds and names of a beat's files.
+fn pictures(lesson: &Lesson, place: Place) -> [(Kind, String); 2] {
+    let stem = stem(lesson, place);
+    [(Kind::Svg, format!("{stem}.svg")), (Kind::Png, format!("{stem}.png"))]
 }
 
 /// The name of a beat's files: `slide-07`, or `slide-07-2` where the slide has several.
