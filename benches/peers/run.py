@@ -79,13 +79,13 @@ def numpy_option_rate(paths=2_000, blocks=100, periods=252):
 def main():
     build = ["cargo", "build", "--release", "--quiet", "--target-dir", ROOT / "target"]
     subprocess.run(build, cwd=ROOT, check=True)
-    subprocess.run(build, cwd=HERE, check=True)
+    subprocess.run([*build, "--example", "peers"], cwd=HERE, check=True)
 
     noise = np.random.default_rng(1).standard_normal((4, 250_009))
     draws = np.array([np.convolve(chain, np.ones(10), "valid") for chain in noise])
     with tempfile.NamedTemporaryFile() as file:
         draws.astype("<f8").tofile(file.name)
-        lines = subprocess.check_output([ROOT / "target/release/monte-peers", file.name], text=True).splitlines()
+        lines = subprocess.check_output([ROOT / "target/release/examples/peers", file.name], text=True).splitlines()
     rust = {name: float(value) for name, value in map(str.split, lines)}
     assert abs(rust["monte_ess_bulk"] / arviz.ess(draws) - 1) < 1e-6, "the diagnostics disagree"
     diagnose = lambda: (arviz.rhat(draws), arviz.ess(draws), arviz.ess(draws, method="tail"), arviz.mcse(draws))

@@ -5,6 +5,7 @@ mod cli;
 mod convergence;
 mod data_scenes;
 mod docs;
+mod install;
 mod keys;
 mod layout;
 mod lessons;
