@@ -18,6 +18,7 @@
 //!
 //! For a density of your own, implement [`target::Density`] and give it to a [`sampler::Spec`].
 
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 
 pub mod app;

@@ -118,7 +118,7 @@ fn scenes() {
 
 fn samplers() {
     println!("| sampler on `meng` | M steps/s | ESS of x a millisecond |\n|---|--:|--:|");
-    for entry in sampler::catalogue() {
+    for entry in sampler::catalogue().iter() {
         let (rate, run) = step_rate("compare", &format!("sampler={}", entry.name));
         let ess = run.scene.report()[0].estimates["x"].ess.unwrap_or(0.0);
         println!("| `{}` | {:.1} | {:.0} |", entry.name, rate / 1e6, ess * rate / run.step as f64 / 1e3);

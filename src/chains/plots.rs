@@ -6,6 +6,7 @@ use crate::{
     framework::{Camera, Motion},
     geometry::{AXES, Interval, RADIUS_95, Raster, Window, Xy, ellipse},
     plots::readout,
+    sampler::Projection,
     stats::{Counts, autocovariance},
 };
 
@@ -89,8 +90,8 @@ pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Layer<'_>>
     let mut layers: Vec<_> =
         others.map(|(chain, walker)| Layer::Marker(walker.position(), Glyph::Disc, chain_tone(lane, chain))).collect();
     let lead = lane.lead();
-    let divergences = lead.chain.divergences().iter().filter(|_| !camera.is_slow());
-    layers.extend(divergences.map(|&at| Layer::Marker(at, Glyph::SmallCross, Tone::Reject)));
+    let divergences = lead.chain.divergences(Projection::FIRST_TWO).into_iter().filter(|_| !camera.is_slow());
+    layers.extend(divergences.map(|at| Layer::Marker(at, Glyph::SmallCross, Tone::Reject)));
     match lead.story.as_ref().filter(|_| camera.motion != Motion::Fast) {
         Some(story) => {
             layers.extend(story::profile(story, camera, &*lane.ground.target.density(), window));
@@ -125,7 +126,7 @@ pub fn scatter(lane: &Lane, camera: Camera) -> Plot<'_> {
 
 /// The proposal drawn over the target, with the proposals that it lately wasted.
 pub fn proposal(lane: &Lane, camera: Camera) -> Plot<'_> {
-    let outlines = lane.lead().chain.proposal().into_iter().flat_map(|outline| {
+    let outlines = lane.lead().chain.proposal(Projection::FIRST_TWO).into_iter().flat_map(|outline| {
         // In the plane these radii hold half of a normal proposal's mass, and 95% of it.
         [(1.177, Stroke::Solid), (RADIUS_95, Stroke::Dashed)]
             .map(|(radius, stroke)| Layer::Path(ellipse(outline.centre, outline.covariance, radius), lane.tone, stroke))

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::Estimand;
 use crate::{
     geometry::Xy,
-    sampler::{Block, Chain, Story},
+    sampler::{Block, Chain, Projection, Story},
     stats::{Counts, Rate, Series, Trace},
 };
 
@@ -129,7 +129,7 @@ impl Walker {
     fn watch(&mut self, steps: u64, block: &mut Block) {
         *block = Block::default();
         for _ in 0..steps {
-            let story = self.chain.watch();
+            let story = self.chain.watch(Projection::FIRST_TWO);
             block.positions.extend(story.to);
             block.accepted.push(story.accepted);
             self.rejected.push_back(story.proposal().filter(|_| !story.accepted));

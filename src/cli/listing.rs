@@ -26,7 +26,7 @@ fn items<T: 'static>(
 pub fn list(json: bool) -> Result<String> {
     let kinds = IndexMap::from([
         ("scenes", items(scene::CATALOGUE.iter(), |entry| (entry.about.name, entry.about.summary))),
-        ("samplers", items(sampler::catalogue(), |entry| (entry.name, entry.about))),
+        ("samplers", items(sampler::catalogue().iter(), |entry| (entry.name, entry.about))),
         ("targets", items(target::CATALOGUE.iter(), |entry| (entry.name, entry.about))),
         ("lessons", items(lesson::CATALOGUE, |entry| (entry.name, entry.summary))),
     ]);

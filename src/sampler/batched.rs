@@ -6,49 +6,44 @@
 
 use pulp::Arch;
 
-use super::kernel::{Kernel, bar, is_defined};
-use super::point::{Point, xy};
+use super::Point;
+use super::context::is_defined;
+use super::metropolis::{Proposal, threshold};
 use crate::geometry::Xy;
 use crate::random::Rng;
 use crate::target::Density;
 use crate::vector::vectorised;
 
-/// A kernel whose proposal depends on the position and on chance alone.
-pub trait Proposer: Kernel {
-    /// Draws a proposal, and returns log q(here | there) − log q(there | here).
-    fn propose(&self, proposal: &mut Self::Point, from: &Self::Point, rng: &mut Rng) -> f64;
-}
-
 /// Where the chains' random numbers come from.
-pub enum Chance<'a> {
+pub enum Rngs<'a> {
     /// They take turns at one generator.
     Shared(&'a mut Rng),
     /// Each has its own.
     Own(&'a mut [Rng]),
 }
 
-/// A [`Proposer`] of any type, so that dynamic dispatch is paid once a round.
-pub trait Offers {
-    /// Draws each chain's proposal, and the bar that log f must clear there.
-    fn offer(&self, positions: &[Xy], log_fs: &[f64], chance: Chance, round: &mut Round);
+/// A [`Proposal`] of any type, so that dynamic dispatch is paid once a batch.
+pub trait BatchProposal {
+    /// Draws each chain's proposal, and the threshold that log f must clear there.
+    fn propose_all(&self, positions: &[Xy], log_fs: &[f64], rngs: Rngs, batch: &mut Batched);
 }
 
-impl<K: Proposer> Offers for K {
-    fn offer(&self, positions: &[Xy], log_fs: &[f64], chance: Chance, round: &mut Round) {
-        let chains = positions.iter().zip(log_fs).zip(round.proposals.iter_mut().zip(&mut round.bars));
+impl<Q: Proposal> BatchProposal for Q {
+    fn propose_all(&self, positions: &[Xy], log_fs: &[f64], rngs: Rngs, batch: &mut Batched) {
+        let chains = positions.iter().zip(log_fs).zip(batch.proposals.iter_mut().zip(&mut batch.thresholds));
         // As a local variable, a generator can stay in registers.
-        match chance {
-            Chance::Shared(shared) => {
+        match rngs {
+            Rngs::Shared(shared) => {
                 let mut rng = shared.clone();
-                for ((from, log_f), (proposal, bar)) in chains {
-                    (*proposal, *bar) = offer(self, from, *log_f, &mut rng);
+                for ((from, log_f), (proposal, threshold)) in chains {
+                    (*proposal, *threshold) = propose(self, from, *log_f, &mut rng);
                 }
                 *shared = rng;
             }
-            Chance::Own(rngs) => {
-                for (((from, log_f), (proposal, bar)), own) in chains.zip(rngs) {
+            Rngs::Own(rngs) => {
+                for (((from, log_f), (proposal, threshold)), own) in chains.zip(rngs) {
                     let mut rng = own.clone();
-                    (*proposal, *bar) = offer(self, from, *log_f, &mut rng);
+                    (*proposal, *threshold) = propose(self, from, *log_f, &mut rng);
                     *own = rng;
                 }
             }
@@ -57,28 +52,33 @@ impl<K: Proposer> Offers for K {
 }
 
 #[inline(always)]
-fn offer<K: Proposer>(kernel: &K, from: &Xy, log_f: f64, rng: &mut Rng) -> (Xy, f64) {
-    let [from, mut proposal] = [K::Point::of(from), K::Point::of(from)];
-    let log_q_ratio = kernel.propose(&mut proposal, &from, rng);
-    (xy(&proposal), bar(log_f, -rng.exponential(), log_q_ratio))
+fn propose<Q: Proposal>(q: &Q, from: &Xy, log_f: f64, rng: &mut Rng) -> (Xy, f64) {
+    let [from, mut proposal] = [Q::Point::of(from), Q::Point::of(from)];
+    let log_q_ratio = q.propose(&mut proposal, &from, rng);
+    ([proposal[0], proposal[1]], threshold(log_f, -rng.exponential(), log_q_ratio))
 }
 
-/// Room for one step of up to [`Round::WIDTH`] chains.
+/// Room for one step of up to [`Batched::WIDTH`] chains.
 #[repr(C, align(64))]
-pub struct Round {
+pub struct Batched {
     proposals: [Xy; Self::WIDTH],
-    bars: [f64; Self::WIDTH],
+    thresholds: [f64; Self::WIDTH],
     /// log f at each proposal.
-    heights: [f64; Self::WIDTH],
+    proposed_log_fs: [f64; Self::WIDTH],
     accepted: [u64; Self::WIDTH],
 }
 
-impl Round {
+impl Batched {
     pub const WIDTH: usize = 128;
 
     pub fn new() -> Self {
         let zeros = [0.0; Self::WIDTH];
-        Self { proposals: [[0.0; 2]; Self::WIDTH], bars: zeros, heights: zeros, accepted: [0; Self::WIDTH] }
+        Self {
+            proposals: [[0.0; 2]; Self::WIDTH],
+            thresholds: zeros,
+            proposed_log_fs: zeros,
+            accepted: [0; Self::WIDTH],
+        }
     }
 
     /// Moves each chain once, and gives its verdict: 1 if it was accepted, or else 0.
@@ -86,41 +86,42 @@ impl Round {
     /// Each chain costs one evaluation. Those that meet an `undefined` density are named, and stay where they are.
     pub fn step(
         &mut self,
-        kernel: &dyn Offers,
+        q: &dyn BatchProposal,
         density: &dyn Density,
         positions: &mut [Xy],
         log_fs: &mut [f64],
-        chance: Chance,
+        rngs: Rngs,
         undefined: impl FnMut(usize),
     ) -> &[u64] {
         let count = positions.len();
-        kernel.offer(positions, log_fs, chance, self);
-        density.log_densities_xy(&self.proposals[..count], &mut self.heights[..count]);
+        q.propose_all(positions, log_fs, rngs, self);
+        density.log_densities_xy(&self.proposals[..count], &mut self.proposed_log_fs[..count]);
         let all_defined = vectorised(
             Arch::new(),
             #[inline(always)]
             || self.judge(positions, log_fs),
         );
         if !all_defined {
-            (0..count).filter(|&chain| !is_defined(self.heights[chain])).for_each(undefined);
+            (0..count).filter(|&chain| !is_defined(self.proposed_log_fs[chain])).for_each(undefined);
         }
         &self.accepted[..count]
     }
 
-    /// Takes the proposals that clear their bars, and says whether the density was defined at all of them.
+    /// Takes the proposals that clear their thresholds, and says whether the density was defined at all of them.
     #[inline(always)]
     fn judge(&mut self, positions: &mut [Xy], log_fs: &mut [f64]) -> bool {
         let mut all_defined = true;
-        for ((verdict, &height), &bar) in self.accepted.iter_mut().zip(&self.heights[..positions.len()]).zip(&self.bars)
+        for ((verdict, &proposed), &threshold) in
+            self.accepted.iter_mut().zip(&self.proposed_log_fs[..positions.len()]).zip(&self.thresholds)
         {
-            *verdict = u64::from((height > bar) & is_defined(height));
-            all_defined &= is_defined(height);
+            *verdict = u64::from((proposed > threshold) & is_defined(proposed));
+            all_defined &= is_defined(proposed);
         }
         for ((at, proposal), &verdict) in positions.iter_mut().zip(&self.proposals).zip(&self.accepted) {
             *at = [choose(verdict, proposal[0], at[0]), choose(verdict, proposal[1], at[1])];
         }
-        for ((log_f, &height), &verdict) in log_fs.iter_mut().zip(&self.heights).zip(&self.accepted) {
-            *log_f = choose(verdict, height, *log_f);
+        for ((log_f, &proposed), &verdict) in log_fs.iter_mut().zip(&self.proposed_log_fs).zip(&self.accepted) {
+            *log_f = choose(verdict, proposed, *log_f);
         }
         all_defined
     }

@@ -1,10 +1,9 @@
 //! A sampler's line in the catalogue.
 
-use super::chain::Engine;
-use super::options::{Key, THIN};
-use super::{Error, Setting, Spec};
+use super::options::{Key, Options, THIN};
+use super::{AnyKernel, Setting};
 
-/// All that is known of a sampler before it runs.
+/// All that is known of a sampler before it runs. Give the fields that apply, and then `..Entry::new(name, build)`.
 #[derive(Debug)]
 pub struct Entry {
     /// What users type.
@@ -15,24 +14,30 @@ pub struct Entry {
     pub explanation: &'static str,
     /// Where it comes from.
     pub citation: &'static str,
+    /// Its options, besides `thin`.
+    pub keys: &'static [Key],
+    /// The main knob is the first of these that the user gave, or else the last, which must have a default.
+    pub knobs: &'static [Key],
     /// The option that sets the size of its moves.
     pub size: Option<Size>,
     /// What theory can say of it.
     pub family: Family,
     /// Whether its numbers were chosen for Meng's target in the plane.
     pub is_mengs: bool,
-    pub(super) keys: &'static [Key],
-    /// The main knob is the first of these that the user gave, or else the last.
-    pub(super) knobs: &'static [Key],
     /// Whether its moves face a test that can reject them.
-    pub(super) rejects: bool,
-    pub(super) memory: Memory,
-    pub(super) footprint: fn(&Spec, usize) -> Footprint,
-    pub(super) wordings: fn(&Spec) -> Vec<String>,
-    pub(super) build: Build,
+    pub rejects: bool,
+    /// How much each chain remembers.
+    pub memory: Memory,
+    /// What its kernel holds in a given dimension, if that is more than a few vectors.
+    pub footprint: fn(&Options, usize) -> Footprint,
+    /// What it proposes, in several wordings, longest first. Without them, `about` serves.
+    pub wordings: Option<fn(&Options) -> Vec<String>>,
+    /// Makes its kernel.
+    pub build: Build,
 }
 
-type Build = fn(&Spec, &Setting) -> Result<Box<dyn Engine>, Error>;
+/// Makes a kernel, or gives the reason why it cannot take this density, in words that follow "sampler NAME".
+pub type Build = fn(&Options, &Setting) -> Result<AnyKernel, String>;
 
 /// The kinds of sampler that have exact results of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +87,7 @@ impl Scaling {
 }
 
 /// The most that a kernel holds beyond a few vectors, in bytes.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Footprint {
     /// Between steps.
     pub kept: usize,
@@ -97,6 +102,7 @@ impl Footprint {
         count * (8 + if dimension == 2 { 16 } else { 8 * dimension + 40 })
     }
 
+    /// So many bytes between steps, and no more within one.
     pub fn kept(kept: usize) -> Self {
         Self { kept, scratch: 0 }
     }
@@ -105,6 +111,7 @@ impl Footprint {
 /// How much each chain must remember besides its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Memory {
+    /// Nothing, so many chains can share one kernel.
     None,
     /// Some hundreds of bytes.
     Small,
@@ -113,23 +120,25 @@ pub enum Memory {
 }
 
 impl Entry {
-    /// What is true of most samplers.
-    pub(super) const USUAL: Self = Self {
-        name: "",
-        about: "",
-        explanation: "",
-        citation: "",
-        size: None,
-        family: Family::Other,
-        is_mengs: false,
-        keys: &[],
-        knobs: &[],
-        rejects: true,
-        memory: Memory::Small,
-        footprint: |_, _| Footprint::default(),
-        wordings: |_| Vec::new(),
-        build: |spec, _| Err(spec.unsuited("has no kernel")),
-    };
+    /// A sampler with no options, whose moves are tested and whose chains each have a small kernel of their own.
+    pub const fn new(name: &'static str, build: Build) -> Self {
+        Self {
+            name,
+            about: "",
+            explanation: "",
+            citation: "",
+            keys: &[],
+            knobs: &[],
+            size: None,
+            family: Family::Other,
+            is_mengs: false,
+            rejects: true,
+            memory: Memory::Small,
+            footprint: |_, _| Footprint::kept(0),
+            wordings: None,
+            build,
+        }
+    }
 
     /// Every option that it takes.
     pub fn options(&self) -> impl Iterator<Item = &'static Key> + Clone + use<> {
@@ -140,12 +149,9 @@ impl Entry {
 /// Makes an entry's `build` from a function that makes its kernel for any kind of point.
 macro_rules! build {
     ($kernel:ident) => {
-        |spec, setting| {
-            use $crate::sampler::{chain::Walker, point::Plane};
-            Ok(match setting.dimension() {
-                2 => Walker::boxed($kernel::<Plane>(spec, setting)?, spec, setting),
-                _ => Walker::boxed($kernel::<Vec<f64>>(spec, setting)?, spec, setting),
-            })
+        |options, setting| match setting.dimension() {
+            2 => $kernel::<$crate::sampler::point::Plane>(options, setting),
+            _ => $kernel::<Vec<f64>>(options, setting),
         }
     };
 }

@@ -1,49 +1,144 @@
-//! A particle sliding without friction on the surface −log f: the one integrator under HMC and NUTS.
+//! The parts of a sampler that follows the gradient, and a particle sliding without friction on the surface −log f.
 
-use super::kernel::{Context, State};
-use super::point::{Point, xy};
-use super::story::{Event, Observer};
-use super::tuning::Geometry;
+use super::metropolis::test;
+use super::{Context, Event, Observer, Outline, Point, Projection, Test};
+use crate::random::Rng;
 
 /// The energy error beyond which a simulation has plainly run away.
 const DIVERGENCE: f64 = 1000.0;
 
+/// A kernel that follows the gradient, with steps that are measured by a metric which is given to it.
+pub trait GradientKernel<P: Point>: Clone + Send + Sync + 'static {
+    /// Moves the chain once from `here`.
+    fn transition(
+        &mut self,
+        here: &mut Position<P>,
+        metric: &Metric<P>,
+        context: &mut Context,
+        observer: &mut impl Observer,
+    ) -> Transition<P>;
+
+    /// The shape of the proposal that would be made from `here`, if it has a simple one.
+    fn outline(&self, _here: &Position<P>, _metric: &Metric<P>, _view: Projection) -> Option<Outline> {
+        None
+    }
+}
+
+/// The size of a step, and a scale for each coordinate: a diagonal mass matrix of 1/scale².
+#[derive(Clone)]
+pub struct Metric<P> {
+    pub step: f64,
+    pub scales: P,
+}
+
+impl<P: Point> Metric<P> {
+    /// The length of a step along coordinate `i`.
+    #[inline(always)]
+    pub fn stride(&self, i: usize) -> f64 {
+        self.step * self.scales[i]
+    }
+}
+
+/// How a transition went.
+pub enum Transition<P> {
+    /// A proposal faced the Metropolis–Hastings test.
+    Tested(Test, Option<Stop<P>>),
+    /// A point was chosen from a path, whose points would have been accepted with this mean `chance`.
+    Chosen { moved: bool, chance: f64, stop: Option<Stop<P>> },
+}
+
+/// Why a path stopped short of its greatest length.
+pub enum Stop<P> {
+    /// It turned back on itself.
+    UTurn,
+    /// Its energy ran away, on the step from this point.
+    Divergence(P),
+    /// It left the support.
+    Escape,
+}
+
+/// A point, with log f and its gradient there.
+#[derive(Clone)]
+pub struct Position<P> {
+    pub at: P,
+    pub log_f: f64,
+    pub gradient: P,
+}
+
+impl<P: Point> Position<P> {
+    /// Storage for a position in the space of `point`.
+    pub fn like(point: &[f64]) -> Self {
+        Self { at: P::of(point), log_f: f64::NAN, gradient: P::of(point) }
+    }
+
+    /// Finds log f and its gradient, once the point has moved.
+    #[inline(always)]
+    pub fn evaluate(&mut self, context: &mut Context) {
+        self.log_f = context.gradient(&self.at, &mut self.gradient);
+    }
+
+    #[inline(always)]
+    pub fn move_to(&mut self, other: &Self) {
+        self.at.copy_from_slice(&other.at);
+        self.log_f = other.log_f;
+        self.gradient.copy_from_slice(&other.gradient);
+    }
+
+    /// The Metropolis–Hastings test: changes places with `proposal` with probability min(1, f ratio × q ratio).
+    #[inline(always)]
+    pub fn accept_or_reject(
+        &mut self,
+        proposal: &mut Self,
+        log_q_ratio: f64,
+        context: &mut Context,
+        observer: &mut impl Observer,
+    ) -> Test {
+        let (test, _) = test(self.log_f, proposal.log_f, log_q_ratio, &mut context.rng);
+        observer.tested(&proposal.at, test);
+        if test.accepted {
+            std::mem::swap(self, proposal);
+        }
+        test
+    }
+}
+
 /// A position and a momentum. The momentum is in units of the metric, where it is standard normal.
 #[derive(Clone)]
 pub struct Particle<P> {
-    pub at: P,
+    pub position: Position<P>,
     pub momentum: P,
-    pub gradient: P,
-    pub log_f: f64,
     pub kinetic: f64,
 }
 
 impl<P: Point> Particle<P> {
     /// Storage for a particle in the space of `point`.
-    pub fn like(point: &P) -> Self {
-        Self { at: point.clone(), momentum: point.clone(), gradient: point.clone(), log_f: 0.0, kinetic: 0.0 }
+    pub fn like(point: &[f64]) -> Self {
+        Self { position: Position::like(point), momentum: P::of(point), kinetic: 0.0 }
     }
 
-    /// Puts the particle at `state`, with a fresh momentum.
+    /// Puts the particle `here`, with a fresh momentum.
     #[inline(always)]
-    pub fn launch(&mut self, state: &State<P>, geometry: &Geometry<P>, context: &mut Context) {
-        self.at.copy_from_slice(&state.at);
-        self.gradient.copy_from_slice(&geometry.gradient);
-        self.log_f = state.log_f;
-        self.momentum.set(|_| context.rng.normal());
+    pub fn draw_momentum(&mut self, here: &Position<P>, rng: &mut Rng) {
+        self.position.move_to(here);
+        self.momentum.set(|_| rng.normal());
         self.kinetic = 0.5 * self.momentum.dot(&self.momentum);
     }
 
-    /// The event of its setting off.
-    pub fn launched(&self, scales: &P, step: f64, steady: bool) -> Event {
-        let (momentum, scales) = (xy(&self.momentum), xy(scales));
-        Event::Launched { velocity: [0, 1].map(|i| momentum[i] * scales[i]), step, steady }
+    #[inline(always)]
+    pub fn flip_momentum(&mut self) {
+        self.momentum.iter_mut().for_each(|momentum| *momentum = -*momentum);
+    }
+
+    /// How its velocity is shown.
+    pub fn velocity(&self, scales: &P, view: Projection) -> [f64; 2] {
+        let velocity: Vec<f64> = self.momentum.iter().zip(scales.iter()).map(|(p, scale)| p * scale).collect();
+        view.vector(&self.position.at, &velocity)
     }
 
     /// Potential plus kinetic energy, which exact dynamics would conserve.
     #[inline(always)]
     pub fn energy(&self) -> f64 {
-        self.kinetic - self.log_f
+        self.kinetic - self.position.log_f
     }
 
     /// Becomes the particle one leapfrog `step` on `from` another: half a kick, a drift, half a kick.
@@ -52,14 +147,15 @@ impl<P: Point> Particle<P> {
     #[inline(always)]
     pub fn leapfrog(&mut self, from: &Self, step: f64, scales: &P, context: &mut Context) {
         // Slices of one known length let the loops run without bounds checks.
-        let n = scales.len();
-        let (at, momentum, gradient) = (&mut self.at[..n], &mut self.momentum[..n], &mut self.gradient[..n]);
-        let (old_at, old_momentum, old_gradient) = (&from.at[..n], &from.momentum[..n], &from.gradient[..n]);
+        let (n, Position { at, log_f, gradient }) = (scales.len(), &mut self.position);
+        let (at, momentum, gradient) = (&mut at[..n], &mut self.momentum[..n], &mut gradient[..n]);
+        let (old_at, old_momentum, old_gradient) =
+            (&from.position.at[..n], &from.momentum[..n], &from.position.gradient[..n]);
         for (i, scale) in scales.iter().enumerate() {
             momentum[i] = old_momentum[i] + 0.5 * step * scale * old_gradient[i];
             at[i] = old_at[i] + step * scale * momentum[i];
         }
-        self.log_f = context.gradient(at, gradient);
+        *log_f = context.gradient(at, gradient);
         let mut squares = 0.0;
         for (i, scale) in scales.iter().enumerate() {
             momentum[i] += 0.5 * step * scale * gradient[i];
@@ -68,49 +164,25 @@ impl<P: Point> Particle<P> {
         self.kinetic = 0.5 * squares;
     }
 
-    /// Reports the particle's arrival `from` its last place, and says whether its path can go on.
+    /// How far it is from the `energy` that it began with, having come `from` its last place; or why it must stop.
     #[inline(always)]
-    pub fn arrives(
+    pub fn energy_error(
         &self,
-        from: &[f64],
+        energy: f64,
+        from: &P,
         time: isize,
-        energy_error: f64,
-        geometry: &mut Geometry<P>,
-        context: &mut Context,
         observer: &mut impl Observer,
-    ) -> bool {
-        let at = xy(&self.at);
+    ) -> Result<f64, Stop<P>> {
+        let (energy_error, at) = (self.energy() - energy, &self.position.at);
         if energy_error < DIVERGENCE {
-            observer.note(|| Event::Leapt { at, time, energy_error });
-            return true;
-        }
-        if self.log_f == f64::NEG_INFINITY {
-            observer.note(|| Event::Escaped { at });
+            observer.note(|view| Event::Leapt { at: view.point(at), time, energy_error });
+            Ok(energy_error)
+        } else if self.position.log_f == f64::NEG_INFINITY {
+            observer.note(|view| Event::Escaped { at: view.point(at) });
+            Err(Stop::Escape)
         } else {
-            // Warm-up tries steps that are too long on purpose.
-            if !geometry.step.is_tuning() {
-                context.eval_counts.divergences += 1;
-                geometry.note_divergence(xy(from));
-            }
-            observer.note(|| Event::Diverged { at });
+            observer.note(|view| Event::Diverged { at: view.point(at) });
+            Err(Stop::Divergence(from.clone()))
         }
-        false
-    }
-
-    /// Ends a path of fixed length with the Metropolis test of its energy, and learns from the verdict.
-    ///
-    /// `kinetic_gain` is infinite if the path broke off.
-    #[inline(always)]
-    pub fn conclude(
-        &self,
-        kinetic_gain: f64,
-        state: &mut State<P>,
-        geometry: &mut Geometry<P>,
-        context: &mut Context,
-        observer: &mut impl Observer,
-    ) -> bool {
-        observer.note(|| Event::Proposed { at: xy(&self.at), outline: None });
-        let test = state.consider(&self.at, self.log_f, -kinetic_gain, context, observer);
-        geometry.follow(test, &self.gradient, state, observer)
     }
 }

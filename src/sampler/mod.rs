@@ -3,30 +3,43 @@
 //! A [`Spec`] names a sampler and its options, as the user typed them. With a [`Setting`] it makes a
 //! [`Chain`], or a [`ChainSet`] of them. A chain runs in [`Block`]s at full speed, or tells the
 //! [`Story`] of one step; both use the same code and the same random numbers.
+//!
+//! For a sampler of your own, implement [`Kernel`] and add an [`Entry`] to the [`catalogue`], as
+//! `examples/own_sampler.rs` does.
 
 mod algorithms;
 mod batched;
 mod chain;
 mod chain_set;
+mod context;
+mod engine;
 mod entry;
 mod hamiltonian;
 mod kernel;
+mod metropolis;
 mod options;
 mod point;
+mod projection;
+mod schedule;
 mod setting;
 mod spec;
 mod story;
 mod tuning;
 
 pub use algorithms::catalogue;
-pub use chain::{Block, Chain};
+pub use chain::Chain;
 pub use chain_set::ChainSet;
-pub use entry::{Entry, Family, Scaling, Size};
-pub use kernel::EvalCounts;
-pub use options::{Key, Kind};
+pub use context::{Context, EvalCounts};
+pub use engine::{AnyKernel, Block};
+pub use entry::{Build, Entry, Family, Footprint, Memory, Scaling, Size};
+pub use kernel::Kernel;
+pub use metropolis::State;
+pub use options::{Key, Kind, Options};
+pub use point::Point;
+pub use projection::{Outline, Projection};
 pub use setting::Setting;
 pub use spec::Spec;
-pub use story::{Event, Outline, Rung, Story, Test};
+pub use story::{Event, Observer, Rung, Story, Test};
 
 use crate::names::Unknown;
 

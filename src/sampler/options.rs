@@ -1,6 +1,7 @@
 //! The `key=value` options of samplers.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// One option.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,11 +29,13 @@ pub enum Kind {
 }
 
 impl Key {
-    pub(super) const fn number(name: &'static str, default: f64, limits: [f64; 2], about: &'static str) -> Self {
+    /// A number with a default.
+    pub const fn number(name: &'static str, default: f64, limits: [f64; 2], about: &'static str) -> Self {
         Self { name, about, kind: Kind::Number { default: Some(default), least: limits[0], most: limits[1] } }
     }
 
-    pub(super) const fn automatic(name: &'static str, limits: [f64; 2], about: &'static str) -> Self {
+    /// A number that is chosen to suit the target, unless it is given.
+    pub const fn automatic(name: &'static str, limits: [f64; 2], about: &'static str) -> Self {
         Self { name, about, kind: Kind::Number { default: None, least: limits[0], most: limits[1] } }
     }
 
@@ -46,11 +49,13 @@ impl Key {
         Self::number("accept", default, [0.05, 0.999], "the acceptance rate that tuning aims at")
     }
 
-    pub(super) const fn count(name: &'static str, default: u32, limits: [u32; 2], about: &'static str) -> Self {
+    /// A whole number.
+    pub const fn count(name: &'static str, default: u32, limits: [u32; 2], about: &'static str) -> Self {
         Self { name, about, kind: Kind::Count { default, least: limits[0], most: limits[1] } }
     }
 
-    pub(super) const fn mistake(name: &'static str, [right, wrong]: [&'static str; 2], about: &'static str) -> Self {
+    /// A choice between the right way and a deliberately wrong one.
+    pub const fn mistake(name: &'static str, [right, wrong]: [&'static str; 2], about: &'static str) -> Self {
         Self { name, about, kind: Kind::Mistake { right, wrong } }
     }
 }
@@ -93,6 +98,43 @@ impl fmt::Display for Kind {
             Self::Count { least, most, .. } => write!(f, "a whole number from {least} to {most}"),
             Self::Mistake { right, wrong } => write!(f, "{right} or {wrong}"),
         }
+    }
+}
+
+/// The options that the user gave to a sampler.
+#[derive(Clone, Debug, Default)]
+pub struct Options(pub(super) Arc<[(&'static Key, f64)]>);
+
+impl Options {
+    /// The value that the user gave.
+    pub fn given(&self, key: &Key) -> Option<f64> {
+        self.0.iter().find(|(given, _)| given.name == key.name).map(|&(_, value)| value)
+    }
+
+    /// The value of an option that has a default.
+    pub fn number(&self, key: &Key) -> f64 {
+        self.given(key).or(key.kind.default()).unwrap_or(f64::NAN)
+    }
+
+    /// The value of a whole number.
+    pub fn count(&self, key: &Key) -> usize {
+        self.number(key) as usize
+    }
+
+    /// Whether this mistake is to be made.
+    pub fn errs(&self, key: &Key) -> bool {
+        self.given(key) == Some(1.0)
+    }
+
+    /// A length for each coordinate: the one given under `key`, or else `factor` × its `spread`; and then × `times`.
+    pub(super) fn lengths(&self, key: &Key, factor: f64, spread: &[f64]) -> Vec<f64> {
+        spread.iter().map(|spread| self.given(key).unwrap_or(factor * spread) * self.number(&TIMES)).collect()
+    }
+
+    /// The transitions of tuning, for a sampler that tunes. There are none if the user has given the step.
+    pub(super) fn warm_up(&self) -> usize {
+        let fixed = self.0.iter().any(|(key, _)| matches!(key.kind, Kind::Tuned { .. }));
+        if fixed { 0 } else { self.count(&WARM_UP) }
     }
 }
 

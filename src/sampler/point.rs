@@ -13,8 +13,8 @@ pub trait Point: DerefMut<Target = [f64]> + Clone + Default + Send + Sync + 'sta
     /// log f here.
     fn log_density(&self, density: &dyn Density) -> f64;
 
-    /// Becomes `other` if `height` is above `bar`.
-    fn take_if_above(&mut self, height: f64, bar: f64, other: &Self);
+    /// Becomes `other` if `log_f` is above `threshold`.
+    fn take_if_above(&mut self, log_f: f64, threshold: f64, other: &Self);
 
     /// A vector like this one, with `value` in every place.
     fn filled(&self, value: f64) -> Self {
@@ -50,11 +50,6 @@ pub trait Point: DerefMut<Target = [f64]> + Clone + Default + Send + Sync + 'sta
     }
 }
 
-/// The first two coordinates, which are the ones drawn. A line lies along the x axis.
-pub fn xy(point: &[f64]) -> Xy {
-    [point[0], point.get(1).copied().unwrap_or(0.0)]
-}
-
 /// A point of the plane. Its length is known to the compiler, so loops unroll and it stays in registers.
 #[derive(Clone, Debug, Default)]
 pub struct Plane(Xy);
@@ -87,8 +82,8 @@ impl Point for Plane {
     }
 
     #[inline(always)]
-    fn take_if_above(&mut self, height: f64, bar: f64, other: &Self) {
-        self.0 = [if_above(height, bar, other[0], self[0]), if_above(height, bar, other[1], self[1])];
+    fn take_if_above(&mut self, log_f: f64, threshold: f64, other: &Self) {
+        self.0 = [if_above(log_f, threshold, other[0], self[0]), if_above(log_f, threshold, other[1], self[1])];
     }
 }
 
@@ -103,27 +98,28 @@ impl Point for Vec<f64> {
     }
 
     #[inline]
-    fn take_if_above(&mut self, height: f64, bar: f64, other: &Self) {
-        if height > bar {
+    fn take_if_above(&mut self, log_f: f64, threshold: f64, other: &Self) {
+        if log_f > threshold {
             self.copy_from_slice(other);
         }
     }
 }
 
-/// `if height > bar { yes } else { no }` without a branch, since no processor can predict a random verdict.
+/// `if log_f > threshold { yes } else { no }` without a branch, since no processor can predict a random verdict.
 #[inline(always)]
-pub fn if_above(height: f64, bar: f64, yes: f64, no: f64) -> f64 {
-    // Left to itself, even with intrinsics, the compiler chooses through the integer registers, and each step
-    // waits for the round trip.
+pub fn if_above(log_f: f64, threshold: f64, yes: f64, no: f64) -> f64 {
+    // Left to itself the compiler branches, and given intrinsics it adds moves that each step must wait for.
+    // docs/performance.md has the figures.
     #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "no safe form is as fast")]
     // SAFETY: every x86-64 processor has SSE2, and these instructions touch only the registers named.
     unsafe {
-        let (mut mask, mut chosen) = (bar, yes);
+        let (mut mask, mut chosen) = (threshold, yes);
         // On its own, the comparison can be shared by several choices.
         std::arch::asm!(
-            "cmpltsd {mask}, {height}",
+            "cmpltsd {mask}, {log_f}",
             mask = inout(xmm_reg) mask,
-            height = in(xmm_reg) height,
+            log_f = in(xmm_reg) log_f,
             options(pure, nomem, nostack, preserves_flags),
         );
         std::arch::asm!(
@@ -138,7 +134,7 @@ pub fn if_above(height: f64, bar: f64, yes: f64, no: f64) -> f64 {
         chosen
     }
     #[cfg(not(target_arch = "x86_64"))]
-    std::hint::select_unpredictable(height > bar, yes, no)
+    std::hint::select_unpredictable(log_f > threshold, yes, no)
 }
 
 #[cfg(test)]
@@ -148,9 +144,9 @@ mod tests {
     #[test]
     fn a_choice_without_a_branch_is_the_choice_with_one() {
         let values = [f64::NEG_INFINITY, -1.5, -0.0, 0.0, 2.0, f64::INFINITY, f64::NAN];
-        for (height, bar) in values.into_iter().flat_map(|height| values.map(|bar| (height, bar))) {
-            let expected = if height > bar { height } else { bar };
-            assert_eq!(if_above(height, bar, height, bar).to_bits(), expected.to_bits());
+        for (log_f, threshold) in values.into_iter().flat_map(|log_f| values.map(|threshold| (log_f, threshold))) {
+            let expected = if log_f > threshold { log_f } else { threshold };
+            assert_eq!(if_above(log_f, threshold, log_f, threshold).to_bits(), expected.to_bits());
         }
     }
 }

@@ -39,7 +39,8 @@ impl Setting {
         Self { start: start.to_vec(), ..self }
     }
 
-    pub(super) fn dimension(&self) -> usize {
+    /// The number of coordinates.
+    pub fn dimension(&self) -> usize {
         self.start.len()
     }
 

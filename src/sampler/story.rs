@@ -1,10 +1,10 @@
 //! The record of one step, for slow motion.
 
-use super::point::xy;
+use super::{Outline, Projection};
 use crate::geometry::Xy;
 use crate::random::Rng;
 
-/// What one step did, in the first two coordinates.
+/// What one step did, in the two quantities on show.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Story {
     /// Where its last transition began.
@@ -40,6 +40,8 @@ impl Story {
 }
 
 /// One thing that happened in a transition.
+///
+/// Its points and vectors have been projected, and an `axis` is a [`Projection::axis`].
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "each variant's line explains its fields")]
 pub enum Event {
@@ -49,7 +51,7 @@ pub enum Event {
     Redrawn { at: Xy },
     /// The last proposal was accepted or rejected.
     Tested(Test),
-    /// Coordinate `axis` was drawn from its law given the others.
+    /// The coordinate along `axis` was drawn from its law given the others.
     Conditional { axis: usize, from: Xy, to: Xy },
     /// A slice along `axis` was cut, at `fraction` of the density's height at `from`.
     Sliced { axis: usize, from: Xy, fraction: f64 },
@@ -63,7 +65,7 @@ pub enum Event {
     Tuning { done: usize, of: usize },
     /// The proposal has the shape of the chain's own history, of so many `draws`.
     Learnt { draws: u64 },
-    /// Only coordinate `axis` is to move, starting `from` here.
+    /// Only the coordinate along `axis` is to move, starting `from` here.
     Singled { axis: usize, from: Xy },
     /// The gradient pulled the proposal's centre `to` here.
     Drifted { to: Xy },
@@ -103,30 +105,6 @@ pub struct Rung {
     pub temperature: f64,
     /// Where it is.
     pub at: Xy,
-}
-
-/// The centre and shape of a proposal distribution.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outline {
-    /// Its centre.
-    pub centre: Xy,
-    /// Its covariance, or for a t distribution its scale matrix.
-    pub covariance: [Xy; 2],
-}
-
-impl Outline {
-    /// An outline whose axes are the coordinate axes.
-    pub(super) fn upright(centre: &[f64], deviations: &[f64]) -> Self {
-        let [x, y] = xy(deviations);
-        Self::spanned(centre, [[x, 0.0], [0.0, y]])
-    }
-
-    /// The outline of `centre` + Σ zᵢ·columnᵢ, for independent standard normal zᵢ.
-    pub(super) fn spanned(centre: &[f64], columns: impl IntoIterator<Item = Xy>) -> Self {
-        let [xx, both, yy] =
-            columns.into_iter().fold([0.0; 3], |[xx, both, yy], [x, y]| [xx + x * x, both + x * y, yy + y * y]);
-        Self { centre: xy(centre), covariance: [[xx, both], [both, yy]] }
-    }
 }
 
 /// The arithmetic of a Metropolis–Hastings test, which accepts when u < α.
@@ -171,25 +149,49 @@ impl Test {
     }
 }
 
-/// Whoever is told what a kernel does. Nobody, `()`, compiles to nothing.
+/// Whoever is told what a kernel does. Nobody, `()`, compiles to nothing, so the closures cost nothing either.
 pub trait Observer {
     /// A transition begins at `from`, after so many were thrown away.
     fn begin(&mut self, _from: &[f64], _thinned: usize, _dropped: usize) {}
 
-    /// Something happened. The event is only worked out if somebody is listening.
+    /// The proposals that follow have this outline, in place of the one that the kernel had as the transition began.
     #[inline(always)]
-    fn note(&mut self, _event: impl FnOnce() -> Event) {}
+    fn outline(&mut self, _outline: impl FnOnce(Projection) -> Option<Outline>) {}
+
+    /// A point was proposed, and faced this test.
+    #[inline(always)]
+    fn tested(&mut self, _proposal: &[f64], _test: Test) {}
+
+    /// Something else happened, which gives an event if this projection can show it.
+    #[inline(always)]
+    fn note<E: Into<Option<Event>>>(&mut self, _event: impl FnOnce(Projection) -> E) {}
 }
 
 impl Observer for () {}
 
-impl Observer for Story {
+/// The observer that writes a story.
+pub struct Recorder<'a> {
+    pub view: Projection<'a>,
+    pub story: Story,
+    pub outline: Option<Outline>,
+}
+
+impl Observer for Recorder<'_> {
     fn begin(&mut self, from: &[f64], thinned: usize, dropped: usize) {
-        (self.from, self.thinned, self.dropped) = (xy(from), thinned, dropped);
-        self.events.clear();
+        (self.story.from, self.story.thinned, self.story.dropped) = (self.view.point(from), thinned, dropped);
+        self.story.events.clear();
     }
 
-    fn note(&mut self, event: impl FnOnce() -> Event) {
-        self.events.push(event());
+    fn outline(&mut self, outline: impl FnOnce(Projection) -> Option<Outline>) {
+        self.outline = outline(self.view);
+    }
+
+    fn tested(&mut self, proposal: &[f64], test: Test) {
+        let proposed = Event::Proposed { at: self.view.point(proposal), outline: self.outline };
+        self.story.events.extend([proposed, Event::Tested(test)]);
+    }
+
+    fn note<E: Into<Option<Event>>>(&mut self, event: impl FnOnce(Projection) -> E) {
+        self.story.events.extend(event(self.view).into());
     }
 }

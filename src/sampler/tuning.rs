@@ -1,11 +1,17 @@
 //! Tuning in a warm-up. When it ends everything is frozen, so what follows is a true Markov chain.
 
-use super::kernel::{Context, State};
-use super::options::Key;
-use super::point::Point;
-use super::story::{Event, Observer, Test};
-use super::{Setting, Spec};
-use crate::geometry::Xy;
+use super::hamiltonian::{GradientKernel, Metric, Position, Stop, Transition};
+use super::{
+    Context, Event, Footprint, Kernel, Key, Observer, Options, Outline, Point, Projection, Setting, State, Test,
+};
+
+/// The latest divergences that a chain remembers.
+const DIVERGENCES: usize = 24;
+
+/// What a sampler of simulated paths holds, for its divergences.
+pub fn divergence_bytes(dimension: usize) -> usize {
+    Footprint::points(2 * DIVERGENCES, dimension)
+}
 
 /// A step size, tuned by dual averaging (Hoffman and Gelman 2014) unless the user gave it.
 #[derive(Clone, Debug)]
@@ -47,10 +53,10 @@ impl DualAverage {
 
 impl StepSize {
     /// The size given under `step`, or one to be tuned towards the rate under `accept`.
-    pub fn new(spec: &Spec, step: &Key, accept: &Key) -> Self {
-        let value = spec.number(step);
+    pub fn new(options: &Options, step: &Key, accept: &Key) -> Self {
+        let value = options.number(step);
         let average = DualAverage::from(value.ln());
-        Self { value, aim: spec.number(accept), done: 0, warm_up: spec.tuning_transitions(), average }
+        Self { value, aim: options.number(accept), done: 0, warm_up: options.warm_up(), average }
     }
 
     #[inline(always)]
@@ -63,18 +69,11 @@ impl StepSize {
         self.done < self.warm_up
     }
 
-    /// What a path that left the support counts as, in place of its chance of 0.
-    ///
-    /// Only a path too short to be useful never meets an edge. This lets up to half of them do so.
-    pub fn escape_chance(&self) -> f64 {
-        (2.0 * self.aim - 1.0).max(0.0)
-    }
-
     /// Learns from one transition's chance of acceptance.
     #[inline(always)]
     pub fn learn(&mut self, chance: impl FnOnce() -> f64, observer: &mut impl Observer) {
         if self.is_tuning() {
-            observer.note(|| Event::Tuning { done: self.done, of: self.warm_up });
+            observer.note(|_| Event::Tuning { done: self.done, of: self.warm_up });
             self.done += 1;
             let next = self.average.next(self.aim - chance());
             self.value = if self.is_tuning() { next } else { self.average.mean }.exp();
@@ -83,89 +82,103 @@ impl StepSize {
 }
 
 /// The unit of a step along each coordinate: 1 if the user gave the step, and else the target's spread.
-pub fn units<P: Point>(spec: &Spec, step: &Key, setting: &Setting) -> P {
+pub fn units<P: Point>(options: &Options, step: &Key, setting: &Setting) -> P {
     let spread = P::of(&setting.spread);
-    if spec.given(step).is_some() { spread.filled(1.0) } else { spread }
+    if options.given(step).is_some() { spread.filled(1.0) } else { spread }
 }
 
-/// What a gradient sampler knows of the ground: the slope where it stands, a step size, and a scale
-/// for each coordinate (a diagonal metric).
+/// A gradient kernel, with the warm-up that fits its metric to the target.
 #[derive(Clone)]
-pub struct Geometry<P> {
-    pub gradient: P,
-    pub step: StepSize,
-    pub scales: P,
-    /// The last sound point of each of the latest paths that diverged.
-    pub divergences: Vec<Xy>,
+pub struct Adaptation<P, K> {
+    kernel: K,
+    here: Position<P>,
+    metric: Metric<P>,
+    step: StepSize,
     /// Of each coordinate's position and gradient, in the present window of the warm-up.
     scatters: Vec<[Scatter; 2]>,
+    /// The last sound point of each of the latest paths that diverged.
+    divergences: Vec<P>,
 }
 
-impl<P: Point> Geometry<P> {
+impl<P: Point, K: GradientKernel<P>> Kernel for Adaptation<P, K> {
+    type Point = P;
+
+    fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
+        let transition = self.kernel.transition(&mut self.here, &self.metric, context, observer);
+        let (Transition::Tested(Test { accepted, .. }, ref stop)
+        | Transition::Chosen { moved: accepted, ref stop, .. }) = transition;
+        if accepted {
+            state.at.copy_from_slice(&self.here.at);
+            state.log_f = self.here.log_f;
+        }
+        if self.step.is_tuning() {
+            // Warm-up tries steps that are too long on purpose, so its divergences do not count.
+            self.learn(&transition, observer);
+        } else if let Some(Stop::Divergence(at)) = stop {
+            context.eval_counts.divergences += 1;
+            self.remember_divergence(at);
+        }
+        accepted
+    }
+
+    fn settle(&mut self, state: &State<P>, context: &mut Context) {
+        self.here.at.copy_from_slice(&state.at);
+        self.here.evaluate(context);
+        self.here.log_f = state.log_f;
+    }
+
+    fn outline(&self, _at: &[f64], view: Projection) -> Option<Outline> {
+        self.kernel.outline(&self.here, &self.metric, view)
+    }
+
+    fn divergences(&self) -> &[P] {
+        &self.divergences
+    }
+}
+
+impl<P: Point, K> Adaptation<P, K> {
     /// Where the windows end, in twentieths of the warm-up. The rest of it fits the step to the last scales.
     const WINDOWS: [usize; 3] = [2, 5, 12];
 
-    pub fn new(spec: &Spec, step: &Key, accept: &Key, setting: &Setting) -> Self {
-        let scales: P = units(spec, step, setting);
-        let scatters = vec![Default::default(); scales.len()];
-        Self {
-            gradient: scales.filled(0.0),
-            step: StepSize::new(spec, step, accept),
-            scales,
-            divergences: Vec::new(),
-            scatters,
-        }
-    }
-
-    /// The length of a step along coordinate `i`.
-    #[inline(always)]
-    pub fn stride(&self, i: usize) -> f64 {
-        self.step.value * self.scales[i]
+    /// Tunes the option `step`, unless it is given, towards the rate under `accept`.
+    pub fn new(kernel: K, options: &Options, [step, accept]: [&Key; 2], setting: &Setting) -> Self {
+        let (scales, step): (P, _) = (units(options, step, setting), StepSize::new(options, step, accept));
+        let (here, scatters) = (Position::like(&scales), vec![Default::default(); scales.len()]);
+        Self { kernel, here, metric: Metric { step: step.value, scales }, step, scatters, divergences: Vec::new() }
     }
 
     #[cold]
-    pub fn note_divergence(&mut self, at: Xy) {
-        const REMEMBERED: usize = 24;
-        self.divergences.drain(..self.divergences.len().saturating_sub(REMEMBERED - 1));
-        self.divergences.push(at);
+    fn remember_divergence(&mut self, at: &P) {
+        self.divergences.drain(..self.divergences.len().saturating_sub(DIVERGENCES - 1));
+        self.divergences.push(at.clone());
     }
 
-    /// Finds the slope at a `state` that was set from outside.
-    pub fn settle(&mut self, state: &State<P>, context: &mut Context) {
-        context.gradient(&state.at, &mut self.gradient);
-    }
-
-    /// Follows the chain through the `test` of a proposal that had this `gradient`, and returns the verdict.
     #[inline(always)]
-    pub fn follow(&mut self, test: Test, gradient: &P, state: &State<P>, observer: &mut impl Observer) -> bool {
-        if test.accepted {
-            self.gradient.copy_from_slice(gradient);
-        }
-        let edge = self.step.escape_chance();
-        self.learn(|| if test.log_f_ratio == f64::NEG_INFINITY { edge } else { test.alpha() }, state, observer);
-        test.accepted
+    fn learn(&mut self, transition: &Transition<P>, observer: &mut impl Observer) {
+        let chance = match *transition {
+            // Only a path too short to be useful never meets an edge. This lets up to half of them do so.
+            Transition::Tested(test, _) if test.log_f_ratio == f64::NEG_INFINITY => {
+                (2.0 * self.step.aim - 1.0).max(0.0)
+            }
+            Transition::Tested(test, _) => test.alpha(),
+            Transition::Chosen { chance, .. } => chance,
+        };
+        self.step.learn(|| chance, observer);
+        self.metric.step = self.step.value;
+        self.learn_scales();
     }
 
-    /// Learns from a transition that ended at `state`.
-    #[inline(always)]
-    pub fn learn(&mut self, chance: impl FnOnce() -> f64, state: &State<P>, observer: &mut impl Observer) {
-        if self.step.is_tuning() {
-            self.step.learn(chance, observer);
-            self.learn_scales(&state.at);
-        }
-    }
-
-    fn learn_scales(&mut self, at: &[f64]) {
+    fn learn_scales(&mut self) {
         for (i, [positions, gradients]) in self.scatters.iter_mut().enumerate() {
-            positions.add(at[i]);
-            gradients.add(self.gradient[i]);
+            positions.add(self.here.at[i]);
+            gradients.add(self.here.gradient[i]);
         }
         let StepSize { done, warm_up, .. } = self.step;
         if self.scatters[0][0].count < 10.0 || !Self::WINDOWS.iter().any(|end| done == end * warm_up / 20) {
             return;
         }
         let old_size = self.log_size();
-        for (scale, scatters) in self.scales.iter_mut().zip(&mut self.scatters) {
+        for (scale, scatters) in self.metric.scales.iter_mut().zip(&mut self.scatters) {
             // On a normal target the gradient's deviation is 1/σ. Its geometric mean with the draws'
             // deviation finds σ even before the chain has crossed the target. A flat one has only the draws.
             let [positions, gradients] = std::mem::take(scatters).map(Scatter::deviation);
@@ -176,12 +189,12 @@ impl<P: Point> Geometry<P> {
         }
         // The scales give only the shape. The size stays with the step, whose tuning is not undone.
         let resize = (old_size - self.log_size()).exp();
-        self.scales.iter_mut().for_each(|scale| *scale *= resize);
+        self.metric.scales.iter_mut().for_each(|scale| *scale *= resize);
         self.step.average = DualAverage::from(self.step.average.mean);
     }
 
     fn log_size(&self) -> f64 {
-        self.scales.sum(|i| self.scales[i].ln()) / self.scales.len() as f64
+        self.metric.scales.sum(|i| self.metric.scales[i].ln()) / self.metric.scales.len() as f64
     }
 }
 

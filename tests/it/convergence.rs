@@ -73,7 +73,7 @@ fn every_sampler_runs_in_every_scene_or_says_why_not() {
     for (scene, size) in
         [("swarm", "chains=20"), ("magic", "replicates=3"), ("anneal", "doubling=12"), ("modes", "target=meng")]
     {
-        for sampler in monte::sampler::catalogue() {
+        for sampler in monte::sampler::catalogue().iter() {
             let score = score(scene, &format!("sampler={} {size}", sampler.name));
             match score.start() {
                 Ok(_) => assert!(report(&score, 20).lanes[0].acceptance.is_some(), "{scene} {}", sampler.name),

@@ -60,7 +60,7 @@ pub fn act(story: &Story, phase: f64, slow: bool) -> Act {
     });
     if phase >= MOVED {
         // Drawn simultaneously, the two moves both leave the old point, and neither ends at the new one.
-        if act.here != story.to {
+        if act.here != story.to && story.test().is_none() && matches!(&legs[..], [x, y] if x.from == y.from) {
             act.layers.push(Layer::Path(vec![story.from, story.to], Tone::Reject, Stroke::Dashed));
             act.caption =
                 Some(said(["both were drawn given the old point", "both from the old point", "both from the old"]));

@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     framework::Motion,
     random::Stream,
-    sampler::{self, Setting, Spec},
+    sampler::{self, Projection, Setting, Spec},
     target::Target,
 };
 
@@ -15,7 +15,7 @@ fn at(phase: f64) -> Camera {
 fn stories(spec: &str, target: &str) -> impl Iterator<Item = Story> + use<> {
     let setting = Setting::of(&Target::named(target).unwrap());
     let mut chain = spec.parse::<Spec>().unwrap().chain(&setting, Stream::new(1).rng()).unwrap();
-    std::iter::repeat_with(move || chain.watch())
+    std::iter::repeat_with(move || chain.watch(Projection::FIRST_TWO))
 }
 
 fn specs() -> impl Iterator<Item = &'static str> {

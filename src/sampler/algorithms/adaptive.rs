@@ -3,38 +3,9 @@
 //! Draw n changes the proposal by about 1/n, so the adaptation dies away and the limit is right.
 
 use super::prelude::*;
-use super::random_walk::best_scale;
-
-pub const ADAPTIVE: Entry = Entry {
-    name: "adaptive",
-    about: "A random walk that learns the target's shape",
-    explanation: "Its proposal has the covariance of all its draws so far, so the ellipse grows and tilts to fit \
-        the target. Each draw changes it less than the last, which keeps the limit right.",
-    citation: "Haario, Saksman and Tamminen (2001), Bernoulli 7",
-    keys: &[TIMES, REJECTIONS],
-    knobs: &[TIMES],
-    wordings: |_| {
-        wordings!["a step from here, shaped like the draws so far", "a step of the shape learnt", "a learnt step"]
-    },
-    size: Scaling::Constant.of(TIMES),
-    footprint: |_, dimension| Footprint::kept(Footprint::points(dimension, dimension)),
-    build: build!(adaptive),
-    ..Entry::USUAL
-};
 
 /// The first guess at the covariance counts as this many draws. It keeps the matrix from being singular.
 const PRIOR_DRAWS: u64 = 10;
-
-fn adaptive<P: Point>(spec: &Spec, setting: &Setting) -> Result<Adaptive<P>, Error> {
-    let (dimension, start) = (setting.dimension(), P::of(&setting.start));
-    let mut root = vec![start.filled(0.0); dimension];
-    for (i, column) in root.iter_mut().enumerate() {
-        // Too small a guess grows quickly, whereas too large a one is rejected and teaches nothing.
-        column[i] = 0.3 * setting.spread[i] * (PRIOR_DRAWS as f64).sqrt();
-    }
-    let scale = best_scale(dimension) * spec.number(&TIMES);
-    Ok(Adaptive { scale, count: PRIOR_DRAWS, mean: start.clone(), root, scratch: start })
-}
 
 #[derive(Clone)]
 struct Adaptive<P> {
@@ -81,15 +52,41 @@ impl<P: Point> Kernel for Adaptive<P> {
         for column in &self.root {
             self.scratch.add_scaled(factor * context.rng.normal(), column);
         }
-        observer.note(|| Event::Learnt { draws: self.count - PRIOR_DRAWS });
-        observer.note(|| Event::Proposed { at: xy(&self.scratch), outline: self.outline(&state.at) });
+        observer.note(|_| Event::Learnt { draws: self.count - PRIOR_DRAWS });
         let log_f = context.bounded_log_density(&self.scratch);
-        let test = state.consider(&self.scratch, log_f, 0.0, context, observer);
+        let test = state.accept_or_reject(&self.scratch, log_f, 0.0, context, observer);
         self.learn(&state.at);
         test.accepted
     }
 
-    fn outline(&self, at: &[f64]) -> Option<Outline> {
-        Some(Outline::spanned(at, self.root.iter().map(|column| xy(column).map(|entry| self.factor() * entry))))
+    fn outline(&self, at: &[f64], view: Projection) -> Option<Outline> {
+        let columns = self.root.iter().map(|column| view.vector(at, column).map(|entry| self.factor() * entry));
+        Some(Outline::spanned(view.point(at), columns))
     }
+}
+
+pub const ADAPTIVE: Entry = Entry {
+    about: "A random walk that learns the target's shape",
+    explanation: "Its proposal has the covariance of all its draws so far, so the ellipse grows and tilts to fit \
+        the target. Each draw changes it less than the last, which keeps the limit right.",
+    citation: "Haario, Saksman and Tamminen (2001), Bernoulli 7",
+    keys: &[TIMES, REJECTIONS],
+    knobs: &[TIMES],
+    wordings: Some(|_| {
+        wordings!["a step from here, shaped like the draws so far", "a step of the shape learnt", "a learnt step"]
+    }),
+    size: Scaling::Constant.of(TIMES),
+    footprint: |_, dimension| Footprint::kept(Footprint::points(dimension, dimension)),
+    ..Entry::new("adaptive", build!(adaptive))
+};
+
+fn adaptive<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let (dimension, start) = (setting.dimension(), P::of(&setting.start));
+    let mut root = vec![start.filled(0.0); dimension];
+    for (i, column) in root.iter_mut().enumerate() {
+        // Too small a guess grows quickly, whereas too large a one is rejected and teaches nothing.
+        column[i] = 0.3 * setting.spread[i] * (PRIOR_DRAWS as f64).sqrt();
+    }
+    let scale = Scaling::RandomWalk.best(dimension) * options.number(&TIMES);
+    Ok(Adaptive { scale, count: PRIOR_DRAWS, mean: start.clone(), root, scratch: start }.into())
 }

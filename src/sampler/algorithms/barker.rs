@@ -2,43 +2,11 @@
 
 use super::prelude::*;
 
-const STEP: Key = Key::step(1.2, "the standard deviation of the blind step");
-const ACCEPT: Key = Key::accept(0.574);
-
-pub const BARKER: Entry = Entry {
-    name: "barker",
-    about: "A random step, flipped to favour uphill",
-    explanation: "It draws a normal step and then keeps or flips each coordinate's sign, with odds that favour \
-        uphill. The gradient sets only the direction, so a steep slope cannot throw it far, as it can Langevin.",
-    citation: "Livingstone and Zanella (2022), JRSS B 84",
-    keys: &[STEP, ACCEPT, WARM_UP, HASTINGS, REJECTIONS],
-    knobs: &[STEP],
-    wordings: |_| {
-        wordings![
-            "a normal step whose signs are flipped to favour uphill",
-            "a step flipped towards uphill",
-            "flip towards uphill"
-        ]
-    },
-    size: Scaling::Tuned.of(STEP),
-    build: build!(barker),
-    ..Entry::USUAL
-};
-
-fn barker<P: Point>(spec: &Spec, setting: &Setting) -> Result<Barker<P>, Error> {
-    let (geometry, point) = (Geometry::new(spec, &STEP, &ACCEPT, setting), P::of(&setting.start));
-    let hastings = !spec.errs(&HASTINGS);
-    Ok(Barker { geometry, hastings, blind: point.clone(), proposal: point.clone(), gradient: point })
-}
-
 #[derive(Clone)]
 struct Barker<P> {
-    geometry: Geometry<P>,
     hastings: bool,
     blind: P,
-    proposal: P,
-    /// At the proposal.
-    gradient: P,
+    proposal: Position<P>,
 }
 
 /// The chance of keeping a sign, given the rise in log f that the gradient predicts for it.
@@ -51,37 +19,69 @@ fn log_keep(rise: f64) -> f64 {
     rise.min(0.0) - (1.0 + (-rise.abs()).exp()).ln()
 }
 
-impl<P: Point> Kernel for Barker<P> {
-    type Point = P;
-
-    fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
-        let slope = &self.geometry.gradient;
-        self.blind.set(|i| self.geometry.stride(i) * context.rng.normal());
-        self.proposal.set(|i| {
-            let kept = context.rng.uniform() < keep(self.blind[i] * slope[i]);
-            state.at[i] + if kept { self.blind[i] } else { -self.blind[i] }
+impl<P: Point> GradientKernel<P> for Barker<P> {
+    #[inline(always)]
+    fn transition(
+        &mut self,
+        here: &mut Position<P>,
+        metric: &Metric<P>,
+        context: &mut Context,
+        observer: &mut impl Observer,
+    ) -> Transition<P> {
+        let Self { blind, proposal: there, .. } = self;
+        blind.set(|i| metric.stride(i) * context.rng.normal());
+        there.at.set(|i| {
+            let kept = context.rng.uniform() < keep(blind[i] * here.gradient[i]);
+            here.at[i] + if kept { blind[i] } else { -blind[i] }
         });
-        observer.note(|| {
-            let (from, blind, uphill) = (xy(&state.at), xy(&self.blind), xy(slope));
-            let drawn = [0, 1].map(|i| from[i] + blind[i]);
-            Event::Flipped { drawn, uphill, chances: [0, 1].map(|i| keep(blind[i] * uphill[i])) }
-        });
-        observer.note(|| Event::Proposed { at: xy(&self.proposal), outline: self.outline(&state.at) });
-        let log_f = context.gradient(&self.proposal, &mut self.gradient);
+        observer.note(|view| flipped(here, blind, view));
+        there.evaluate(context);
         // The normal factors are the same both ways, which leaves the chances of the signs.
-        let signs = slope.sum(|i| {
-            let jump = self.proposal[i] - state.at[i];
-            log_keep(-jump * self.gradient[i]) - log_keep(jump * slope[i])
+        let signs = blind.sum(|i| {
+            let jump = there.at[i] - here.at[i];
+            log_keep(-jump * there.gradient[i]) - log_keep(jump * here.gradient[i])
         });
-        let test = state.consider(&self.proposal, log_f, if self.hastings { signs } else { 0.0 }, context, observer);
-        self.geometry.follow(test, &self.gradient, state, observer)
+        let log_q_ratio = if self.hastings { signs } else { 0.0 };
+        Transition::Tested(here.accept_or_reject(there, log_q_ratio, context, observer), None)
     }
 
-    fn settle(&mut self, state: &State<P>, context: &mut Context) {
-        self.geometry.settle(state, context);
+    fn outline(&self, here: &Position<P>, metric: &Metric<P>, view: Projection) -> Option<Outline> {
+        Some(view.upright(&here.at, |i| metric.stride(i)))
     }
+}
 
-    fn outline(&self, at: &[f64]) -> Option<Outline> {
-        Some(Outline::upright(at, &xy(&self.geometry.scales).map(|scale| scale * self.geometry.step.value())))
-    }
+/// The event of a `blind` step. A quantity that mixes coordinates has no one sign to keep, so there is none to tell.
+fn flipped<P: Point>(here: &Position<P>, blind: &P, view: Projection) -> Option<Event> {
+    let coordinates = view.coordinates(&here.at)?;
+    let (steps, slopes) = (coordinates.point(blind), coordinates.point(&here.gradient));
+    let drawn: Vec<f64> = here.at.iter().zip(blind.iter()).map(|(x, step)| x + step).collect();
+    let chances = [0, 1].map(|axis| keep(steps[axis] * slopes[axis]));
+    Some(Event::Flipped { drawn: view.point(&drawn), uphill: view.vector(&here.at, &here.gradient), chances })
+}
+
+const STEP: Key = Key::step(1.2, "the standard deviation of the blind step");
+const ACCEPT: Key = Key::accept(0.574);
+
+pub const BARKER: Entry = Entry {
+    about: "A random step, flipped to favour uphill",
+    explanation: "It draws a normal step and then keeps or flips each coordinate's sign, with odds that favour \
+        uphill. The gradient sets only the direction, so a steep slope cannot throw it far, as it can Langevin.",
+    citation: "Livingstone and Zanella (2022), JRSS B 84",
+    keys: &[STEP, ACCEPT, WARM_UP, HASTINGS, REJECTIONS],
+    knobs: &[STEP],
+    wordings: Some(|_| {
+        wordings![
+            "a normal step whose signs are flipped to favour uphill",
+            "a step flipped towards uphill",
+            "flip towards uphill"
+        ]
+    }),
+    size: Scaling::Tuned.of(STEP),
+    ..Entry::new("barker", build!(barker))
+};
+
+fn barker<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let (blind, proposal) = (P::of(&setting.start), Position::like(&setting.start));
+    let kernel = Barker { hastings: !options.errs(&HASTINGS), blind, proposal };
+    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], setting).into())
 }

@@ -3,40 +3,11 @@
 //! The archive takes states ever more rarely, so its size is bounded and the adaptation dies away.
 
 use super::prelude::*;
-use super::random_walk::best_scale;
-
-pub const DE: Entry = Entry {
-    name: "de",
-    about: "Differential evolution: steps copied from an archive of past states",
-    explanation: "It steps along the difference between two of its own past states, so its proposals take the \
-        target's size and shape. One in ten uses the whole difference, which can carry it from mode to mode.",
-    citation: "ter Braak and Vrugt (2008), Stat. Comput. 18",
-    keys: &[TIMES, REJECTIONS],
-    knobs: &[TIMES],
-    memory: Memory::Large,
-    wordings: |_| {
-        wordings!["a step along the difference of two past states", "a difference of past states", "a past difference"]
-    },
-    size: Scaling::Constant.of(TIMES),
-    footprint: |_, dimension| {
-        let archive = Footprint::points(256.max(20 * dimension), dimension);
-        Footprint { kept: 2 * archive, scratch: archive }
-    },
-    build: build!(differential),
-    ..Entry::USUAL
-};
 
 /// The share of steps that use the whole difference.
 const LEAPS: f64 = 0.1;
 /// The size, in spreads, of the noise that lets the chain reach every point.
 const BLUR: f64 = 1e-3;
-
-fn differential<P: Point>(spec: &Spec, setting: &Setting) -> Result<Differential<P>, Error> {
-    let (centre, spread) = (P::of(&setting.centre), P::of(&setting.spread));
-    // A difference of two draws has twice their variance.
-    let factor = spec.number(&TIMES) * best_scale(2 * setting.dimension());
-    Ok(Differential { archive: Vec::new(), interval: 10, waited: 0, factor, proposal: centre.clone(), centre, spread })
-}
 
 #[derive(Clone)]
 struct Differential<P> {
@@ -76,14 +47,13 @@ impl<P: Point> Kernel for Differential<P> {
         let factor = if context.rng.uniform() < LEAPS { 1.0 } else { self.factor };
         self.proposal
             .set(|i| state.at[i] + factor * (head[i] - tail[i]) + BLUR * self.spread[i] * context.rng.normal());
-        observer.note(|| {
-            let archive = self.archive.iter().map(|point| xy(point)).collect();
-            Event::Differenced { archive, pair: [xy(tail), xy(head)], factor }
+        observer.note(|view| {
+            let archive = self.archive.iter().map(|point| view.point(point)).collect();
+            Event::Differenced { archive, pair: [view.point(tail), view.point(head)], factor }
         });
-        observer.note(|| Event::Proposed { at: xy(&self.proposal), outline: None });
         // The same pair in the other order steps back, so the q ratio is 1.
         let log_f = context.bounded_log_density(&self.proposal);
-        let test = state.consider(&self.proposal, log_f, 0.0, context, observer);
+        let test = state.accept_or_reject(&self.proposal, log_f, 0.0, context, observer);
         self.remember(&state.at);
         test.accepted
     }
@@ -95,4 +65,31 @@ impl<P: Point> Kernel for Differential<P> {
             self.archive.push(self.proposal.clone());
         }
     }
+}
+
+pub const DE: Entry = Entry {
+    about: "Differential evolution: steps copied from an archive of past states",
+    explanation: "It steps along the difference between two of its own past states, so its proposals take the \
+        target's size and shape. One in ten uses the whole difference, which can carry it from mode to mode.",
+    citation: "ter Braak and Vrugt (2008), Stat. Comput. 18",
+    keys: &[TIMES, REJECTIONS],
+    knobs: &[TIMES],
+    memory: Memory::Large,
+    wordings: Some(|_| {
+        wordings!["a step along the difference of two past states", "a difference of past states", "a past difference"]
+    }),
+    size: Scaling::Constant.of(TIMES),
+    footprint: |_, dimension| {
+        let archive = Footprint::points(256.max(20 * dimension), dimension);
+        Footprint { kept: 2 * archive, scratch: archive }
+    },
+    ..Entry::new("de", build!(differential))
+};
+
+fn differential<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let (centre, spread) = (P::of(&setting.centre), P::of(&setting.spread));
+    // A difference of two draws has twice their variance.
+    let factor = options.number(&TIMES) * Scaling::RandomWalk.best(2 * setting.dimension());
+    Ok(Differential { archive: Vec::new(), interval: 10, waited: 0, factor, proposal: centre.clone(), centre, spread }
+        .into())
 }

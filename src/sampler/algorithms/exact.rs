@@ -5,29 +5,6 @@ use std::marker::PhantomData;
 use super::prelude::*;
 use crate::random::Stream;
 
-pub const EXACT: Entry = Entry {
-    name: "exact",
-    about: "Independent draws from the target, as a yardstick",
-    explanation: "Each draw comes straight from the target and forgets the last, so every draw is worth one. \
-        Only special densities allow it, which is why Markov chains are needed.",
-    citation: "Devroye (1986), Non-Uniform Random Variate Generation",
-    keys: &[],
-    knobs: &[],
-    rejects: false,
-    memory: Memory::None,
-    wordings: |_| wordings!["independent draws from the target itself", "independent draws"],
-    family: Family::Independent,
-    build: build!(exact),
-    ..Entry::USUAL
-};
-
-fn exact<P: Point>(spec: &Spec, setting: &Setting) -> Result<Exact<P>, Error> {
-    match setting.density.draw(&mut Stream::new(0).rng(), &mut setting.start.clone()) {
-        Some(()) => Ok(Exact(PhantomData)),
-        None => Err(spec.unsuited("knows no way to draw from this density directly; try slice or nuts")),
-    }
-}
-
 #[derive(Clone)]
 struct Exact<P>(PhantomData<P>);
 
@@ -38,5 +15,24 @@ impl<P: Point> Kernel for Exact<P> {
         context.eval_counts.densities += 1;
         state.log_f = f64::NAN;
         context.density.draw(&mut context.rng, &mut state.at).is_some()
+    }
+}
+
+pub const EXACT: Entry = Entry {
+    about: "Independent draws from the target, as a yardstick",
+    explanation: "Each draw comes straight from the target and forgets the last, so every draw is worth one. \
+        Only special densities allow it, which is why Markov chains are needed.",
+    citation: "Devroye (1986), Non-Uniform Random Variate Generation",
+    rejects: false,
+    memory: Memory::None,
+    wordings: Some(|_| wordings!["independent draws from the target itself", "independent draws"]),
+    family: Family::Independent,
+    ..Entry::new("exact", build!(exact))
+};
+
+fn exact<P: Point>(_: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    match setting.density.draw(&mut Stream::new(0).rng(), &mut setting.start.clone()) {
+        Some(()) => Ok(Exact::<P>(PhantomData).into()),
+        None => Err("knows no way to draw from this density directly; try slice or nuts".into()),
     }
 }

@@ -6,37 +6,6 @@ use super::prelude::*;
 use super::slice::{WIDTHS, slice_move};
 use crate::random::Stream;
 
-const UPDATE: Key = Key::mistake("update", ["sequential", "simultaneous"], "y is drawn given the old x, not the new");
-
-pub const GIBBS: Entry = Entry {
-    name: "gibbs",
-    about: "Each coordinate in turn, from its law given the others",
-    explanation: "It draws x given y and then y given the new x, so every move is an L and none is rejected. \
-        Where those laws are not known it makes a slice move along each axis, which keeps the target exact.",
-    citation: "Geman and Geman (1984), IEEE Trans. PAMI 6; Gelfand and Smith (1990), JASA 85",
-    keys: &[UPDATE],
-    knobs: &[],
-    rejects: false,
-    memory: Memory::None,
-    wordings: |spec| match spec.errs(&UPDATE) {
-        false => {
-            wordings!["x given y, then y given x, each drawn exactly", "x given y, then y given x", "x | y, then y | x"]
-        }
-        true => wordings!["x given the old y, and y given the old x", "x | old y, y | old x", "both at once"],
-    },
-
-    build: build!(gibbs),
-    ..Entry::USUAL
-};
-
-fn gibbs<P: Point>(spec: &Spec, setting: &Setting) -> Result<Gibbs<P>, Error> {
-    let known = |axis| setting.density.draw_conditional(axis, &setting.start, &mut Stream::new(0).rng()).is_some();
-    let mut widths = P::of(&setting.spread);
-    widths.set(|i| WIDTHS * setting.spread[i]);
-    let all_known = (0..setting.dimension()).all(known);
-    Ok(Gibbs { simultaneous: spec.errs(&UPDATE), all_known, next: widths.clone(), widths })
-}
-
 #[derive(Clone)]
 struct Gibbs<P> {
     simultaneous: bool,
@@ -51,9 +20,11 @@ impl<P: Point> Gibbs<P> {
     fn redraw(&self, axis: usize, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) {
         if let Some(value) = context.density.draw_conditional(axis, &state.at, &mut context.rng) {
             context.eval_counts.densities += 1;
-            let from = xy(&state.at);
+            observer.note(|view| {
+                let (from, to) = (view.point(&state.at), view.moved(&state.at, axis, value));
+                Event::Conditional { axis: view.axis(&state.at, axis), from, to }
+            });
             (state.at[axis], state.log_f) = (value, f64::NAN);
-            observer.note(|| Event::Conditional { axis, from, to: xy(&state.at) });
         } else {
             if state.log_f.is_nan() {
                 state.log_f = context.log_density(&state.at);
@@ -95,4 +66,31 @@ impl<P: Point> Kernel for Gibbs<P> {
             ]
         })
     }
+}
+
+const UPDATE: Key = Key::mistake("update", ["sequential", "simultaneous"], "y is drawn given the old x, not the new");
+
+pub const GIBBS: Entry = Entry {
+    about: "Each coordinate in turn, from its law given the others",
+    explanation: "It draws x given y and then y given the new x, so every move is an L and none is rejected. \
+        Where those laws are not known it makes a slice move along each axis, which keeps the target exact.",
+    citation: "Geman and Geman (1984), IEEE Trans. PAMI 6; Gelfand and Smith (1990), JASA 85",
+    keys: &[UPDATE],
+    rejects: false,
+    memory: Memory::None,
+    wordings: Some(|options| match options.errs(&UPDATE) {
+        false => {
+            wordings!["x given y, then y given x, each drawn exactly", "x given y, then y given x", "x | y, then y | x"]
+        }
+        true => wordings!["x given the old y, and y given the old x", "x | old y, y | old x", "both at once"],
+    }),
+    ..Entry::new("gibbs", build!(gibbs))
+};
+
+fn gibbs<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let known = |axis| setting.density.draw_conditional(axis, &setting.start, &mut Stream::new(0).rng()).is_some();
+    let mut widths = P::of(&setting.spread);
+    widths.set(|i| WIDTHS * setting.spread[i]);
+    let all_known = (0..setting.dimension()).all(known);
+    Ok(Gibbs { simultaneous: options.errs(&UPDATE), all_known, next: widths.clone(), widths }.into())
 }

@@ -9,42 +9,6 @@ use nalgebra::{DMatrix, SymmetricEigen};
 
 use super::prelude::*;
 
-const STEP: Key = Key::step(1.2, "the proposal's greatest standard deviation");
-const ACCEPT: Key = Key::accept(0.5);
-
-pub const H2MC: Entry = Entry {
-    name: "h2mc",
-    about: "A proposal shaped by the local curvature",
-    explanation: "It fits a quadratic to log f where it stands, and proposes from the ellipse that Hamiltonian \
-        motion on that quadratic would reach. The ellipse turns with the target, at the cost of a Hessian a step.",
-    citation: "Li, Lehtinen, Ramamoorthi, Jakob and Durand (2015), ACM Trans. Graph. 34",
-    keys: &[STEP, ACCEPT, WARM_UP, HASTINGS, REJECTIONS],
-    knobs: &[STEP],
-    memory: Memory::Large,
-    wordings: |_| {
-        wordings![
-            "a normal step shaped by the gradient and Hessian here",
-            "a step shaped by the Hessian",
-            "Hessian's ellipse"
-        ]
-    },
-    size: Scaling::Tuned.of(STEP),
-    // Two fits are kept, and making one takes the Hessian and its eigenvectors.
-    footprint: |_, dimension| Footprint {
-        kept: Footprint::points(3 * dimension, dimension),
-        scratch: Footprint::points(3 * dimension + 8, dimension),
-    },
-    build: build!(h2mc),
-    ..Entry::USUAL
-};
-
-fn h2mc<P: Point>(spec: &Spec, setting: &Setting) -> Result<H2mc<P>, Error> {
-    let units: P = units(spec, &STEP, setting);
-    let fit = vec![Axis { direction: units.clone(), slope: 0.0, curvature: 0.0 }; units.len()];
-    let (step, hastings) = (StepSize::new(spec, &STEP, &ACCEPT), !spec.errs(&HASTINGS));
-    Ok(H2mc { step, hastings, here: fit.clone(), there: fit, proposal: units.clone(), units })
-}
-
 #[derive(Clone)]
 struct H2mc<P> {
     step: StepSize,
@@ -134,8 +98,7 @@ impl<P: Point> Kernel for H2mc<P> {
             let (mean, deviation) = axis.law(self.step.value());
             Self::slide(&mut self.proposal, axis, mean + deviation * context.rng.normal(), &self.units);
         }
-        observer.note(|| Event::Fitted { hill: self.here.iter().all(|axis| axis.curvature < 0.0) });
-        observer.note(|| Event::Proposed { at: xy(&self.proposal), outline: self.outline(&state.at) });
+        observer.note(|_| Event::Fitted { hill: self.here.iter().all(|axis| axis.curvature < 0.0) });
         let log_f = fit(&mut self.there, &self.proposal, &self.units, context);
         let log_q_ratio = match self.hastings && log_f > f64::NEG_INFINITY {
             true => {
@@ -143,7 +106,7 @@ impl<P: Point> Kernel for H2mc<P> {
             }
             false => 0.0,
         };
-        let test = state.consider(&self.proposal, log_f, log_q_ratio, context, observer);
+        let test = state.accept_or_reject(&self.proposal, log_f, log_q_ratio, context, observer);
         if test.accepted {
             std::mem::swap(&mut self.here, &mut self.there);
         }
@@ -155,14 +118,48 @@ impl<P: Point> Kernel for H2mc<P> {
         fit(&mut self.here, &state.at, &self.units, context);
     }
 
-    fn outline(&self, at: &[f64]) -> Option<Outline> {
+    fn outline(&self, at: &[f64], view: Projection) -> Option<Outline> {
         let (mut centre, mut columns) = (at.to_vec(), Vec::new());
         for axis in &self.here {
             let ((mean, deviation), mut column) = (axis.law(self.step.value()), self.units.filled(0.0));
             Self::slide(&mut centre, axis, mean, &self.units);
             Self::slide(&mut column, axis, deviation, &self.units);
-            columns.push(xy(&column));
+            columns.push(column);
         }
-        Some(Outline::spanned(&centre, columns))
+        Some(Outline::spanned(view.point(&centre), columns.iter().map(|column| view.vector(&centre, column))))
     }
+}
+
+const STEP: Key = Key::step(1.2, "the proposal's greatest standard deviation");
+const ACCEPT: Key = Key::accept(0.5);
+
+pub const H2MC: Entry = Entry {
+    about: "A proposal shaped by the local curvature",
+    explanation: "It fits a quadratic to log f where it stands, and proposes from the ellipse that Hamiltonian \
+        motion on that quadratic would reach. The ellipse turns with the target, at the cost of a Hessian a step.",
+    citation: "Li, Lehtinen, Ramamoorthi, Jakob and Durand (2015), ACM Trans. Graph. 34",
+    keys: &[STEP, ACCEPT, WARM_UP, HASTINGS, REJECTIONS],
+    knobs: &[STEP],
+    memory: Memory::Large,
+    wordings: Some(|_| {
+        wordings![
+            "a normal step shaped by the gradient and Hessian here",
+            "a step shaped by the Hessian",
+            "Hessian's ellipse"
+        ]
+    }),
+    size: Scaling::Tuned.of(STEP),
+    // Two fits are kept, and making one takes the Hessian and its eigenvectors.
+    footprint: |_, dimension| Footprint {
+        kept: Footprint::points(3 * dimension, dimension),
+        scratch: Footprint::points(3 * dimension + 8, dimension),
+    },
+    ..Entry::new("h2mc", build!(h2mc))
+};
+
+fn h2mc<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let units: P = units(options, &STEP, setting);
+    let fit = vec![Axis { direction: units.clone(), slope: 0.0, curvature: 0.0 }; units.len()];
+    let (step, hastings) = (StepSize::new(options, &STEP, &ACCEPT), !options.errs(&HASTINGS));
+    Ok(H2mc { step, hastings, here: fit.clone(), there: fit, proposal: units.clone(), units }.into())
 }

@@ -1,8 +1,71 @@
 //! Hamiltonian Monte Carlo: flick a particle, simulate it for a while, and propose where it ends.
 
 use super::prelude::*;
-use crate::random::Rng;
-use crate::sampler::hamiltonian::Particle;
+
+#[derive(Clone)]
+struct Hmc<P> {
+    steps: isize,
+    jitter: f64,
+    /// The particle, and room for it a step earlier.
+    particles: [Particle<P>; 2],
+}
+
+impl<P: Point> GradientKernel<P> for Hmc<P> {
+    #[inline(always)]
+    fn transition(
+        &mut self,
+        here: &mut Position<P>,
+        metric: &Metric<P>,
+        context: &mut Context,
+        observer: &mut impl Observer,
+    ) -> Transition<P> {
+        let (step, scales) = (jittered(metric.step, self.jitter, &mut context.rng), &metric.scales);
+
+        // Draw a momentum.
+        let start = &mut self.particles[0];
+        start.draw_momentum(here, &mut context.rng);
+        observer.note(|view| Event::Launched { velocity: start.velocity(scales, view), step, steady: false });
+        let kinetic = start.kinetic;
+
+        // Follow the trajectory.
+        let (end, stop) = self.trajectory(step, scales, context, observer);
+
+        // Flip the momentum, so that the same move would lead back. The energy is unchanged.
+        end.flip_momentum();
+
+        // Test, with chance min(1, exp(−ΔH)): the f ratio is the potential's part, and the kinetic part is the q ratio.
+        let log_q_ratio = if stop.is_none() { -(end.kinetic - kinetic) } else { f64::NEG_INFINITY };
+        Transition::Tested(here.accept_or_reject(&mut end.position, log_q_ratio, context, observer), stop)
+    }
+}
+
+impl<P: Point> Hmc<P> {
+    /// Takes the particle through all its steps, unless it must stop, and gives it where it ends.
+    #[inline(always)]
+    fn trajectory(
+        &mut self,
+        step: f64,
+        scales: &P,
+        context: &mut Context,
+        observer: &mut impl Observer,
+    ) -> (&mut Particle<P>, Option<Stop<P>>) {
+        let [mut now, mut last] = self.particles.each_mut();
+        let energy = now.energy();
+        for time in 1..=self.steps {
+            std::mem::swap(&mut now, &mut last);
+            now.leapfrog(last, step, scales, context);
+            if let Err(stop) = now.energy_error(energy, &last.position.at, time, observer) {
+                return (now, Some(stop));
+            }
+        }
+        (now, None)
+    }
+}
+
+/// A step for one path. If it never varied, a path could always come full circle and go nowhere.
+pub fn jittered(step: f64, jitter: f64, rng: &mut Rng) -> f64 {
+    step * (1.0 - jitter * rng.uniform())
+}
 
 const STEP: Key = Key::step(0.25, "ε, the time of one leapfrog step");
 const STEPS: Key = Key::count("steps", 12, [1, 1000], "leapfrog steps in a path");
@@ -11,69 +74,27 @@ pub const JITTER: Key =
     Key::number("jitter", 0.5, [0.0, 1.0], "each path's step is shortened at random by up to this share");
 
 pub const HMC: Entry = Entry {
-    name: "hmc",
     about: "Hamiltonian Monte Carlo: a simulated slide across the target",
     explanation: "It gives a particle a random momentum and simulates it sliding on the surface −log f. \
         Exact motion would keep its energy, so even a long path is accepted unless the simulation has gone astray.",
     citation: "Duane, Kennedy, Pendleton and Roweth (1987), Phys. Lett. B 195; Neal (2011), Handbook of MCMC",
     keys: &[STEP, STEPS, JITTER, ACCEPT, WARM_UP, REJECTIONS],
     knobs: &[STEP],
-    wordings: |spec| {
-        let steps = spec.count(&STEPS);
+    wordings: Some(|options| {
+        let steps = options.count(&STEPS);
         wordings![
             "a random push, then a slide of {steps} leapfrog steps",
             "a push, then {steps} leapfrogs",
             "{steps} leapfrogs"
         ]
-    },
+    }),
     size: Scaling::Tuned.of(STEP),
-    build: build!(hmc),
-    ..Entry::USUAL
+    footprint: |_, dimension| Footprint::kept(divergence_bytes(dimension)),
+    ..Entry::new("hmc", build!(hmc))
 };
 
-fn hmc<P: Point>(spec: &Spec, setting: &Setting) -> Result<Hmc<P>, Error> {
-    let geometry = Geometry::new(spec, &STEP, &ACCEPT, setting);
-    let particles = [(); 2].map(|()| Particle::like(&geometry.scales));
-    Ok(Hmc { geometry, steps: spec.count(&STEPS) as isize, jitter: spec.number(&JITTER), particles })
-}
-
-/// A step for one path. If it never varied, a path could always come full circle and go nowhere.
-pub fn jittered(step: &StepSize, jitter: f64, rng: &mut Rng) -> f64 {
-    step.value() * (1.0 - jitter * rng.uniform())
-}
-
-#[derive(Clone)]
-struct Hmc<P> {
-    geometry: Geometry<P>,
-    steps: isize,
-    jitter: f64,
-    particles: [Particle<P>; 2],
-}
-
-impl<P: Point> Kernel for Hmc<P> {
-    type Point = P;
-
-    fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
-        let step = jittered(&self.geometry.step, self.jitter, &mut context.rng);
-        let [now, before] = &mut self.particles;
-        let (mut now, mut before) = (now, before);
-        now.launch(state, &self.geometry, context);
-        observer.note(|| now.launched(&self.geometry.scales, step, false));
-        let (energy, kinetic) = (now.energy(), now.kinetic);
-        let completed = (1..=self.steps).all(|time| {
-            std::mem::swap(&mut now, &mut before);
-            now.leapfrog(before, step, &self.geometry.scales, context);
-            now.arrives(&before.at, time, now.energy() - energy, &mut self.geometry, context, observer)
-        });
-        let gain = if completed { now.kinetic - kinetic } else { f64::INFINITY };
-        now.conclude(gain, state, &mut self.geometry, context, observer)
-    }
-
-    fn divergences(&self) -> &[Xy] {
-        &self.geometry.divergences
-    }
-
-    fn settle(&mut self, state: &State<P>, context: &mut Context) {
-        self.geometry.settle(state, context);
-    }
+fn hmc<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let particles = [(); 2].map(|()| Particle::<P>::like(&setting.start));
+    let kernel = Hmc { steps: options.count(&STEPS) as isize, jitter: options.number(&JITTER), particles };
+    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], setting).into())
 }

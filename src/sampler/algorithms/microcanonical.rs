@@ -4,46 +4,15 @@ use std::f64::consts::LN_2;
 
 use super::hmc::{JITTER, jittered};
 use super::prelude::*;
-use crate::sampler::hamiltonian::Particle;
-
-const STEP: Key = Key::step(0.25, "ε, the length of one step");
-const STEPS: Key = Key::count("steps", 12, [1, 1000], "steps in a path");
-const ACCEPT: Key = Key::accept(0.9);
-
-pub const MICROCANONICAL: Entry = Entry {
-    name: "microcanonical",
-    about: "A particle at constant speed, steered by the gradient",
-    explanation: "Its particle sets off in a random direction and never changes speed: the gradient only bends \
-        its path towards uphill. A Metropolis test of the energy error makes it exact.",
-    citation: "Robnik, Cohn-Gordon and Seljak (2025), Metropolis Adjusted Microcanonical Hamiltonian Monte Carlo",
-    keys: &[STEP, STEPS, JITTER, ACCEPT, WARM_UP, REJECTIONS],
-    knobs: &[STEP],
-    wordings: |spec| {
-        let steps = spec.count(&STEPS);
-        wordings![
-            "{steps} steps at constant speed, steered by the gradient",
-            "{steps} steps at constant speed",
-            "constant speed"
-        ]
-    },
-    size: Scaling::Tuned.of(STEP),
-    build: build!(microcanonical),
-    ..Entry::USUAL
-};
-
-fn microcanonical<P: Point>(spec: &Spec, setting: &Setting) -> Result<Microcanonical<P>, Error> {
-    let geometry = Geometry::new(spec, &STEP, &ACCEPT, setting);
-    let particle = Particle::like(&geometry.scales);
-    Ok(Microcanonical { geometry, steps: spec.count(&STEPS) as isize, jitter: spec.number(&JITTER), particle })
-}
 
 #[derive(Clone)]
 struct Microcanonical<P> {
-    geometry: Geometry<P>,
     steps: isize,
     jitter: f64,
-    /// Its momentum is a unit vector, and its kinetic energy is what it has gained since launch.
+    /// Its momentum is a unit vector, and its kinetic energy is what it has gained along the path.
     particle: Particle<P>,
+    /// Where it was a step earlier.
+    last: P,
 }
 
 /// Turns the particle's direction u towards uphill for a `time`, by the exact solution of
@@ -51,7 +20,7 @@ struct Microcanonical<P> {
 ///
 /// The turn squeezes the sphere of directions. Minus the log of its Jacobian plays the part of kinetic energy.
 fn steer<P: Point>(particle: &mut Particle<P>, time: f64, scales: &P) {
-    let Particle { momentum: direction, gradient, .. } = particle;
+    let Particle { momentum: direction, position: Position { gradient, .. }, .. } = particle;
     let steepness = scales.sum(|i| (scales[i] * gradient[i]).powi(2)).sqrt();
     let freedom = (scales.len() - 1) as f64;
     if steepness == 0.0 || freedom == 0.0 {
@@ -75,36 +44,63 @@ fn normalise(vector: &mut impl Point) {
     vector.iter_mut().for_each(|entry| *entry *= shrink);
 }
 
-impl<P: Point> Kernel for Microcanonical<P> {
-    type Point = P;
-
-    fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
-        let step = jittered(&self.geometry.step, self.jitter, &mut context.rng);
-        let particle = &mut self.particle;
-        particle.launch(state, &self.geometry, context);
+impl<P: Point> GradientKernel<P> for Microcanonical<P> {
+    #[inline(always)]
+    fn transition(
+        &mut self,
+        here: &mut Position<P>,
+        metric: &Metric<P>,
+        context: &mut Context,
+        observer: &mut impl Observer,
+    ) -> Transition<P> {
+        let (step, scales) = (jittered(metric.step, self.jitter, &mut context.rng), &metric.scales);
+        let Self { particle, last, .. } = self;
+        particle.draw_momentum(here, &mut context.rng);
         normalise(&mut particle.momentum);
         particle.kinetic = 0.0;
-        observer.note(|| particle.launched(&self.geometry.scales, step, true));
+        observer.note(|view| Event::Launched { velocity: particle.velocity(scales, view), step, steady: true });
         let energy = particle.energy();
-        let completed = (1..=self.steps).all(|time| {
-            let (from, scales) = (xy(&particle.at), &self.geometry.scales);
+        let path = (1..=self.steps).try_for_each(|time| {
             steer(particle, 0.5 * step, scales);
-            for i in 0..scales.len() {
-                particle.at[i] += step * scales[i] * particle.momentum[i];
-            }
-            particle.log_f = context.gradient(&particle.at, &mut particle.gradient);
+            std::mem::swap(last, &mut particle.position.at);
+            particle.position.at.set(|i| last[i] + step * scales[i] * particle.momentum[i]);
+            particle.position.evaluate(context);
             steer(particle, 0.5 * step, scales);
-            particle.arrives(&from, time, particle.energy() - energy, &mut self.geometry, context, observer)
+            particle.energy_error(energy, last, time, observer).map(drop)
         });
-        let gain = if completed && particle.kinetic.is_finite() { particle.kinetic } else { f64::INFINITY };
-        particle.conclude(gain, state, &mut self.geometry, context, observer)
+        let log_q_ratio =
+            if path.is_ok() && particle.kinetic.is_finite() { -particle.kinetic } else { f64::NEG_INFINITY };
+        Transition::Tested(here.accept_or_reject(&mut particle.position, log_q_ratio, context, observer), path.err())
     }
+}
 
-    fn divergences(&self) -> &[Xy] {
-        &self.geometry.divergences
-    }
+const STEP: Key = Key::step(0.25, "ε, the length of one step");
+const STEPS: Key = Key::count("steps", 12, [1, 1000], "steps in a path");
+const ACCEPT: Key = Key::accept(0.9);
 
-    fn settle(&mut self, state: &State<P>, context: &mut Context) {
-        self.geometry.settle(state, context);
-    }
+pub const MICROCANONICAL: Entry = Entry {
+    about: "A particle at constant speed, steered by the gradient",
+    explanation: "Its particle sets off in a random direction and never changes speed: the gradient only bends \
+        its path towards uphill. A Metropolis test of the energy error makes it exact.",
+    citation: "Robnik, Cohn-Gordon and Seljak (2025), Metropolis Adjusted Microcanonical Hamiltonian Monte Carlo",
+    keys: &[STEP, STEPS, JITTER, ACCEPT, WARM_UP, REJECTIONS],
+    knobs: &[STEP],
+    wordings: Some(|options| {
+        let steps = options.count(&STEPS);
+        wordings![
+            "{steps} steps at constant speed, steered by the gradient",
+            "{steps} steps at constant speed",
+            "constant speed"
+        ]
+    }),
+    size: Scaling::Tuned.of(STEP),
+    footprint: |_, dimension| Footprint::kept(divergence_bytes(dimension)),
+    ..Entry::new("microcanonical", build!(microcanonical))
+};
+
+fn microcanonical<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let (particle, last) = (Particle::like(&setting.start), P::of(&setting.start));
+    let kernel =
+        Microcanonical { steps: options.count(&STEPS) as isize, jitter: options.number(&JITTER), particle, last };
+    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], setting).into())
 }

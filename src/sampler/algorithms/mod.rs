@@ -1,4 +1,6 @@
 //! The algorithms. A line in [`catalogue`] makes one listed, pickable and tested.
+//!
+//! Each file has the algorithm first, and then its options and its entry.
 
 mod adaptive;
 mod barker;
@@ -9,22 +11,26 @@ mod h2mc;
 mod hmc;
 mod independence;
 mod mala;
+mod meng;
 mod microcanonical;
 mod nuts;
+mod path;
 mod random_walk;
+mod redrawing;
 mod slice;
 mod stretch;
 mod tempering;
 mod within_gibbs;
 
 use super::Entry;
+use crate::names::Catalogue;
 
-/// Every sampler, in the order in which they are taught.
-pub fn catalogue() -> &'static [Entry] {
-    static CATALOGUE: &[Entry] = &[
-        independence::UGLY,
-        random_walk::BAD,
-        random_walk::GOOD,
+/// Every sampler, in the order in which they are taught, and then any that a program has added.
+pub fn catalogue() -> &'static Catalogue<Entry> {
+    static BUILT_IN: &[Entry] = &[
+        meng::UGLY,
+        meng::BAD,
+        meng::GOOD,
         random_walk::RWM,
         independence::INDEPENDENCE,
         gibbs::GIBBS,
@@ -42,19 +48,21 @@ pub fn catalogue() -> &'static [Entry] {
         stretch::STRETCH,
         tempering::TEMPERING,
     ];
-    CATALOGUE
+    static CATALOGUE: Catalogue<Entry> = Catalogue::new("sampler", BUILT_IN, |entry| entry.name);
+    &CATALOGUE
 }
 
 /// What nearly every algorithm needs.
 mod prelude {
-    pub(super) use crate::geometry::Xy;
     pub(super) use crate::random::Rng;
-    pub(super) use crate::sampler::batched::{Offers, Proposer};
-    pub(super) use crate::sampler::entry::{Entry, Family, Footprint, Memory, Scaling, build, wordings};
-    pub(super) use crate::sampler::kernel::{Context, Kernel, State};
+    pub(super) use crate::sampler::batched::BatchProposal;
+    pub(super) use crate::sampler::entry::{build, wordings};
+    pub(super) use crate::sampler::hamiltonian::*;
+    pub(super) use crate::sampler::metropolis::Proposal;
     pub(super) use crate::sampler::options::*;
-    pub(super) use crate::sampler::point::{Point, xy};
-    pub(super) use crate::sampler::story::{Event, Observer, Outline};
-    pub(super) use crate::sampler::tuning::{Geometry, StepSize, units};
-    pub(super) use crate::sampler::{Error, Setting, Spec};
+    pub(super) use crate::sampler::tuning::*;
+    pub(super) use crate::sampler::{
+        AnyKernel, Build, Context, Entry, Event, Family, Footprint, Kernel, Memory, Observer, Outline, Point,
+        Projection, Scaling, Setting, State,
+    };
 }

@@ -2,40 +2,12 @@
 
 use super::prelude::*;
 
-const WIDTH: Key = Key::automatic("width", LENGTHS, "the first width of the bracket");
-
 /// The default width of a bracket, in standard deviations.
 pub const WIDTHS: f64 = 2.0;
 /// The most widths that a bracket may span, since an improper density has slices without end.
 const MOST_WIDTHS: usize = 64;
 /// The most misses. Each cuts the bracket by about half, so by then nothing is left of it.
 const MOST_MISSES: usize = 200;
-
-pub const SLICE: Entry = Entry {
-    name: "slice",
-    about: "Slice sampling, by stepping out and shrinking",
-    explanation: "It picks a height under the density, steps a bracket out until both ends are below that height, \
-        and draws within it, shrinking the bracket at each miss. Any width is right, and a poor one costs evaluations.",
-    citation: "Neal (2003), Ann. Statist. 31",
-    keys: &[WIDTH, TIMES],
-    knobs: &[WIDTH, TIMES],
-    rejects: false,
-    memory: Memory::None,
-    wordings: |_| {
-        wordings![
-            "a uniform draw from a slice under f, along each axis",
-            "a slice under f on each axis",
-            "slice on each axis"
-        ]
-    },
-    size: Scaling::Constant.of(WIDTH),
-    build: build!(slice),
-    ..Entry::USUAL
-};
-
-fn slice<P: Point>(spec: &Spec, setting: &Setting) -> Result<Slice<P>, Error> {
-    Ok(Slice { widths: P::of(&spec.lengths(&WIDTH, WIDTHS, &setting.spread)) })
-}
 
 #[derive(Clone)]
 struct Slice<P> {
@@ -61,18 +33,21 @@ pub fn slice_move<P: Point>(
     context: &mut Context,
     observer: &mut impl Observer,
 ) {
-    let (here, from) = (state.at[axis], xy(&state.at));
-    let drawn = |value| [0, 1].map(|i| if i == axis { value } else { from[i] });
+    let here = state.at[axis];
     let depth = context.rng.exponential();
     let level = state.log_f - depth;
-    observer.note(|| Event::Sliced { axis, from, fraction: (-depth).exp() });
+    observer.note(|view| Event::Sliced {
+        axis: view.axis(&state.at, axis),
+        from: view.point(&state.at),
+        fraction: (-depth).exp(),
+    });
 
     // The bracket is placed, and its allowance of steps shared, at random. Any point of the slice
     // within it would then have been as likely to find the same bracket.
     let lower = here - width * context.rng.uniform();
     let mut ends = [lower, lower + width];
     let leftwards = context.rng.below(MOST_WIDTHS);
-    observer.note(|| Event::Bracketed { ends: ends.map(drawn) });
+    observer.note(|view| Event::Bracketed { ends: ends.map(|end| view.moved(&state.at, axis, end)) });
     for (end, stride, allowance) in [(0, -width, leftwards), (1, width, MOST_WIDTHS - 1 - leftwards)] {
         for _ in 0..allowance {
             state.at[axis] = ends[end];
@@ -80,7 +55,7 @@ pub fn slice_move<P: Point>(
                 break;
             }
             ends[end] += stride;
-            observer.note(|| Event::Bracketed { ends: ends.map(drawn) });
+            observer.note(|view| Event::Bracketed { ends: ends.map(|end| view.moved(&state.at, axis, end)) });
         }
     }
 
@@ -90,11 +65,40 @@ pub fn slice_move<P: Point>(
         let log_f = context.log_density(&state.at);
         if log_f > level {
             state.log_f = log_f;
-            return observer.note(|| Event::Landed { at: drawn(value) });
+            return observer.note(|view| Event::Landed { at: view.point(&state.at) });
         }
         ends[usize::from(value > here)] = value;
-        observer.note(|| Event::Missed { at: drawn(value), ends: ends.map(drawn) });
+        observer.note(|view| Event::Missed {
+            at: view.point(&state.at),
+            ends: ends.map(|end| view.moved(&state.at, axis, end)),
+        });
     }
     state.at[axis] = here;
-    observer.note(|| Event::Landed { at: from });
+    observer.note(|view| Event::Landed { at: view.point(&state.at) });
+}
+
+const WIDTH: Key = Key::automatic("width", LENGTHS, "the first width of the bracket");
+
+pub const SLICE: Entry = Entry {
+    about: "Slice sampling, by stepping out and shrinking",
+    explanation: "It picks a height under the density, steps a bracket out until both ends are below that height, \
+        and draws within it, shrinking the bracket at each miss. Any width is right, and a poor one costs evaluations.",
+    citation: "Neal (2003), Ann. Statist. 31",
+    keys: &[WIDTH, TIMES],
+    knobs: &[WIDTH, TIMES],
+    rejects: false,
+    memory: Memory::None,
+    wordings: Some(|_| {
+        wordings![
+            "a uniform draw from a slice under f, along each axis",
+            "a slice under f on each axis",
+            "slice on each axis"
+        ]
+    }),
+    size: Scaling::Constant.of(WIDTH),
+    ..Entry::new("slice", build!(slice))
+};
+
+fn slice<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    Ok(Slice { widths: P::of(&options.lengths(&WIDTH, WIDTHS, &setting.spread)) }.into())
 }

@@ -4,35 +4,6 @@
 
 use super::prelude::*;
 
-const REACH: Key = Key::number("a", 2.0, [1.01, 100.0], "a distance is stretched by a factor between 1/a and a");
-const WALKERS: Key = Key::count("walkers", 10, [3, 1000], "the size of the ensemble, raised to two a dimension");
-
-pub const STRETCH: Entry = Entry {
-    name: "stretch",
-    about: "An ensemble of walkers that stretch towards and away from each other",
-    explanation: "Each walker moves along the line through another, so the ensemble needs no tuning however the \
-        target is squeezed or tilted. A step moves and pays for them all, but only one is followed.",
-    citation: "Goodman and Weare (2010), Commun. Appl. Math. Comput. Sci. 5",
-    keys: &[REACH, WALKERS, HASTINGS],
-    knobs: &[REACH],
-    memory: Memory::Large,
-    wordings: |_| {
-        wordings!["a stretch along the line through another walker", "a stretch from another walker", "stretch move"]
-    },
-    footprint: |spec, dimension| {
-        Footprint::kept(Footprint::points(3 * spec.count(&WALKERS).max(2 * dimension), dimension))
-    },
-    build: build!(stretch),
-    ..Entry::USUAL
-};
-
-fn stretch<P: Point>(spec: &Spec, setting: &Setting) -> Result<Stretch<P>, Error> {
-    let spread = P::of(&setting.spread);
-    let moves = Moves { reach: spec.number(&REACH), hastings: !spec.errs(&HASTINGS), proposal: spread.clone() };
-    // With too few, the walkers could never leave the plane that they span.
-    Ok(Stretch { walkers: spec.count(&WALKERS).max(2 * setting.dimension()), others: Vec::new(), spread, moves })
-}
-
 #[derive(Clone)]
 struct Stretch<P> {
     walkers: usize,
@@ -63,11 +34,10 @@ impl<P: Point> Moves<P> {
         observer: &mut impl Observer,
     ) -> bool {
         self.proposal.set(|i| partner[i] + factor * (walker.at[i] - partner[i]));
-        observer.note(|| Event::Proposed { at: xy(&self.proposal), outline: None });
         // The sphere round the partner grows by z^(d − 1).
         let log_q_ratio = if self.hastings { (partner.len() - 1) as f64 * factor.ln() } else { 0.0 };
         let log_f = context.bounded_log_density(&self.proposal);
-        walker.consider(&self.proposal, log_f, log_q_ratio, context, observer).accepted
+        walker.accept_or_reject(&self.proposal, log_f, log_q_ratio, context, observer).accepted
     }
 }
 
@@ -77,9 +47,9 @@ impl<P: Point> Kernel for Stretch<P> {
     fn step(&mut self, state: &mut State<P>, context: &mut Context, observer: &mut impl Observer) -> bool {
         let count = self.others.len();
         let (partner, factor) = (&self.others[context.rng.below(count)].at, self.moves.factor(context));
-        observer.note(|| {
-            let others = self.others.iter().map(|other| xy(&other.at)).collect();
-            Event::Stretched { others, partner: xy(partner), factor }
+        observer.note(|view| {
+            let others = self.others.iter().map(|other| view.point(&other.at)).collect();
+            Event::Stretched { others, partner: view.point(partner), factor }
         });
         let accepted = self.moves.stretch(state, partner, factor, context, observer);
         for index in 0..count {
@@ -108,4 +78,32 @@ impl<P: Point> Kernel for Stretch<P> {
             self.others.push(inside.unwrap_or_else(|| state.clone()));
         }
     }
+}
+
+const REACH: Key = Key::number("a", 2.0, [1.01, 100.0], "a distance is stretched by a factor between 1/a and a");
+const WALKERS: Key = Key::count("walkers", 10, [3, 1000], "the size of the ensemble, raised to two a dimension");
+
+pub const STRETCH: Entry = Entry {
+    about: "An ensemble of walkers that stretch towards and away from each other",
+    explanation: "Each walker moves along the line through another, so the ensemble needs no tuning however the \
+        target is squeezed or tilted. A step moves and pays for them all, but only one is followed.",
+    citation: "Goodman and Weare (2010), Commun. Appl. Math. Comput. Sci. 5",
+    keys: &[REACH, WALKERS, HASTINGS],
+    knobs: &[REACH],
+    memory: Memory::Large,
+    wordings: Some(|_| {
+        wordings!["a stretch along the line through another walker", "a stretch from another walker", "stretch move"]
+    }),
+    footprint: |options, dimension| {
+        Footprint::kept(Footprint::points(3 * options.count(&WALKERS).max(2 * dimension), dimension))
+    },
+    ..Entry::new("stretch", build!(stretch))
+};
+
+fn stretch<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let spread = P::of(&setting.spread);
+    let moves = Moves { reach: options.number(&REACH), hastings: !options.errs(&HASTINGS), proposal: spread.clone() };
+    // With too few, the walkers could never leave the plane that they span.
+    Ok(Stretch { walkers: options.count(&WALKERS).max(2 * setting.dimension()), others: Vec::new(), spread, moves }
+        .into())
 }

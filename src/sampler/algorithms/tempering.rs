@@ -6,50 +6,8 @@
 use super::prelude::*;
 use crate::sampler::story::{Rung, Test};
 
-const HOTTEST: Key = Key::number("hottest", 30.0, [1.0, 1e6], "the temperature at the top of the ladder");
-const RUNGS: Key = Key::count("rungs", 5, [2, 32], "the number of temperatures");
-const STEP: Key = Key::step(1.2, "the proposal's standard deviation when cold; it grows as √T");
-const ACCEPT: Key = Key::accept(0.3);
-
-pub const TEMPERING: Entry = Entry {
-    name: "tempering",
-    about: "A ladder of hotter chains that hand their discoveries down",
-    explanation: "Random walks run on ever flatter versions of the target, and neighbours offer to swap places. \
-        The hot ones cross between modes, and swaps bring those crossings down to the cold one that is followed.",
-    citation: "Geyer (1991), Computing Science and Statistics 23",
-    keys: &[HOTTEST, RUNGS, STEP, ACCEPT, WARM_UP],
-    knobs: &[HOTTEST],
-    memory: Memory::Large,
-    wordings: |spec| {
-        let (rungs, hottest) = (spec.count(&RUNGS), spelt(spec.number(&HOTTEST)));
-        wordings![
-            "{rungs} walks at temperatures 1 to {hottest}, swapping places",
-            "{rungs} temperatures, with swaps",
-            "{rungs} temperatures"
-        ]
-    },
-    size: Scaling::Tuned.of(STEP),
-    footprint: |spec, dimension| {
-        Footprint::kept(spec.count(&RUNGS) * (size_of::<Level<Vec<f64>>>() + Footprint::points(1, dimension)))
-    },
-    build: build!(tempering),
-    ..Entry::USUAL
-};
-
 /// The width of the broad normal, in spreads.
 const BREADTH: f64 = 3.0;
-
-fn tempering<P: Point>(spec: &Spec, setting: &Setting) -> Result<Tempering<P>, Error> {
-    let (count, start) = (spec.count(&RUNGS), P::of(&setting.start));
-    let level = |rung| Level {
-        coldness: spec.number(&HOTTEST).powf(-(rung as f64) / (count - 1) as f64),
-        step: StepSize::new(spec, &STEP, &ACCEPT),
-        state: State { at: start.clone(), log_f: f64::NAN },
-    };
-    let broad = Broad { centre: P::of(&setting.centre), spread: P::of(&setting.spread) };
-    let levels = (0..count).map(level).collect();
-    Ok(Tempering { levels, broad, units: units(spec, &STEP, setting), parity: 0, proposal: start })
-}
 
 #[derive(Clone)]
 struct Tempering<P> {
@@ -88,15 +46,11 @@ impl<P: Point> Tempering<P> {
         let Level { coldness, step, state } = &mut self.levels[rung];
         let size = step.value() / coldness.sqrt();
         self.proposal.set(|i| state.at[i] + size * self.units[i] * context.rng.normal());
-        observer.note(|| {
-            let outline = Outline::upright(&state.at, &xy(&self.units).map(|unit| size * unit));
-            Event::Proposed { at: xy(&self.proposal), outline: Some(outline) }
-        });
         let log_f = context.log_density(&self.proposal);
         let log_r_ratio = self.broad.log_density(&self.proposal) - self.broad.log_density(&state.at);
         let log_ratio = *coldness * (log_f - state.log_f) + (1.0 - *coldness) * log_r_ratio;
         let test = Test::draw(log_ratio, 0.0, &mut context.rng);
-        observer.note(|| Event::Tested(test));
+        observer.tested(&self.proposal, test);
         if test.accepted {
             state.at.copy_from_slice(&self.proposal);
             state.log_f = log_f;
@@ -112,7 +66,7 @@ impl<P: Point> Tempering<P> {
         let height = |level: &Level<P>| level.state.log_f - self.broad.log_density(&level.state.at);
         let log_ratio = (cold.coldness - hot.coldness) * (height(hot) - height(cold));
         let test = Test::draw(log_ratio, 0.0, &mut context.rng);
-        observer.note(|| Event::Swap { colder, test });
+        observer.note(|_| Event::Swap { colder, test });
         if test.accepted {
             std::mem::swap(&mut cold.state, &mut hot.state);
         }
@@ -128,8 +82,8 @@ impl<P: Point> Kernel for Tempering<P> {
         for rung in 1..self.levels.len() {
             self.walk(rung, context, &mut ());
         }
-        observer.note(|| {
-            let rung = |level: &Level<P>| Rung { temperature: level.coldness.recip(), at: xy(&level.state.at) };
+        observer.note(|view| {
+            let rung = |level: &Level<P>| Rung { temperature: level.coldness.recip(), at: view.point(&level.state.at) };
             Event::Ladder { rungs: self.levels.iter().map(rung).collect() }
         });
         for colder in (self.parity..self.levels.len() - 1).step_by(2) {
@@ -148,7 +102,47 @@ impl<P: Point> Kernel for Tempering<P> {
         }
     }
 
-    fn outline(&self, at: &[f64]) -> Option<Outline> {
-        Some(Outline::upright(at, &xy(&self.units).map(|unit| self.levels[0].step.value() * unit)))
+    fn outline(&self, at: &[f64], view: Projection) -> Option<Outline> {
+        Some(view.upright(at, |i| self.levels[0].step.value() * self.units[i]))
     }
+}
+
+const HOTTEST: Key = Key::number("hottest", 30.0, [1.0, 1e6], "the temperature at the top of the ladder");
+const RUNGS: Key = Key::count("rungs", 5, [2, 32], "the number of temperatures");
+const STEP: Key = Key::step(1.2, "the proposal's standard deviation when cold; it grows as √T");
+const ACCEPT: Key = Key::accept(0.3);
+
+pub const TEMPERING: Entry = Entry {
+    about: "A ladder of hotter chains that hand their discoveries down",
+    explanation: "Random walks run on ever flatter versions of the target, and neighbours offer to swap places. \
+        The hot ones cross between modes, and swaps bring those crossings down to the cold one that is followed.",
+    citation: "Geyer (1991), Computing Science and Statistics 23",
+    keys: &[HOTTEST, RUNGS, STEP, ACCEPT, WARM_UP],
+    knobs: &[HOTTEST],
+    memory: Memory::Large,
+    wordings: Some(|options| {
+        let (rungs, hottest) = (options.count(&RUNGS), spelt(options.number(&HOTTEST)));
+        wordings![
+            "{rungs} walks at temperatures 1 to {hottest}, swapping places",
+            "{rungs} temperatures, with swaps",
+            "{rungs} temperatures"
+        ]
+    }),
+    size: Scaling::Tuned.of(STEP),
+    footprint: |options, dimension| {
+        Footprint::kept(options.count(&RUNGS) * (size_of::<Level<Vec<f64>>>() + Footprint::points(1, dimension)))
+    },
+    ..Entry::new("tempering", build!(tempering))
+};
+
+fn tempering<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let (count, start) = (options.count(&RUNGS), P::of(&setting.start));
+    let level = |rung| Level {
+        coldness: options.number(&HOTTEST).powf(-(rung as f64) / (count - 1) as f64),
+        step: StepSize::new(options, &STEP, &ACCEPT),
+        state: State { at: start.clone(), log_f: f64::NAN },
+    };
+    let broad = Broad { centre: P::of(&setting.centre), spread: P::of(&setting.spread) };
+    let levels = (0..count).map(level).collect();
+    Ok(Tempering { levels, broad, units: units(options, &STEP, setting), parity: 0, proposal: start }.into())
 }

@@ -4,17 +4,18 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::kernel::Pace;
-use super::options::{Key, Kind, REJECTIONS, THIN, TIMES, WARM_UP, spelt};
-use super::{Entry, Error, Family, catalogue};
-use crate::names::{self, Unknown};
+use super::engine::Engine;
+use super::options::{Key, Kind, Options, REJECTIONS, THIN, WARM_UP, spelt};
+use super::schedule::Schedule;
+use super::{Entry, Error, Family, Footprint, Memory, Setting, catalogue};
+use crate::names::Unknown;
 
 /// A sampler and its options. It prints as it was typed, and is cheap to clone.
 #[derive(Clone)]
 pub struct Spec {
     entry: &'static Entry,
     text: Arc<str>,
-    given: Arc<[(&'static Key, f64)]>,
+    options: Options,
     /// What was typed before the knob was turned, so that turning it back restores the spelling.
     home: Option<Arc<Spec>>,
 }
@@ -37,7 +38,7 @@ impl Spec {
 
     /// Whether it is a round random walk with no option given, whose acceptance rate theory knows.
     pub fn is_plain_walk(&self) -> bool {
-        self.entry.family == Family::RoundWalk && self.given.is_empty()
+        self.entry.family == Family::RoundWalk && self.options.0.is_empty()
     }
 
     /// What is deliberately wrong with it.
@@ -52,20 +53,15 @@ impl Spec {
 
     fn mistakes(&self) -> impl Iterator<Item = (&'static Key, &'static str)> {
         self.entry.options().filter_map(|key| match key.kind {
-            Kind::Mistake { wrong, .. } if self.errs(key) => Some((key, wrong)),
+            Kind::Mistake { wrong, .. } if self.options.errs(key) => Some((key, wrong)),
             _ => None,
         })
     }
 
     /// The steps of tuning, which estimates must leave out.
     pub fn warm_up(&self) -> u64 {
-        self.tuning_transitions().div_ceil(self.count(&THIN)) as u64
-    }
-
-    /// Nothing is tuned if the user has given the step.
-    pub(super) fn tuning_transitions(&self) -> usize {
-        let fixed = self.given.iter().any(|(key, _)| matches!(key.kind, Kind::Tuned { .. }));
-        self.key(WARM_UP.name).filter(|_| !fixed).map_or(0, |key| self.count(key))
+        let transitions = if self.entry.keys.contains(&WARM_UP) { self.options.warm_up() } else { 0 };
+        transitions.div_ceil(self.options.count(&THIN)) as u64
     }
 
     /// Whether its moves can be rejected. If not, the acceptance rate says nothing.
@@ -75,14 +71,14 @@ impl Spec {
 
     /// What it proposes, in one line: several wordings, from about 55 columns down to at most 19.
     pub fn wordings(&self) -> Vec<String> {
-        (self.entry.wordings)(self)
+        self.entry.wordings.map_or_else(|| vec![self.entry.about.into(), self.name().into()], |say| say(&self.options))
     }
 
     /// The option that [`Spec::turned`] turns, and its value.
     pub fn knob(&self) -> Option<(&'static Key, f64)> {
         let knobs = self.entry.knobs;
-        let key = knobs.iter().find(|key| self.given(key).is_some()).or(knobs.last())?;
-        Some((key, self.number(key)))
+        let key = knobs.iter().find(|key| self.options.given(key).is_some()).or(knobs.last())?;
+        Some((key, self.options.number(key)))
     }
 
     /// This sampler with its main knob turned along a ladder of round values, which stops at the limits.
@@ -113,47 +109,28 @@ impl Spec {
     fn respelt(&self, key: &str, value: Option<f64>) -> Result<Self, Error> {
         let (name, options) = split(&self.text);
         let mut options: Vec<_> = options.map(str::to_owned).collect();
-        let old = self.given.iter().position(|(given, _)| given.name == key);
+        let old = self.options.0.iter().position(|(given, _)| given.name == key);
         let place = old.map_or(options.len()..options.len(), |index| index..index + 1);
         options.splice(place, value.map(|value| format!("{key}={}", spelt(value))));
         format!("{name}:{}", options.join(",")).trim_end_matches(':').parse()
     }
 
-    fn key(&self, name: &str) -> Option<&'static Key> {
-        self.entry.options().find(|key| key.name == name)
+    pub(super) fn schedule(&self) -> Schedule {
+        Schedule { thin: self.options.count(&THIN), drop_rejections: self.options.errs(&REJECTIONS) }
     }
 
-    /// The value that the user gave.
-    pub(super) fn given(&self, key: &Key) -> Option<f64> {
-        self.given.iter().find(|(given, _)| given.name == key.name).map(|&(_, value)| value)
+    /// Its kernel, which is not yet at the start.
+    pub(super) fn engine(&self, setting: &Setting) -> Result<Box<dyn Engine>, Error> {
+        setting.check()?;
+        let kernel = (self.entry.build)(&self.options, setting);
+        Ok(kernel.map_err(|reason| Error::Unsuited { sampler: self.name(), reason })?.0)
     }
 
-    /// The value of an option that has a default.
-    pub(super) fn number(&self, key: &Key) -> f64 {
-        self.given(key).or(key.kind.default()).unwrap_or(f64::NAN)
-    }
-
-    pub(super) fn count(&self, key: &Key) -> usize {
-        self.number(key) as usize
-    }
-
-    /// Whether this mistake is to be made.
-    pub(super) fn errs(&self, key: &Key) -> bool {
-        self.given(key) == Some(1.0)
-    }
-
-    /// A length for each coordinate: the one given under `key`, or else `factor` × its `spread`; and then × `times`.
-    pub(super) fn lengths(&self, key: &Key, factor: f64, spread: &[f64]) -> Vec<f64> {
-        spread.iter().map(|spread| self.given(key).unwrap_or(factor * spread) * self.number(&TIMES)).collect()
-    }
-
-    pub(super) fn pace(&self) -> Pace {
-        Pace { thin: self.count(&THIN), drop_rejections: self.errs(&REJECTIONS) }
-    }
-
-    /// The error for a density that this sampler cannot take.
-    pub(super) fn unsuited(&self, reason: impl ToString) -> Error {
-        Error::Unsuited { sampler: self.name(), reason: reason.to_string() }
+    pub(super) fn footprint(&self, dimension: usize) -> Footprint {
+        let own = (self.entry.footprint)(&self.options, dimension);
+        // Any kernel may have a few vectors, and one with a memory its tuning too.
+        let (points, rest) = if self.entry.memory == Memory::None { (6, 128) } else { (20, 512) };
+        Footprint { kept: own.kept + Footprint::points(points, dimension) + rest, ..own }
     }
 }
 
@@ -192,7 +169,7 @@ impl FromStr for Spec {
         // A tab or a line break reads as a space, so that the text is safe to print as a lane's name.
         let text = text.trim().replace(char::is_whitespace, " ");
         let (name, options) = split(&text);
-        let entry = names::find("sampler", name, catalogue(), |entry| entry.name)?;
+        let entry = catalogue().find(name)?;
         let mut given: Vec<(&Key, f64)> = Vec::new();
         for option in options {
             let (key, value) = read_option(entry, option)?;
@@ -201,13 +178,13 @@ impl FromStr for Spec {
             }
             given.push((key, value));
         }
-        Ok(Self { entry, text: text.as_str().into(), given: given.into(), home: None })
+        Ok(Self { entry, text: text.as_str().into(), options: Options(given.into()), home: None })
     }
 }
 
 impl From<&'static Entry> for Spec {
     fn from(entry: &'static Entry) -> Self {
-        Self { entry, text: entry.name.into(), given: Arc::new([]), home: None }
+        Self { entry, text: entry.name.into(), options: Options::default(), home: None }
     }
 }
 

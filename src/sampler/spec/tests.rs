@@ -10,7 +10,7 @@ fn spec(text: &str) -> Spec {
 fn a_spec_prints_as_typed_and_reads_as_people_type() {
     let loose = spec(" RWM: Scale = 0.5 , thin=1e1, ");
     assert_eq!(loose.to_string(), "RWM: Scale = 0.5 , thin=1e1,");
-    assert_eq!((loose.name(), loose.knob().unwrap().1, loose.pace().thin), ("rwm", 0.5, 10));
+    assert_eq!((loose.name(), loose.knob().unwrap().1, loose.schedule().thin), ("rwm", 0.5, 10));
     assert_eq!(spec("ugly:hastings=on").mistake(), None);
     assert_eq!(spec("ugly:hastings=OFF").mistake(), Some("the Hastings ratio is left out"));
 }
@@ -53,7 +53,7 @@ fn the_knob_climbs_a_ladder_of_round_values_and_returns_to_what_was_typed() {
 
 #[test]
 fn every_entry_is_described_at_every_width() {
-    for entry in catalogue() {
+    for entry in catalogue().iter() {
         let widths: Vec<_> = Spec::from(entry).wordings().iter().map(|wording| wording.chars().count()).collect();
         assert!(widths.is_sorted_by(|a, b| a > b) && widths[0] <= 57 && widths[widths.len() - 1] <= 19, "{entry:?}");
         assert_eq!(entry.explanation.split(". ").count(), 2, "{}", entry.name);

@@ -11,7 +11,7 @@ use crate::{
     geometry::{Interval, Xy},
     model::logistic::{Bridge, Linear, chance},
     random::{Rng, Stream},
-    sampler::{Block, Chain, Setting, Spec, Story},
+    sampler::{Block, Chain, Projection, Setting, Spec, Story},
     stats::{
         Correlation, Counts, DRAWS_PER_SQUARED_SKEWNESS, Doubt, Estimate, Histogram, Normal, Rate, Recent, Series,
         Trace,
@@ -163,7 +163,7 @@ impl Lane {
                 self.chain.run(1, &mut block);
                 block.accepted[0]
             } else {
-                self.story.insert(self.chain.watch()).accepted
+                self.story.insert(self.chain.watch(Projection::FIRST_TWO)).accepted
             };
             self.record(accepted);
             if self.steps() > self.burn_in {

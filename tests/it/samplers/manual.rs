@@ -25,7 +25,7 @@ fn option_rows(mistakes: bool) -> Vec<String> {
     let row = |key: &Key| {
         let owners = sampler::catalogue().iter().filter(|entry| entry.options().any(|own| own == key));
         let owners: Vec<_> = owners.map(|entry| entry.name).collect();
-        let owners = if owners.len() == sampler::catalogue().len() { "all".into() } else { owners.join(", ") };
+        let owners = if owners.len() == sampler::catalogue().iter().count() { "all".into() } else { owners.join(", ") };
         let default = match key.kind {
             Kind::Mistake { wrong, .. } => return format!("| `{}={wrong}` | {owners} | {} |", key.name, key.about),
             Kind::Number { default: Some(default), .. } => default.to_string(),

@@ -105,7 +105,7 @@ fn tuning_reaches_its_aim_and_finds_unequal_scales() {
         run(&mut chain, spec.warm_up() as usize);
         let rate = acceptance(&run(&mut chain, 20_000));
         assert!((rate - aim).abs() < 0.1, "{text} accepts {rate}");
-        if let Some(outline) = chain.proposal() {
+        if let Some(outline) = chain.proposal(Projection::FIRST_TWO) {
             assert!((outline.covariance[0][0] / outline.covariance[1][1]).ln().abs() < 0.5, "{text}: {outline:?}");
         }
     }
@@ -115,7 +115,7 @@ fn tuning_reaches_its_aim_and_finds_unequal_scales() {
 fn the_adaptive_proposal_learns_the_covariance() {
     let mut chain = chain(&spec("adaptive"), &setting("normal:rho=0.8"), 1);
     run(&mut chain, 400_000);
-    let learnt = chain.proposal().unwrap().covariance;
+    let learnt = chain.proposal(Projection::FIRST_TWO).unwrap().covariance;
     for (entry, truth) in learnt.as_flattened().iter().zip([1.0, 0.8, 0.8, 1.0]) {
         assert!((entry / (2.38 * 2.38 / 2.0) - truth).abs() < 0.04, "{learnt:?}");
     }

@@ -6,11 +6,12 @@ mod manual;
 mod memory;
 mod mixing;
 mod pitfalls;
+mod projection;
 mod races;
 mod repeatability;
 
 use monte::random::Stream;
-use monte::sampler::{self, Block, Chain, Setting, Spec};
+use monte::sampler::{self, Block, Chain, Projection, Setting, Spec};
 use monte::target::{self, Target};
 
 /// The chance that a whole table of tests would fail right samplers, were the seed drawn afresh.

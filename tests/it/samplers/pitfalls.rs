@@ -75,7 +75,7 @@ fn gibbs_says_when_it_slices() {
 #[test]
 fn a_proposal_outside_the_support_is_rejected_not_pushed_back() {
     let mut chain = chain(&spec("bad"), &setting("triangle"), 1);
-    let stories = std::iter::repeat_with(|| chain.watch()).take(500);
+    let stories = std::iter::repeat_with(|| chain.watch(Projection::FIRST_TWO)).take(500);
     let outside: Vec<_> = stories.filter(|story| story.proposal().unwrap()[0] < 0.0).collect();
     assert!(outside.len() > 50 && outside.iter().all(|story| !story.accepted && story.to == story.from));
 }
@@ -128,12 +128,12 @@ fn tuning_stops_when_the_warm_up_ends() {
     let is_tuning = |story: Story| story.events.iter().any(|event| matches!(event, Event::Tuning { .. }));
     for spec in every_sampler().filter(|spec| spec.warm_up() > 0) {
         let mut chain = chain(&spec, &setting("banana"), 1);
-        assert!((0..spec.warm_up()).all(|_| is_tuning(chain.watch())), "{spec}");
+        assert!((0..spec.warm_up()).all(|_| is_tuning(chain.watch(Projection::FIRST_TWO))), "{spec}");
         // A frozen kernel proposes the same from the same place, wherever it has been since.
-        let (here, proposal) = (chain.position().to_vec(), chain.proposal());
-        assert!((0..200).all(|_| !is_tuning(chain.watch())), "{spec}");
+        let (here, proposal) = (chain.position().to_vec(), chain.proposal(Projection::FIRST_TWO));
+        assert!((0..200).all(|_| !is_tuning(chain.watch(Projection::FIRST_TWO))), "{spec}");
         chain.place(&here);
-        assert_eq!(chain.proposal(), proposal, "{spec}");
+        assert_eq!(chain.proposal(Projection::FIRST_TWO), proposal, "{spec}");
         assert_eq!(spec.with("step", 0.1).unwrap().warm_up(), 0);
     }
 }
@@ -142,7 +142,7 @@ fn tuning_stops_when_the_warm_up_ends() {
 fn both_integrators_keep_energy_to_second_order() {
     let worst_error = |name: &str, steps: u32| {
         let spec = spec(&format!("{name}:jitter=0,steps={steps},step={}", 1.0 / f64::from(steps)));
-        let story = spec.chain(&setting("banana"), Stream::new(1).rng()).unwrap().watch();
+        let story = spec.chain(&setting("banana"), Stream::new(1).rng()).unwrap().watch(Projection::FIRST_TWO);
         story.events.iter().fold(0.0, |worst: f64, event| match event {
             Event::Leapt { energy_error, .. } => worst.max(energy_error.abs()),
             _ => worst,

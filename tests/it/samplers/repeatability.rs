@@ -25,7 +25,7 @@ fn watching_cloning_and_splitting_change_no_draw() {
         let expected = run(&mut whole, 600);
         let mut pieced = Block::default();
         for _ in 0..100 {
-            let (story, block) = (parts.watch(), run(&mut parts, 5));
+            let (story, block) = (parts.watch(Projection::FIRST_TWO), run(&mut parts, 5));
             assert!(story.test().is_none_or(|test| test.accepted == (test.u() < test.alpha())), "{spec}");
             pieced.positions.extend(story.to.iter().chain(&block.positions));
             pieced.accepted.extend([story.accepted].iter().chain(&block.accepted));

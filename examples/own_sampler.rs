@@ -1,0 +1,55 @@
+//! The whole of `monte`, with one more sampler:
+//!
+//! ```sh
+//! cargo run --release --example own_sampler -- --sampler bactrian:humps=0.9 --sampler rwm --view moves
+//! ```
+
+use std::process::ExitCode;
+
+use monte::sampler::{self, AnyKernel, Context, Entry, Kernel, Key, Observer, Options, Setting, State};
+
+/// A random walk whose step has two humps, so that it wastes few proposals on staying close.
+#[derive(Clone)]
+struct Bactrian {
+    /// The step's standard deviation along each coordinate.
+    deviations: Vec<f64>,
+    /// How far each hump is from zero, in those deviations.
+    humps: f64,
+}
+
+impl Kernel for Bactrian {
+    type Point = Vec<f64>;
+
+    fn step(&mut self, state: &mut State<Vec<f64>>, context: &mut Context, observer: &mut impl Observer) -> bool {
+        let mut proposal = state.at.clone();
+        for (x, deviation) in proposal.iter_mut().zip(&self.deviations) {
+            let hump = if context.rng.uniform() < 0.5 { -self.humps } else { self.humps };
+            *x += deviation * (hump + (1.0 - self.humps * self.humps).sqrt() * context.rng.normal());
+        }
+        let log_f = context.log_density(&proposal);
+        // The step is symmetric, so the log of the q ratio is 0. The observer is what slow motion acts out.
+        state.accept_or_reject(&proposal, log_f, 0.0, context, observer).accepted
+    }
+}
+
+const SIZE: Key = Key::number("size", 1.5, [1e-3, 1e3], "the step's deviation, as a multiple of the target's");
+const HUMPS: Key = Key::number("humps", 0.95, [0.0, 0.99], "how far apart the humps are: 0 is a normal step");
+
+pub const BACTRIAN: Entry = Entry {
+    about: "A random walk with a two-humped step",
+    explanation: "It proposes a step that is seldom short. So it is rejected more often, and goes further when it is not.",
+    citation: "Yang and Rodríguez (2013), PNAS 110",
+    keys: &[SIZE, HUMPS],
+    knobs: &[SIZE],
+    ..Entry::new("bactrian", build)
+};
+
+fn build(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let deviations = setting.spread.iter().map(|spread| options.number(&SIZE) * spread).collect();
+    Ok(Bactrian { deviations, humps: options.number(&HUMPS) }.into())
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    sampler::catalogue().add(BACTRIAN)?;
+    Ok(monte::cli::main())
+}

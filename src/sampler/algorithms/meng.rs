@@ -1,0 +1,97 @@
+//! The ugly, the bad and the good: three proposals for Meng's target in the plane.
+
+use super::independence::{Fixed, Tails};
+use super::prelude::*;
+use super::random_walk::{MetropolisHastings, NormalStep, covariance, normal_step, walk};
+use super::redrawing::OUTSIDE;
+use crate::sampler::point::Plane;
+
+const DEVIATION: Key = Key::number("scale", 1.0, LENGTHS, "the proposal's standard deviation");
+const MULTIPLE: Key = Key::number("scale", 1.0, LENGTHS, "multiplies the size of the proposal");
+
+const fn mengs(name: &'static str, build: Build) -> Entry {
+    Entry {
+        citation: "Meng, The Full Monte Carlo: A Live Performance",
+        keys: &[MULTIPLE, REJECTIONS, OUTSIDE],
+        knobs: &[MULTIPLE],
+        size: Scaling::Constant.of(MULTIPLE),
+        is_mengs: true,
+        memory: Memory::None,
+        ..Entry::new(name, build)
+    }
+}
+
+pub const UGLY: Entry = Entry {
+    about: "Meng's ugly: independent proposals from the wrong place",
+    explanation: "It proposes from N((4, 4), I) wherever the chain is, and the target meng has almost no mass there. \
+        It is correct, but one lucky draw can hold the chain for a thousand steps.",
+    keys: &[DEVIATION, HASTINGS, REJECTIONS],
+    knobs: &[DEVIATION],
+    size: Scaling::Constant.of(DEVIATION),
+    wordings: Some(|options| {
+        let q = format!("N((4,4), {})", covariance(options.number(&DEVIATION), "I"));
+        wordings!["always from {q}, wherever the chain is", "always from {q}", "always near (4,4)"]
+    }),
+    ..mengs("ugly", build!(ugly))
+};
+
+pub const BAD: Entry = Entry {
+    about: "Meng's bad: a random walk with a round proposal",
+    explanation: "It proposes a standard normal step, whatever the shape of the target. \
+        It is correct, but many proposals leave the ridge, so the chain creeps along it.",
+    size: Scaling::RandomWalk.of(MULTIPLE),
+    family: Family::RoundWalk,
+    wordings: Some(|options| normal_step("round", options.number(&MULTIPLE), "I")),
+    ..mengs("bad", build!(bad))
+};
+
+pub const GOOD: Entry = Entry {
+    about: "Meng's good: a random walk tilted along the target",
+    explanation: "It proposes a normal step with covariance Σ = 1.2·[[1.58, −0.55], [−0.55, 0.53]], roughly the \
+        shape of the target meng. There its steps follow the ridge, so they go further and are accepted more often.",
+    wordings: Some(|options| normal_step("tilted", options.number(&MULTIPLE), "Σ")),
+    ..mengs("good", good)
+};
+
+fn ugly<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    let proposal = P::of(&setting.start);
+    let (centre, widths) = (proposal.filled(4.0), proposal.filled(options.number(&DEVIATION)));
+    let q = Fixed { centre, widths, tails: Tails::Normal, hastings: !options.errs(&HASTINGS) };
+    Ok(MetropolisHastings { q, proposal }.into())
+}
+
+fn bad<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    Ok(walk(NormalStep(P::of(&setting.start).filled(options.number(&MULTIPLE))), options, setting))
+}
+
+fn good(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
+    if setting.dimension() != 2 {
+        return Err("has a 2×2 covariance, so it works only in two dimensions; try rwm or adaptive".into());
+    }
+    let [xx, xy, yy] = [1.58, -0.55, 0.53].map(|entry| 1.2 * options.number(&MULTIPLE).powi(2) * entry);
+    let shear = xy / xx.sqrt();
+    Ok(walk(TiltedStep { deviations: [xx.sqrt(), (yy - shear * shear).sqrt()], shear }, options, setting))
+}
+
+/// A normal step in the plane, by the Cholesky factor of its covariance: the diagonal, and the entry below it.
+#[derive(Clone)]
+struct TiltedStep {
+    deviations: [f64; 2],
+    shear: f64,
+}
+
+impl Proposal for TiltedStep {
+    type Point = Plane;
+
+    #[inline(always)]
+    fn propose(&self, proposal: &mut Plane, from: &Plane, rng: &mut Rng) -> f64 {
+        let ([x, y], u, v) = (self.deviations, rng.normal(), rng.normal());
+        *proposal = Plane::of(&[from[0] + x * u, from[1] + (y * v + self.shear * u)]);
+        0.0
+    }
+
+    fn outline(&self, from: &[f64], view: Projection) -> Outline {
+        let columns = [[self.deviations[0], self.shear], [0.0, self.deviations[1]]];
+        Outline::spanned(view.point(from), columns.map(|column| view.vector(from, &column)))
+    }
+}
