@@ -6,6 +6,7 @@ mod pty;
 
 use std::time::{Duration, Instant};
 
+use monte::random::Stream;
 use pty::Pty;
 
 use crate::milliseconds;
@@ -43,16 +44,19 @@ fn peak_megabytes(pty: &Pty) -> f64 {
     status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1024.0
 }
 
+/// The time that the help takes to open or close, after a moment's wait.
+fn help_answer(pty: &mut Pty) -> f64 {
+    watch(pty, 0.037);
+    let was_open = pty.text().contains("Esc closes");
+    milliseconds(|| {
+        pty.press("?");
+        pty.wait_until("the help", |pty| pty.text().contains("Esc closes") != was_open);
+    })
+}
+
 /// The slowest of twenty answers to a key.
 fn key_answer(pty: &mut Pty) -> f64 {
-    let answer = |press: usize| {
-        watch(pty, 0.037);
-        milliseconds(|| {
-            pty.press("?");
-            pty.wait_until("the help", |pty| pty.text().contains("Esc closes") == press.is_multiple_of(2));
-        })
-    };
-    (0..20).map(answer).fold(0.0, f64::max)
+    (0..20).map(|_| help_answer(pty)).fold(0.0, f64::max)
 }
 
 pub fn table() {
@@ -76,6 +80,50 @@ pub fn table() {
         "During a long jump, the slowest key takes {:.0} ms.",
         key_answer(&mut open(&["--steps", "1e14"], 120, 36))
     );
+}
+
+/// A table of two predictors that are nearly the same, whose posterior is a long thin ridge.
+fn collinear() -> String {
+    let mut rng = Stream::new(1).rng();
+    let row = |_| {
+        let a = rng.normal();
+        format!("{a},{},{}\n", a + 1e-3 * rng.normal(), u8::from(a + 1.7 * rng.normal() > 0.0))
+    };
+    "a,b,y\n".to_owned() + &(0..100).map(row).collect::<String>()
+}
+
+/// Keys that change a scene which is slow to open, and the keys that follow them while it does.
+pub fn changes() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = folder.path().join("collinear.csv");
+    std::fs::write(&data, collinear()).unwrap();
+    let logistic = ["logistic", "--data", data.to_str().unwrap(), "--prior-sd", "100"];
+    let square = "--density (0<x<1)(0<y<1) --estimate 1/x --estimate x/y --estimate y/x --estimate 1/y";
+    let square: Vec<_> = square.split(' ').collect();
+    let typed = "e\x15exp(-(x^2+y^2)/2)(sin(9x y)>0)";
+    println!("\n| change | its key, ms | slowest key while it opens, ms | opens, ms |\n|---|--:|--:|--:|");
+    for (name, arguments, before, key) in [
+        ("`}` in `logistic`, on collinear predictors with `--prior-sd 100`", &logistic[..], "", "}"),
+        ("`]` on a typed square with four singular estimates", &square, "", "]"),
+        ("`r` on the same", &square, "", "r"),
+        ("Enter on the density `exp(-(x^2+y^2)/2)(sin(9x y)>0)`", &[], typed, "\r"),
+    ] {
+        let mut pty = open(&[arguments, &["--steps", "100"]].concat(), 120, 36);
+        pty.wait_for("step 100 ");
+        pty.press(before);
+        watch(&mut pty, 0.5);
+        let (old, began) = (pty.text(), Instant::now());
+        let own = milliseconds(|| {
+            pty.press(key);
+            pty.wait_until("an answer", |pty| pty.text() != old);
+        });
+        let mut others = None;
+        while pty.text().contains("opening  ") {
+            others = Some(help_answer(&mut pty).max(others.unwrap_or(0.0)));
+        }
+        let others = others.map_or("–".to_owned(), |slowest| format!("{slowest:.0}"));
+        println!("| {name} | {own:.0} | {others} | {} |", began.elapsed().as_millis());
+    }
 }
 
 /// `compare` at 1920×1080, in a terminal that takes images as fast as they come; and figures in files.

@@ -12,7 +12,7 @@ use std::{
 };
 
 use crossterm::event::KeyCode;
-use monte::{export::DrawWriter, sampler, scene};
+use monte::{export::DrawWriter, sampler, scene, terminal::clock};
 use ratatui::{
     backend::{Backend, CrosstermBackend},
     buffer::Buffer,
@@ -44,6 +44,8 @@ fn main() {
         ("samplers", samplers),
         #[cfg(target_os = "linux")]
         ("live", live::table),
+        #[cfg(target_os = "linux")]
+        ("changes", live::changes),
         #[cfg(target_os = "linux")]
         ("pixels", live::pixels),
     ];
@@ -81,7 +83,8 @@ fn step_rate(scene: &str, settings: &str) -> (f64, monte::run::Run) {
     let score = score(scene, settings);
     let mut run = score.start().unwrap();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let time = milliseconds(|| pool.install(|| run.advance_within(u64::MAX, &score, Duration::from_millis(500))));
+    let time =
+        milliseconds(|| pool.install(|| run.advance_within(u64::MAX, &score, Duration::from_millis(500), clock)));
     (1e3 * run.step as f64 / time, run)
 }
 

@@ -1,28 +1,21 @@
 //! What each action does.
 
-use std::sync::Arc;
-
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{
     App, Effect,
-    keys::Action,
+    keys::{Action, NOT_HERE, cycled},
+    plan::{Plan, Request},
     popup::{Popup, Purpose},
 };
 use crate::{
     figure::{Phrase, Styled, Tone},
-    framework::{About, Camera, Change, Choice, Control, Entry, Input, Picker, Setup, values},
-    lesson::{self, Place, Source},
+    framework::{About, Camera, Choice, Control, Entry, Input, Picker, Setup, values},
+    lesson::{self},
     render::{Marks, Theme},
-    run::{LAST_STEP, Score, Speed},
+    run::LAST_STEP,
     scene,
-    stage::Cue,
 };
-
-/// The index so many places on, round a circle of `count`.
-fn cycled(index: usize, by: isize, count: usize) -> usize {
-    (index as isize + by).rem_euclid(count.max(1) as isize) as usize
-}
 
 impl App {
     pub(super) fn entry(&self) -> &'static Entry {
@@ -34,19 +27,24 @@ impl App {
     }
 
     pub(super) fn act(&mut self, action: Action) -> Result<Option<Effect>> {
-        if !action.applies(self.entry()) {
-            bail!("that key does nothing in this scene; ? lists those that do");
-        }
+        if self.agenda.defers(action) { Ok(None) } else { self.act_now(action) }
+    }
+
+    pub(super) fn act_now(&mut self, action: Action) -> Result<Option<Effect>> {
+        // A scene that is on its way will say for itself whether a key applies.
+        ensure!(self.agenda.is_leaving() || action.applies(self.entry()), NOT_HERE);
         let lanes = self.transport.shown.scene.lanes().len();
         match action {
             Action::Pause => self.transport.toggle(),
+            Action::StepOn if let Some(plan) = &self.agenda.plan => self.pause_at(plan.step + 1),
+            Action::StepBack if let Some(plan) = &self.agenda.plan => self.pause_at(plan.step.saturating_sub(1)),
             Action::StepOn => self.transport.step_on(),
             Action::StepBack => self.transport.step_back(),
+            Action::Seek(step) => self.pause_at(step),
             Action::Faster(notches) => self.transport.set_speed(self.transport.speed.turned(notches)),
-            Action::Restart => self.restart(self.transport.setup().clone(), self.transport.score.seed)?,
-            Action::Reseed => {
-                self.restart(self.transport.setup().clone(), self.transport.score.seed.wrapping_add(1))?
-            }
+            Action::Restart => self.ask(Request::Restart, None),
+            Action::Reseed => self.ask(Request::Reseed, None),
+            Action::Cancel if !self.agenda.is_empty() => self.agenda.cancel(),
             Action::Cancel if self.transport.progress().is_some() => self.transport.toggle(),
             Action::Cancel => {}
             Action::Solo(lane) if lane < lanes => self.camera = self.camera.on_lane(lane + 1),
@@ -58,17 +56,20 @@ impl App {
                 self.camera.magnification =
                     self.camera.magnification.saturating_add_signed(by).min(Camera::MOST_MAGNIFIED);
             }
-            Action::RemoveLane => self.ask_scene(Input::RemoveLane)?,
-            Action::Knob(knob, notches) => self.ask_scene(Input::Turned(knob, notches))?,
-            Action::Pick(picker) => self.popup = Some(self.picker(picker)),
+            Action::RemoveLane => self.ask(Request::Use(Input::RemoveLane), None),
+            Action::Knob(knob, notches) => self.ask(Request::Use(Input::Turned(knob, notches)), None),
+            Action::Pick(picker) => {
+                self.popup = Some(self.picker(picker));
+                self.ask(Request::Offer(picker), None);
+            }
             Action::Menu => self.popup = Some(self.menu()),
             Action::GoTo => self.popup = Some(Popup::step_prompt(self.about().unit)),
-            Action::TypeDensity => self.popup = Some(Popup::density_prompt(&self.transport.setup().table())),
-            Action::TypeOptions => self.popup = Some(Popup::options_prompt(self.transport.setup())),
+            Action::TypeDensity => self.popup = Some(Popup::density_prompt(&self.setup().table())),
+            Action::TypeOptions => self.popup = Some(Popup::options_prompt(self.setup())),
             Action::Explain => self.popup = Some(self.explanation()),
             Action::Help => self.popup = Some(Popup::help(self.entry(), self.can_suspend)),
-            Action::Turn(by) => self.turn(by)?,
-            Action::Reload => self.reload()?,
+            Action::Turn(by) => self.ask(Request::Turn(by), None),
+            Action::Reload => self.ask(Request::Reload, None),
             Action::Marks => self.next_marks(),
             Action::Theme => self.look.theme = if self.look.theme == Theme::Dark { Theme::Light } else { Theme::Dark },
             Action::Blank => self.blanked = Some(std::mem::take(&mut self.transport.playing)),
@@ -83,81 +84,27 @@ impl App {
         Ok(None)
     }
 
-    /// Acts on what was chosen or typed in a pop-up.
-    pub(super) fn submit(&mut self, purpose: Purpose, text: String) -> Result<()> {
-        match purpose {
-            Purpose::Pick(picker) => {
-                self.ask_scene(Input::Chosen(picker, text))?;
-                if picker == Picker::NewLane {
-                    self.camera.focus = self.transport.shown.scene.lanes().len() - 1;
-                }
-            }
-            Purpose::Density => self.ask_scene(Input::Density(text))?,
-            Purpose::LogDensity => self.ask_scene(Input::LogDensity(text))?,
-            Purpose::Step => self.pause_at(values::count(0..=LAST_STEP)(&text).map_err(|why| anyhow!(why))?),
-            Purpose::Options => {
-                let setup = self.transport.setup();
-                self.restart(setup.with(&setup.entry.read_settings(&text)?)?, self.transport.score.seed)?;
-            }
-            Purpose::Open => match scene::named(&text) {
-                Ok(entry) => self.open(entry)?,
-                Err(_) => {
-                    let lesson = Arc::new(Source::find(text.as_ref())?.load()?);
-                    self.show_beat(Cue { lesson, place: Place::default() })?;
-                }
-            },
-        }
-        Ok(())
-    }
-
-    pub(super) fn ask_scene(&mut self, input: Input) -> Result<()> {
-        let before = self.transport.setup().clone();
-        let is_knob = matches!(input, Input::Turned(..));
-        match before.change(&input, &*self.transport.shown.scene, self.focus())? {
-            Some(change) if is_knob && change.setup.table() == before.table() => {
-                bail!("the knob turns no further")
-            }
-            Some(Change { setup, restarts: true }) => self.restart(setup, self.transport.score.seed),
-            Some(Change { setup, restarts: false }) => self.transport.edit(setup),
-            None => Ok(()),
-        }
-    }
-
-    fn restart(&mut self, setup: Setup, seed: u64) -> Result<()> {
-        self.transport.load(Score::new(setup, seed), 0)
-    }
-
-    fn open(&mut self, entry: &'static Entry) -> Result<()> {
-        self.restart(entry.setup(&toml::Table::new())?, self.transport.score.seed)?;
-        self.transport.play_to(LAST_STEP, Speed::PerSecond(entry.about.speed));
-        (self.camera, self.cue) = (Camera::default(), None);
-        Ok(())
-    }
-
-    /// The next beat of a lesson, or the next scene outside one.
-    fn turn(&mut self, by: isize) -> Result<()> {
-        let Some(Cue { lesson, place }) = self.cue.clone() else {
-            let scenes: Vec<_> = scene::CATALOGUE.iter().filter(|entry| entry.stands_alone()).collect();
-            let here = scenes.iter().position(|entry| entry.about.name == self.about().name).unwrap_or(0);
-            return self.open(scenes[cycled(here, by, scenes.len())]);
+    /// Acts on what was chosen or typed in the pop-up. That closes, and comes back if its request is refused.
+    pub(super) fn submit(&mut self) -> Result<Option<Effect>> {
+        let Some(popup) = &self.popup else { return Ok(None) };
+        let Some(request) = popup.request() else {
+            let step = values::count(0..=LAST_STEP)(popup.answer()).map_err(|why| anyhow!(why))?;
+            self.popup = None;
+            return self.act(Action::Seek(step));
         };
-        match lesson.turn(place, by) {
-            Some(place) => return self.show_beat(Cue { lesson, place }),
-            None if by > 0 => self.notice = Some("The end. m opens the menu, and q quits.".muted()),
-            None => self.show_beat(Cue { lesson, place })?,
-        }
-        Ok(())
+        let popup = self.popup.take();
+        self.ask(request, popup);
+        Ok(None)
     }
 
-    fn reload(&mut self) -> Result<()> {
-        let cue = self.cue.clone().context("no lesson is being played; m lists them")?;
-        let lesson = Arc::new(cue.lesson.source.load()?);
-        let place = lesson.nearest(cue.place, &cue.lesson.slides[cue.place.slide].title);
-        // The settings may be the same while a data file that they name is not.
-        self.transport.load(Score::clone(&lesson.beat(place).score), 0)?;
-        self.show_beat(Cue { lesson, place })?;
-        self.tell(Ok(format!("reloaded {}", cue.lesson.source.name())));
-        Ok(())
+    pub(super) fn ask(&mut self, request: Request, popup: Option<Popup>) {
+        self.transport.hold();
+        self.agenda.ask(request, popup, self.focus());
+    }
+
+    /// The latest settings, which may not be on screen yet.
+    fn setup(&self) -> &Setup {
+        self.agenda.plan.as_ref().map_or(self.transport.setup(), Plan::setup)
     }
 
     fn next_marks(&mut self) {
@@ -179,17 +126,13 @@ impl App {
     }
 
     fn picker(&self, picker: Picker) -> Popup {
-        let label = self.entry().label(Control::Picker(picker)).map_or("", |label| label.text);
+        let label = self.setup().entry.label(Control::Picker(picker)).map_or("", |label| label.text);
         let title = match picker {
             Picker::Sampler => format!("The {label} of lane {}", self.focus() + 1),
             Picker::NewLane => "A new lane".to_owned(),
             Picker::Target => format!("The {label}"),
         };
-        Popup::list(
-            title,
-            Purpose::Pick(picker),
-            self.transport.setup().choices(picker, &*self.transport.shown.scene, self.focus()),
-        )
+        Popup::picker(title, picker)
     }
 
     fn menu(&self) -> Popup {

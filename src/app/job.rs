@@ -1,57 +1,91 @@
-//! A slice of simulation, done away from the thread that answers keys.
+//! Work that is done away from the thread that answers keys.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use crate::run::{Run, Score};
+use anyhow::{Result, anyhow};
+
+use super::plan::{Answer, Opened, Plan, Request, warm};
+use crate::run::{Clock, Run, Score};
 
 /// The time between checkpoints at top speed, which bounds the replay that a step back needs.
 const SLICE: Duration = Duration::from_millis(14);
 
-/// An order to carry a run towards a step.
+/// An order for some work.
 pub struct Job {
-    pub(super) from: Arc<Run>,
-    pub(super) score: Arc<Score>,
-    pub(super) goal: u64,
+    pub(super) task: Task,
+    /// Names the work, so that it can be ignored once it is no longer wanted.
     pub(super) ticket: u64,
+}
+
+pub(super) enum Task {
+    /// Carry a run towards a step, for one slice of time.
+    Advance {
+        from: Arc<Run>,
+        score: Arc<Score>,
+        goal: u64,
+    },
+    /// Answer a request that was made with a lane in focus.
+    Answer {
+        plan: Plan,
+        request: Request,
+        lane: usize,
+    },
+    Open(Plan),
 }
 
 /// The outcome of a job.
 pub struct Done {
-    /// The run, further on; `None` if the scene panicked.
-    pub(super) run: Option<Arc<Run>>,
+    pub(super) product: Product,
     pub(super) ticket: u64,
 }
 
+pub(super) enum Product {
+    Advanced(Result<Arc<Run>>),
+    Answered(Result<Answer>),
+    Opened(Result<Opened>),
+}
+
 impl Job {
-    /// Works for one slice of time, or until the goal. A fault in a scene stops the run but not the show.
-    pub fn work(self) -> Done {
-        let run = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            let began = Instant::now();
-            let mut run = Run::clone(&self.from);
-            // A large state takes long to copy, so it gets longer slices.
-            let slice = SLICE.max(5 * began.elapsed()).min(4 * SLICE);
-            run.advance_within(self.goal, &self.score, slice);
-            run.scene.report();
-            Arc::new(run)
-        }));
-        Done { run: run.ok(), ticket: self.ticket }
+    /// Whether it may take any time at all, so that no other job should queue behind it. Only a few are out at once.
+    pub fn may_be_long(&self) -> bool {
+        !matches!(self.task, Task::Advance { .. })
+    }
+
+    /// Does the work. A fault in a scene stops that, but not the show.
+    pub fn work(self, clock: Clock) -> Done {
+        const UNOPENED: &str = "a fault in this scene stopped that change";
+        let product = match self.task {
+            Task::Advance { from, score, goal } => {
+                let stopped = "a fault in this scene stopped the run here; r starts it again";
+                Product::Advanced(guarded(stopped, || Ok(advance(&from, &score, goal, clock))))
+            }
+            Task::Answer { plan, request, lane } => {
+                Product::Answered(guarded(UNOPENED, || plan.answer(&request, lane)))
+            }
+            Task::Open(plan) => Product::Opened(guarded(UNOPENED, || plan.open())),
+        };
+        Done { product, ticket: self.ticket }
     }
 }
 
-impl Run {
-    /// Runs towards `goal` for about `time`, and at least one step.
-    pub fn advance_within(&mut self, goal: u64, score: &Score, time: Duration) {
-        let (began, first, goal) = (Instant::now(), self.step, goal.min(self.last_step()));
-        let mut stride = 1;
-        while stride > 0 && self.step < goal.min(self.last_step()) {
-            self.advance_to(goal.min(self.step + stride), score);
-            let (spent, taken) = (began.elapsed().as_secs_f64(), (self.step - first) as f64);
-            // Strides grow only as fast as their cost can be foreseen, and the last leaves a little slack.
-            let affordable = taken * (time.as_secs_f64() / spent - 1.0);
-            stride = if spent > 0.85 * time.as_secs_f64() { 0 } else { affordable.min(8.0 * taken) as u64 };
-        }
+fn guarded<T>(on_panic: &'static str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!(on_panic)))
+}
+
+fn advance(from: &Run, score: &Score, goal: u64, clock: Clock) -> Arc<Run> {
+    let began = clock();
+    let mut run = from.clone();
+    // A large state takes long to copy, so it gets longer slices.
+    run.advance_within(goal, score, SLICE.max(5 * (clock() - began)).min(4 * SLICE), clock);
+    // A view may need something only once there are draws enough, so all are warmed whenever the run has doubled.
+    if run.step.leading_zeros() < from.step.leading_zeros() {
+        warm(&run, score);
+    } else {
+        run.scene.report();
     }
+    Arc::new(run)
 }

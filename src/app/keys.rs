@@ -4,6 +4,14 @@ use crossterm::event::{KeyCode, KeyCode::Char, KeyEvent, KeyModifiers};
 
 use crate::framework::{Control, Entry, Knob, Picker};
 
+/// The answer to a key that does not apply.
+pub(super) const NOT_HERE: &str = "that key does nothing in this scene; ? lists those that do";
+
+/// The index so many places on, round a circle of `count`.
+pub(super) fn cycled(index: usize, by: isize, count: usize) -> usize {
+    (index as isize + by).rem_euclid(count.max(1) as isize) as usize
+}
+
 /// Something that a key asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Action {
@@ -14,6 +22,7 @@ pub(super) enum Action {
     Restart,
     Reseed,
     GoTo,
+    Seek(u64),
     Solo(usize),
     AllLanes,
     Focus(isize),

@@ -1,8 +1,10 @@
 //! The live show as a state machine: events in, a screen and effects out. It touches no terminal.
 
 mod actions;
+mod agenda;
 mod job;
 pub mod keys;
+mod plan;
 mod popup;
 mod screen;
 mod transport;
@@ -20,10 +22,13 @@ use crate::{
     figure::{Phrase, Styled, Tone},
     framework::{Camera, Input},
     render::{Look, vector::CellSize},
-    run::{Score, Speed},
+    run::{Clock, Score, Speed},
     stage::{Cue, Stage},
 };
+use agenda::{Agenda, Due};
+use job::Product;
 use keys::Action;
+use plan::{Direction, Opened, Plan, Request};
 use popup::{Outcome, Popup};
 use transport::Transport;
 
@@ -48,9 +53,12 @@ pub struct App {
     /// Whether the system can suspend the show.
     pub can_suspend: bool,
     transport: Transport,
+    agenda: Agenda,
     camera: Camera,
     cue: Option<Cue>,
     popup: Option<Popup>,
+    /// A pop-up with an error, which waits for the one in use to close.
+    complaint: Option<Popup>,
     /// While the screen is blank, whether the show was playing before.
     blanked: Option<bool>,
     /// A message in place of the hints, until the next key.
@@ -62,7 +70,9 @@ pub struct App {
 impl App {
     /// A scene, playing from step 0.
     pub fn new(score: Score, camera: Camera, speed: Speed, look: Look) -> Result<Self> {
-        let mut transport = Transport::new(score, speed)?;
+        let start = score.start()?;
+        plan::warm(&start, &score);
+        let mut transport = Transport::new(Arc::new(score), Arc::new(start), speed);
         transport.toggle();
         Ok(Self {
             look,
@@ -71,7 +81,9 @@ impl App {
             transport,
             camera,
             cue: None,
+            agenda: Agenda::default(),
             popup: None,
+            complaint: None,
             blanked: None,
             notice: None,
             area: Rect::ZERO,
@@ -82,14 +94,19 @@ impl App {
     pub fn lesson(cue: Cue, look: Look) -> Result<Self> {
         let beat = cue.beat();
         let mut app = Self::new(Score::clone(&beat.score), beat.camera, beat.speed, look)?;
-        app.show_beat(cue)?;
+        app.transport.seek(beat.from);
+        app.direct(beat.into());
+        app.cue = Some(cue);
         Ok(app)
     }
 
     /// Pauses at a step, jumping there if need be.
     pub fn pause_at(&mut self, step: u64) {
         self.transport.playing = false;
-        self.transport.seek(step);
+        match &mut self.agenda.plan {
+            Some(plan) => plan.step = step,
+            None => self.transport.seek(step),
+        }
     }
 
     /// What is on screen now.
@@ -106,13 +123,15 @@ impl App {
     /// Answers a key, a click or a paste.
     pub fn handle(&mut self, event: &Event) -> Option<Effect> {
         let outcome = self.react(event);
-        outcome.unwrap_or_else(|error| {
+        let effect = outcome.unwrap_or_else(|error| {
             match &mut self.popup {
                 Some(popup) => popup.complain(format!("{error:#}")),
                 None => self.tell(Err(error)),
             }
             None
-        })
+        });
+        self.proceed();
+        effect
     }
 
     /// Whether an event means anything, and so deserves a frame.
@@ -145,18 +164,15 @@ impl App {
                 self.popup = None;
                 return Ok(None);
             }
-            Some(Outcome::Submit(purpose, text)) => {
-                self.submit(purpose, text)?;
-                self.popup = None;
-                return Ok(None);
-            }
+            Some(Outcome::Submit) => return self.submit(),
             Some(Outcome::Pass) => self.popup = None,
             None => {}
         }
         if let Event::Mouse(mouse) = event
+            && !self.agenda.is_leaving()
             && let Some(point) = self.point_at(Position::new(mouse.column, mouse.row))
         {
-            self.ask_scene(Input::Click(point))?;
+            self.ask(Request::Use(Input::Click(point)), None);
         }
         action.map_or(Ok(None), |action| self.act(action))
     }
@@ -168,56 +184,104 @@ impl App {
             Err(error) if error.chars().count() <= usize::from(self.area.width) && !error.contains('\n') => {
                 self.notice = Some(error.tone(Tone::Reject));
             }
-            Err(error) => self.popup = Some(Popup::text("That did not work", error.tone(Tone::Reject))),
+            Err(error) => self.complain(Popup::text("That did not work", error.tone(Tone::Reject))),
         }
+    }
+
+    fn complain(&mut self, popup: Popup) {
+        *if self.popup.is_some() { &mut self.complaint } else { &mut self.popup } = Some(popup);
     }
 
     /// Whether [`App::tick`] is due thirty times a second. A paused show needs no ticks.
     pub fn is_ticking(&self) -> bool {
-        self.transport.is_ticking()
+        self.transport.is_ticking() || !self.agenda.is_empty()
     }
 
     /// Lets one tick go by, and says whether the screen has changed.
     pub fn tick(&mut self) -> bool {
-        self.transport.tick()
+        if self.agenda.is_empty() {
+            return self.transport.tick();
+        }
+        self.agenda.ticks = self.agenda.ticks.saturating_add(1);
+        self.agenda.ticks.is_multiple_of(screen::SWEEP_TICKS)
     }
 
-    /// The simulation that is wanted next, to be worked on any thread and handed to [`App::finish`].
+    /// The work that is wanted next, to be done on any thread and handed to [`App::finish`].
     pub fn job(&mut self) -> Option<Job> {
-        self.transport.job()
+        if self.agenda.is_empty() {
+            return self.transport.job();
+        }
+        let Transport { score, shown, .. } = &self.transport;
+        let unchanged = Plan::new(score.clone(), shown.clone(), self.transport.step(), self.cue.clone());
+        self.agenda.job(unchanged, self.focus())
     }
 
     /// Takes in the outcome of a job.
-    pub fn finish(&mut self, done: Done) {
-        if let Err(error) = self.transport.finish(done) {
-            self.tell(Err(error));
+    pub fn finish(&mut self, Done { product, ticket }: Done) {
+        match product {
+            Product::Advanced(run) => self.transport.finish(ticket, run).unwrap_or_else(|error| self.tell(Err(error))),
+            Product::Answered(answer) => {
+                let due = self.agenda.answered(ticket, answer, self.popup.as_mut());
+                due.into_iter().for_each(|due| self.carry_out(due));
+            }
+            Product::Opened(opened) => self.agenda.opened(ticket, opened),
         }
+        self.proceed();
     }
 
-    /// Whether the screen shows the step last asked for, and not one on the way to it.
+    /// Whether the screen shows what was last asked for, and not something on the way to it.
     pub fn is_settled(&self) -> bool {
-        self.transport.is_settled()
+        self.transport.is_settled() && self.agenda.is_empty()
     }
 
     /// Works on this thread until no job is left.
-    pub fn settle(&mut self) {
+    pub fn settle(&mut self, clock: Clock) {
         while let Some(job) = self.job() {
-            self.finish(job.work());
+            self.finish(job.work(clock));
         }
     }
 
-    /// Shows a beat from its start, carrying the run on where that gives the same picture sooner.
-    fn show_beat(&mut self, cue: Cue) -> Result<()> {
-        let beat = cue.beat();
-        if beat.continues(&self.transport.score, &self.transport.shown) {
-            self.transport.carry_on_with(Arc::clone(&beat.score));
-            self.transport.seek(beat.from);
-        } else {
-            self.transport.load(Score::clone(&beat.score), beat.from)?;
+    /// Does all that needs no job.
+    fn proceed(&mut self) {
+        while let Some(due) = self.agenda.due() {
+            self.carry_out(due);
         }
-        self.transport.play_to(beat.to, beat.speed);
-        self.camera = beat.camera;
-        self.cue = Some(cue);
-        Ok(())
+        self.popup = self.popup.take().or_else(|| self.complaint.take());
+    }
+
+    fn carry_out(&mut self, due: Due) {
+        match due {
+            Due::Act(action) => self.act_now(action).map_or_else(|error| self.tell(Err(error)), drop),
+            Due::Show(plan, opened) => self.show(*plan, opened),
+            Due::Refuse(error, None) => self.tell(Err(error)),
+            Due::Refuse(error, Some(mut popup)) => {
+                popup.complain(format!("{error:#}"));
+                self.complain(popup);
+            }
+            Due::End => self.notice = Some("The end. m opens the menu, and q quits.".muted()),
+        }
+    }
+
+    fn show(&mut self, plan: Plan, Opened { score, run, carries_on }: Opened) {
+        if carries_on {
+            self.transport.carry_on_with(score, run)
+        } else {
+            self.transport.load(score, run)
+        }
+        self.transport.seek(plan.step);
+        if plan.adds_lane {
+            self.camera.focus = self.transport.shown.scene.lanes().len() - 1;
+        }
+        plan.direction.into_iter().for_each(|direction| self.direct(direction));
+        if let Some(cue) = plan.cue.as_ref().filter(|_| plan.reloads) {
+            self.tell(Ok(format!("reloaded {}", cue.lesson.source.name())));
+        }
+        self.cue = plan.cue;
+    }
+
+    fn direct(&mut self, Direction { camera, speed, stop }: Direction) {
+        self.camera = camera;
+        self.transport.play_to(stop, speed);
+        self.blanked = self.blanked.map(|_| std::mem::take(&mut self.transport.playing));
     }
 }

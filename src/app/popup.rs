@@ -4,9 +4,10 @@ use crossterm::event::{Event, KeyCode};
 use tui_input::{Input, InputRequest, backend::crossterm::EventHandler};
 
 use super::keys::{Action, BINDINGS, is_plain};
+use super::plan::Request;
 use crate::{
     figure::{Panel, Phrase, Priority, Slot, Styled, Table, Tone},
-    framework::{Choice, Control, Entry, Picker, Setup},
+    framework::{self, Choice, Control, Entry, Picker, Setup},
     render::layout::Alphabet,
 };
 
@@ -30,7 +31,7 @@ pub enum Outcome {
     Close,
     /// Close, and let the key do what it usually does.
     Pass,
-    Submit(Purpose, String),
+    Submit,
 }
 
 enum Body {
@@ -54,24 +55,68 @@ pub struct Popup {
     body: Body,
     /// The selected choice, or the first row of text shown.
     row: usize,
+    /// While its choices are still to come, the rows that the arrow keys have moved.
+    awaiting: Option<isize>,
 }
 
 impl Popup {
     pub fn help(scene: &'static Entry, can_suspend: bool) -> Self {
-        Self { title: "Keys".to_owned(), body: Body::Help { scene, can_suspend }, row: 0 }
+        Self { title: "Keys".to_owned(), body: Body::Help { scene, can_suspend }, row: 0, awaiting: None }
     }
 
     pub fn text(title: &str, text: Phrase) -> Self {
-        Self { title: title.to_owned(), body: Body::Text(text), row: 0 }
+        Self { title: title.to_owned(), body: Body::Text(text), row: 0, awaiting: None }
     }
 
     fn ask(title: String, purpose: Purpose, text: &str, advice: String, choices: Vec<Choice>) -> Self {
         let row = choices.iter().position(|choice| choice.current).unwrap_or(0);
-        Self { title, body: Body::Ask { purpose, input: text.into(), choices, advice, error: None }, row }
+        Self {
+            title,
+            body: Body::Ask { purpose, input: text.into(), choices, advice, error: None },
+            row,
+            awaiting: None,
+        }
     }
 
     pub fn list(title: String, purpose: Purpose, choices: Vec<Choice>) -> Self {
         Self::ask(title, purpose, "", "Enter takes what you have typed".to_owned(), choices)
+    }
+
+    /// A picker, whose choices are still to come.
+    pub fn picker(title: String, picker: Picker) -> Self {
+        Self { awaiting: Some(0), ..Self::list(title, Purpose::Pick(picker), Vec::new()) }
+    }
+
+    pub fn awaits(&self, wanted: Purpose) -> bool {
+        self.awaiting.is_some() && matches!(self.body, Body::Ask { purpose, .. } if purpose == wanted)
+    }
+
+    /// Takes in the choices, as if they had been there for the keys pressed so far.
+    pub fn offer(&mut self, offered: Vec<Choice>) {
+        if let (Body::Ask { input, choices, .. }, Some(moved)) = (&mut self.body, self.awaiting.take()) {
+            *choices = offered;
+            let first = choices.iter().position(|choice| choice.current && input.value().is_empty()).unwrap_or(0);
+            self.row = first.saturating_add_signed(moved).min(matching(choices, input.value()).len().saturating_sub(1));
+        }
+    }
+
+    /// What is selected, or else what was typed.
+    pub fn answer(&self) -> &str {
+        let Body::Ask { input, choices, .. } = &self.body else { return "" };
+        matching(choices, input.value()).get(self.row).map_or(input.value(), |choice| &choice.name)
+    }
+
+    /// What its answer asks of the show, unless that is only a step to go to.
+    pub fn request(&self) -> Option<Request> {
+        let (&Body::Ask { purpose, .. }, text) = (&self.body, self.answer().to_owned()) else { return None };
+        Some(match purpose {
+            Purpose::Pick(picker) => Request::Use(framework::Input::Chosen(picker, text)),
+            Purpose::Density => Request::Use(framework::Input::Density(text)),
+            Purpose::LogDensity => Request::Use(framework::Input::LogDensity(text)),
+            Purpose::Options => Request::Options(text),
+            Purpose::Open => Request::Open(text),
+            Purpose::Step => return None,
+        })
     }
 
     pub fn step_prompt(unit: &str) -> Self {
@@ -105,8 +150,11 @@ impl Popup {
         let code = event.as_key_event().map(|key| key.code);
         match code {
             Some(KeyCode::Esc) => return Outcome::Close,
-            Some(KeyCode::Up) => self.row = self.row.saturating_sub(1),
-            Some(KeyCode::Down) => self.row = (self.row + 1).min(200),
+            Some(arrow @ (KeyCode::Up | KeyCode::Down)) => {
+                let by = if arrow == KeyCode::Up { -1 } else { 1 };
+                (self.row, self.awaiting) =
+                    (self.row.saturating_add_signed(by).min(200), self.awaiting.map(|moved| moved + by));
+            }
             // A presenter's remote must always get the show going again.
             Some(KeyCode::PageDown | KeyCode::PageUp) => return Outcome::Pass,
             _ => {}
@@ -120,14 +168,13 @@ impl Popup {
         };
         let before = input.value().to_owned();
         match (event, code, *purpose) {
-            (_, Some(KeyCode::Enter), purpose) => {
-                let chosen = matching(choices, &before).get(self.row).map(|choice| choice.name.clone());
-                return Outcome::Submit(purpose, chosen.unwrap_or(before));
-            }
+            (_, Some(KeyCode::Enter), _) => return Outcome::Submit,
             (_, Some(KeyCode::Tab), Purpose::Density) => *purpose = Purpose::LogDensity,
             (_, Some(KeyCode::Tab), Purpose::LogDensity) => *purpose = Purpose::Density,
             // No name starts with q, so in an untouched list it still quits.
-            (_, Some(KeyCode::Char('q')), _) if before.is_empty() && !choices.is_empty() => return Outcome::Pass,
+            (_, Some(KeyCode::Char('q')), Purpose::Pick(_) | Purpose::Open) if before.is_empty() => {
+                return Outcome::Pass;
+            }
             (Event::Paste(text), ..) => {
                 let pasted =
                     text.trim().chars().take(MOST_TYPED).map(|letter| if letter.is_control() { ' ' } else { letter });
@@ -142,7 +189,7 @@ impl Popup {
         if input.value().chars().count() > MOST_TYPED {
             *input = before.as_str().into();
         } else if input.value() != before {
-            (self.row, *error) = (0, None);
+            (self.row, *error, self.awaiting) = (0, None, self.awaiting.map(|_| 0));
         }
         self.row = self.row.min(matching(choices, input.value()).len().saturating_sub(1));
         Outcome::Stay

@@ -18,6 +18,9 @@ use crate::{
     stage::Stage,
 };
 
+/// The ticks between two moves of the sign of work.
+pub(super) const SWEEP_TICKS: u32 = 3;
+
 impl App {
     /// Draws the whole screen.
     pub fn draw(&mut self, buffer: &mut Buffer) {
@@ -65,6 +68,8 @@ impl App {
     fn panel<'s>(&self, stage: &'s Stage) -> Panel<'s> {
         let mut slots = stage.slots(self.status(), self.area.width, self.look.alphabet());
         let footer = match (&self.notice, self.transport.progress()) {
+            (Some(notice), _) if !self.agenda.is_empty() => Panel::Ends(notice.clone().into(), self.working()),
+            (None, _) if !self.agenda.is_empty() => Panel::line(self.working()),
             (Some(notice), _) => Panel::line(notice.clone()),
             (None, Some(done)) => Panel::line(self.progress(done)),
             (None, None) => Panel::Ends(self.hints(stage), self.bookmark()),
@@ -87,6 +92,15 @@ impl App {
         let bar = Phrase::from("━".repeat(filled)) + "─".repeat(20 - filled).tone(Tone::Faint);
         let rest = format!(" {:.0}%", 100.0 * done).bold() + "  Esc cancels".muted();
         (going + bar + rest.clone()).or(rest)
+    }
+
+    /// A sign of work whose length is unknown.
+    fn working(&self) -> Line {
+        let place = (self.agenda.ticks / SWEEP_TICKS % 32) as usize;
+        let before = place.min(32 - place);
+        let rail = |length: usize| "─".repeat(length).tone(Tone::Faint);
+        let (opening, cancel) = ("opening  ".muted(), "Esc cancels".muted());
+        (opening.clone() + rail(before) + "━━━━" + rail(16 - before) + "  " + cancel.clone()).or(opening + cancel)
     }
 
     fn bookmark(&self) -> Line {

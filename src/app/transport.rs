@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 
-use super::job::{Done, Job};
+use super::job::{Job, Task};
 use crate::{
     framework::{Motion, Setup},
     run::{History, Run, Score, Speed},
@@ -53,10 +53,9 @@ pub struct Transport {
 
 impl Transport {
     /// A score at step 0, paused.
-    pub fn new(score: Score, speed: Speed) -> Result<Self> {
-        let start = Arc::new(score.start()?);
-        Ok(Self {
-            score: Arc::new(score),
+    pub fn new(score: Arc<Score>, start: Arc<Run>, speed: Speed) -> Self {
+        Self {
+            score,
             shown: start.clone(),
             speed,
             playing: false,
@@ -69,20 +68,18 @@ impl Transport {
             phase: None,
             ticket: 0,
             busy: false,
-        })
+        }
     }
 
-    /// Puts on another score, and jumps to `step`. On an error nothing changes.
-    pub fn load(&mut self, score: Score, step: u64) -> Result<()> {
+    /// Puts on another score, from its step 0.
+    pub fn load(&mut self, score: Arc<Score>, start: Arc<Run>) {
         let Self { speed, playing, stop, ticket, busy, .. } = *self;
-        *self = Self { playing, stop, ticket: ticket + 1, busy, ..Self::new(score, speed)? };
-        self.seek(step);
-        Ok(())
+        *self = Self { playing, stop, ticket: ticket + 1, busy, ..Self::new(score, start, speed) };
     }
 
-    /// Puts on a score that agrees with the present one as far as the step on screen.
-    pub fn carry_on_with(&mut self, score: Arc<Score>) {
-        self.score = score;
+    /// Puts on a score that agrees with the present one as far as the step on screen, with its state there.
+    pub fn carry_on_with(&mut self, score: Arc<Score>, now: Arc<Run>) {
+        (self.score, self.shown) = (score, now);
         // Any later checkpoints belong to the old score.
         self.history.record(self.shown.clone());
         self.halt();
@@ -98,15 +95,9 @@ impl Transport {
         if self.seek.is_some() { self.goal } else { self.shown.step }
     }
 
-    /// Changes the settings without leaving the present step.
-    pub fn edit(&mut self, setup: Setup) -> Result<()> {
-        let score = self.score.edited(self.shown.step, setup);
-        let Some(edit) = score.edits(self.shown.step).last() else { return self.load(score, self.step()) };
-        let mut run = Run::clone(&self.shown);
-        edit.setup.adjust(&mut *run.scene);
-        self.shown = Arc::new(run);
-        self.carry_on_with(Arc::new(score));
-        Ok(())
+    /// Ignores any work under way, so that the step on screen stays until another job is given out.
+    pub fn hold(&mut self) {
+        self.ticket += 1;
     }
 
     /// Jumps to a step, forwards or back.
@@ -198,21 +189,21 @@ impl Transport {
     pub fn job(&mut self) -> Option<Job> {
         (!self.busy && self.cursor.step < self.goal).then(|| {
             self.busy = true;
-            Job { from: self.cursor.clone(), score: self.score.clone(), goal: self.goal, ticket: self.ticket }
+            let task = Task::Advance { from: self.cursor.clone(), score: self.score.clone(), goal: self.goal };
+            Job { task, ticket: self.ticket }
         })
     }
 
     /// Takes in the outcome of a job.
-    pub fn finish(&mut self, done: Done) -> Result<()> {
+    pub fn finish(&mut self, ticket: u64, run: Result<Arc<Run>>) -> Result<()> {
         self.busy = false;
-        if done.ticket != self.ticket {
+        if ticket != self.ticket {
             return Ok(());
         }
-        let Some(run) = done.run else {
+        let run = run.inspect_err(|_| {
             self.playing = false;
             self.halt();
-            anyhow::bail!("a fault in this scene stopped the run here; r starts it again");
-        };
+        })?;
         if self.playing && self.seek.is_none() {
             self.phase = (self.speed.rate() <= SLOW_MOTION).then_some(0.0);
         }

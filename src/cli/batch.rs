@@ -123,7 +123,7 @@ pub fn handout(lesson: &Arc<Lesson>, folder: &Path, outputs: &Outputs) -> Result
 fn advance(stage: &mut Stage, goal: u64) {
     let (run, progress) = (Arc::make_mut(&mut stage.run), Progress::new());
     while run.step < goal.min(run.last_step()) {
-        run.advance_within(goal, &stage.score, Duration::from_millis(200));
+        run.advance_within(goal, &stage.score, Duration::from_millis(200), crate::terminal::clock);
         progress.show(run.step as f64 / goal as f64);
     }
 }

@@ -7,9 +7,14 @@ pub use crate::framework::LAST_STEP;
 pub use history::History;
 pub use speed::Speed;
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 
 use crate::framework::{About, Draws, Live, Report, Setup, Sink};
+
+/// The time since some fixed moment. Each front end brings its own.
+pub type Clock = fn() -> Duration;
 
 /// A change of settings in mid-run.
 #[derive(Clone)]
@@ -95,6 +100,19 @@ impl Run {
             edit.setup.adjust(&mut *self.scene);
         }
         self.advance_unedited(goal);
+    }
+
+    /// Runs towards `goal` for about `time`, and at least one step.
+    pub fn advance_within(&mut self, goal: u64, score: &Score, time: Duration, clock: Clock) {
+        let (began, first, goal) = (clock(), self.step, goal.min(self.last_step()));
+        let mut stride = 1;
+        while stride > 0 && self.step < goal.min(self.last_step()) {
+            self.advance_to(goal.min(self.step + stride), score);
+            let (spent, taken) = ((clock() - began).as_secs_f64(), (self.step - first) as f64);
+            // Strides grow only as fast as their cost can be foreseen, and the last leaves a little slack.
+            let affordable = taken * (time.as_secs_f64() / spent - 1.0);
+            stride = if spent > 0.85 * time.as_secs_f64() { 0 } else { affordable.min(8.0 * taken) as u64 };
+        }
     }
 
     fn advance_unedited(&mut self, goal: u64) {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{
-    pace::Pace,
+    promptness::Promptness,
     query::{self, Reply},
     session::Session,
     surroundings,
@@ -34,7 +34,7 @@ pub struct Chooser {
     wants_pixels: bool,
     has_asked_about_images: bool,
     /// The terminal's record, for as long as pixels were not the user's own choice.
-    trial: Option<Pace>,
+    trial: Option<Promptness>,
     /// Until when the first frame waits.
     pub asking: Option<Instant>,
 }
@@ -47,7 +47,7 @@ impl Chooser {
         // A multiplexer may claim sixels that the terminal outside it lacks.
         let suits = app.look.depth > Depth::Mono && !surroundings::is_multiplexed();
         let wants_pixels = wishes.marks.map_or(suits, |marks| marks == Marks::Pixels);
-        let trial = wishes.marks.is_none().then(Pace::default);
+        let trial = wishes.marks.is_none().then(Promptness::default);
         let mut chooser = Self { wishes, marks, wants_pixels, has_asked_about_images: false, trial, asking: None };
         let mut questions = if wishes.theme.is_none() { query::BACKGROUND.to_owned() } else { String::new() };
         if wants_pixels {
@@ -70,8 +70,8 @@ impl Chooser {
             app.look.theme = theme;
         }
         let taken = session.hear(reply, at);
-        if let (Some(pace), Some(taken)) = (&mut self.trial, taken) {
-            pace.record(taken);
+        if let (Some(promptness), Some(taken)) = (&mut self.trial, taken) {
+            promptness.record(taken);
         }
         if let Reply::Receipt { .. } = reply {
             self.asking = self.asking.map(|_| at);
@@ -83,15 +83,15 @@ impl Chooser {
     /// Readies the look for a frame, and returns the bytes of images that the frame may have.
     pub fn prepare(&mut self, app: &mut App, session: &mut Session) -> usize {
         if session.has_lost_receipt()
-            && let Some(pace) = &mut self.trial
+            && let Some(promptness) = &mut self.trial
         {
-            pace.record(Duration::MAX);
+            promptness.record(Duration::MAX);
         }
         self.review(app, session);
         if self.asking.take().is_some() && self.wishes.marks == Some(Marks::Pixels) && self.wants_pixels {
             app.set_marks(self.marks, "this terminal has not confirmed that it shows images");
         }
-        self.trial.map_or(usize::MAX, |pace| pace.budget)
+        self.trial.map_or(usize::MAX, |promptness| promptness.budget)
     }
 
     fn review(&mut self, app: &mut App, session: &mut Session) {
@@ -109,7 +109,7 @@ impl Chooser {
             }
         } else if app.look.marks == Marks::Pixels && app.cell.is_none() {
             app.set_marks(surroundings::marks(), "the window does not suit images");
-        } else if self.trial.take_if(|pace| !pace.keeps_up()).is_some() {
+        } else if self.trial.take_if(|promptness| !promptness.keeps_up()).is_some() {
             app.set_marks(surroundings::marks(), "the terminal fell behind with pixels");
         }
         self.marks = app.look.marks;

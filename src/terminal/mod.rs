@@ -1,6 +1,6 @@
 //! The show on a real terminal: the loop, the clock, signals, and putting everything back.
 //!
-//! Threads keep it responsive whatever happens: others read keys, simulate and write frames, and the
+//! Threads keep it responsive whatever happens: others read keys, open scenes, simulate and write frames, and the
 //! caller's only decides and draws.
 
 mod abilities;
@@ -9,8 +9,8 @@ mod decode;
 mod images;
 mod input;
 mod output;
-mod pace;
 mod platform;
+mod promptness;
 mod query;
 mod session;
 mod signals;
@@ -20,7 +20,10 @@ pub use choice::Wishes;
 pub use platform::Platform;
 
 use std::{
-    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    sync::{
+        LazyLock,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    },
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -38,7 +41,7 @@ use session::Session;
 
 /// The shortest time between frames, but for those that answer a key.
 const FRAME_GAP: Duration = Duration::from_millis(28);
-/// How long a key's frame waits for the step that the key asked for, so as to show both at once.
+/// How long a key's frame waits for what the key asked for, so as to show both at once.
 const PATIENCE: Duration = Duration::from_millis(20);
 
 /// Why the show ended.
@@ -98,15 +101,22 @@ pub fn perform_on(platform: Platform, app: &mut App, wishes: Wishes) -> Result<E
     ending
 }
 
-/// Starts the thread that simulates, and returns the queue of its jobs.
+/// The time since it was first asked for.
+pub fn clock() -> Duration {
+    static BEGAN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    BEGAN.elapsed()
+}
+
+/// Starts a thread that works through jobs, and returns their queue. It ends with that, and nobody waits for it.
 fn start_worker(results: Sender<Message>) -> Sender<Job> {
     let (jobs, queue) = mpsc::channel::<Job>();
     thread::spawn(move || {
-        // At top speed the simulation takes every core, so it gives way to drawing. Only Linux ranks
-        // single threads, and those that this one starts inherit its rank.
+        // Work can take every core, so it gives way to drawing. Only Linux ranks single threads, and
+        // those that this one starts inherit its rank.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(5);
-        let work = move || queue.iter().all(|job| results.send(Message::Worked(job.work())).is_ok());
+        let work = move || queue.iter().all(|job| results.send(Message::Worked(job.work(clock))).is_ok());
+        // With a pool of its own, no worker waits for another's threads.
         match rayon::ThreadPoolBuilder::new().build() {
             Ok(pool) => pool.install(work),
             Err(_) => work(),
@@ -131,7 +141,9 @@ impl Show<'_> {
     fn run(&mut self, messages: &Receiver<Message>) -> Result<Ending> {
         loop {
             self.keep_time();
-            self.app.job().into_iter().for_each(|job| _ = self.jobs.send(job));
+            while let Some(job) = self.app.job() {
+                _ = if job.may_be_long() { start_worker(self.sender.clone()).send(job) } else { self.jobs.send(job) };
+            }
             // A terminal that is still busy with one frame skips the next; frames never queue.
             let frame_due = self.frame_due.filter(|_| self.session.is_ready());
             let frame_due = frame_due.map(|due| self.chooser.asking.unwrap_or(due));
@@ -179,8 +191,9 @@ impl Show<'_> {
         let now = Instant::now();
         match message {
             Message::Input(event) if App::heeds(&event) => {
+                let was_settled = self.app.is_settled();
                 let effect = if event.is_resize() { Some(Effect::Repaint) } else { self.app.handle(&event) };
-                self.want_frame(if self.app.is_settled() { now } else { now + PATIENCE });
+                self.want_frame(if was_settled && !self.app.is_settled() { now + PATIENCE } else { now });
                 match effect {
                     Some(Effect::Quit) => return Ok(Some(Ending::Quit)),
                     Some(Effect::Suspend) => self.session.suspend()?,
@@ -196,9 +209,14 @@ impl Show<'_> {
                 }
             }
             Message::Worked(done) => {
-                let was_seeking = !self.app.is_settled();
+                let was_settled = self.app.is_settled();
                 self.app.finish(done);
-                self.want_frame(if was_seeking && self.app.is_settled() { now } else { self.last_frame + FRAME_GAP });
+                match (was_settled, self.app.is_settled()) {
+                    (false, true) => self.want_frame(now),
+                    // A key's frame keeps its patience.
+                    (false, false) if self.frame_due.is_some() => {}
+                    _ => self.want_frame(self.last_frame + FRAME_GAP),
+                }
             }
             Message::Saved(outcome) => {
                 self.app.tell(outcome);

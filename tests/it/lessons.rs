@@ -8,6 +8,7 @@ use monte::{
     lesson::{CATALOGUE, Lesson, Place, Source},
     render::Look,
     stage::Cue,
+    terminal::clock,
 };
 use proptest::prelude::*;
 use serde_json::Value;
@@ -22,7 +23,7 @@ fn read(text: &str) -> Result<Lesson, String> {
 
 fn open(lesson: &Arc<Lesson>, place: Place) -> Show {
     let mut show = Show(App::lesson(Cue { lesson: lesson.clone(), place }, Look::default()).unwrap());
-    show.0.settle();
+    show.0.settle(clock);
     show
 }
 

@@ -9,7 +9,9 @@ mod install;
 mod keys;
 mod layout;
 mod lessons;
+mod opening;
 mod outputs;
+mod own_scene;
 mod oxford;
 mod pictures;
 #[cfg(unix)]

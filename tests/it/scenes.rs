@@ -119,7 +119,7 @@ fn rattle(events: usize, seed: u64) {
     let mut rng = Stream::new(seed).rng();
     for entry in scenes() {
         let mut show = Show::at(entry.about.name, "", 0);
-        let mut size = (80, 24);
+        let (mut size, mut jobs) = ((80, 24), Vec::new());
         for _ in 0..events / scenes().count() {
             match rng.below(20) {
                 0 => size = (1 + rng.below(220) as u16, 1 + rng.below(70) as u16),
@@ -128,8 +128,11 @@ fn rattle(events: usize, seed: u64) {
                 _ => _ = show.0.handle(&Event::Key(keys[rng.below(keys.len())].into())),
             }
             show.0.tick();
-            if let Some(job) = show.0.job() {
-                show.0.finish(job.work());
+            // Jobs come back late and out of order, as they do from threads.
+            jobs.extend(std::iter::from_fn(|| show.0.job()));
+            for _ in 0..rng.below(4).min(jobs.len()) {
+                show.0.finish(jobs.swap_remove(rng.below(jobs.len())).work(monte::terminal::clock));
+                jobs.extend(show.0.job());
             }
             let screen = show.screen(size.0, size.1);
             assert!(!screen.contains("a fault in this scene"), "{screen}");

@@ -7,6 +7,7 @@ use monte::{
     render::{Look, cells::to_text},
     run::{Score, Speed},
     scene,
+    terminal::clock,
 };
 use ratatui::{buffer::Buffer, layout::Rect};
 
@@ -32,6 +33,17 @@ pub fn click(column: u16, row: u16) -> Event {
     })
 }
 
+pub fn key(letter: char) -> KeyCode {
+    match letter {
+        '\n' => KeyCode::Enter,
+        '\t' => KeyCode::Tab,
+        '↑' => KeyCode::Up,
+        '↓' => KeyCode::Down,
+        '⇟' => KeyCode::PageDown,
+        _ => KeyCode::Char(letter),
+    }
+}
+
 pub struct Show(pub App);
 
 impl Show {
@@ -45,12 +57,12 @@ impl Show {
 
     pub fn go_to(&mut self, step: u64) {
         self.0.pause_at(step);
-        self.0.settle();
+        self.0.settle(clock);
     }
 
     pub fn send(&mut self, event: &Event) -> &mut Self {
         self.0.handle(event);
-        self.0.settle();
+        self.0.settle(clock);
         self
     }
 
@@ -58,22 +70,16 @@ impl Show {
         self.send(&Event::Key(key.into()))
     }
 
-    /// Types characters; a newline is Enter.
+    /// Types characters, each of which stands for its [`key`].
     pub fn keys(&mut self, keys: &str) -> &mut Self {
-        for key in keys.chars() {
-            self.press(match key {
-                '\n' => KeyCode::Enter,
-                '\t' => KeyCode::Tab,
-                _ => KeyCode::Char(key),
-            });
-        }
+        keys.chars().for_each(|letter| _ = self.press(key(letter)));
         self
     }
 
     pub fn ticks(&mut self, count: usize) -> &mut Self {
         for _ in 0..count {
             self.0.tick();
-            self.0.settle();
+            self.0.settle(clock);
         }
         self
     }

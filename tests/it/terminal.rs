@@ -163,8 +163,9 @@ fn a_lesson_is_given_with_two_keys_and_a_bad_reload_keeps_it() {
     pty.press(PAGE_UP);
     pty.wait_until("the first slide", |pty| pty.text() == first);
     std::fs::write(&file, format!("format = 1\n{}{}", slide("New"), slide("First"))).unwrap();
-    pty.press("l.");
-    pty.press(".");
+    pty.press("l");
+    pty.wait_for("reloaded");
+    pty.press("..");
     pty.wait_until("the same slide, now second", |pty| pty.text().contains("First") && pty.text().contains("2/2"));
 }
 

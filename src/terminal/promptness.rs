@@ -11,19 +11,19 @@ const LIMIT: Duration = Duration::from_millis(1000);
 
 /// A terminal's record.
 #[derive(Clone, Copy, Debug)]
-pub struct Pace {
+pub struct Promptness {
     lateness: Duration,
     /// The bytes of images that a frame may have. It starts small, so that a slow line is never flooded.
     pub budget: usize,
 }
 
-impl Default for Pace {
+impl Default for Promptness {
     fn default() -> Self {
         Self { lateness: Duration::ZERO, budget: 1 << 15 }
     }
 }
 
-impl Pace {
+impl Promptness {
     /// Takes in the time from starting on a frame to its receipt.
     pub fn record(&mut self, taken: Duration) {
         self.lateness = (self.lateness + taken.min(ALLOWED + WORST)).saturating_sub(ALLOWED);
@@ -41,16 +41,16 @@ impl Pace {
 mod tests {
     use super::*;
 
-    fn after(milliseconds: &[u64]) -> Pace {
-        let mut pace = Pace::default();
-        milliseconds.iter().for_each(|&taken| pace.record(Duration::from_millis(taken)));
-        pace
+    fn after(milliseconds: &[u64]) -> Promptness {
+        let mut promptness = Promptness::default();
+        milliseconds.iter().for_each(|&taken| promptness.record(Duration::from_millis(taken)));
+        promptness
     }
 
     #[test]
     fn stalls_are_forgiven_and_steady_slowness_is_not() {
         assert!(after(&[[5000].as_slice(), &[20; 10]].concat().repeat(20)).keeps_up());
         let slow = after(&[400; 4]);
-        assert!(!slow.keeps_up() && slow.budget == Pace::default().budget);
+        assert!(!slow.keeps_up() && slow.budget == Promptness::default().budget);
     }
 }
