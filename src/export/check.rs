@@ -48,12 +48,10 @@ pub fn check(outputs: &[Output], inputs: &[PathBuf]) -> Result<()> {
         }
     }
     for input in inputs {
-        let read = if input == "-" { Identity::of_open(Handle::stdin()) } else { Identity::of(input) };
-        // A socket is read and written at once without harm.
-        let is_file = matches!(read, Some(Identity::File(_)));
-        if let Some(output) = outputs.iter().find(|output| is_file && output.identity == read) {
-            let input = if input == "-" { "standard input".into() } else { input.to_string_lossy() };
-            bail!("{} would overwrite {input}, which this run reads; write to another file", output.name);
+        for output in &outputs {
+            let name = if input == "-" { "standard input".into() } else { input.to_string_lossy() };
+            let clash = format!("{} would overwrite {name}, which this run reads", output.name);
+            ensure!(!output.reaches(input)?, "{clash}; write to another file");
         }
     }
     Ok(())
@@ -81,16 +79,36 @@ impl Output<'_> {
 impl Cleared {
     /// Whether both would be written in one place.
     fn is_with(&self, other: &Self) -> Result<bool> {
-        match (&self.destination, &other.destination) {
-            _ if self.identity.is_some() => Ok(self.identity == other.identity),
-            // Only the file system knows which new names it takes for one, so they are tried in a scratch folder.
-            (Destination::File { folder, name }, Destination::File { folder: other_folder, name: other_name }) => {
-                let scratch = tempfile::Builder::new().prefix(".monte-").tempdir_in(folder)?;
-                File::create_new(scratch.path().join(name))?;
-                Ok(other_folder.join(scratch.path().file_name().unwrap_or_default()).join(other_name).exists())
+        Ok(self.identity.is_some() && self.identity == other.identity || self.is_named_as(&other.destination)?)
+    }
+
+    /// Whether it would be written in a file that is read.
+    fn reaches(&self, input: &Path) -> Result<bool> {
+        let read = if input == "-" { Identity::of_open(Handle::stdin()) } else { Identity::of(input) };
+        // A socket is read and written at once without harm.
+        if matches!(read, Some(Identity::File(_))) && self.identity == read {
+            return Ok(true);
+        }
+        // Some network and USB drives give each spelling of a name an identity of its own.
+        let folded = |name: &Path| name.to_string_lossy().to_lowercase();
+        match (&self.destination, &Destination::of(input)) {
+            (Destination::File { name, .. }, Ok(input @ Destination::File { name: other, .. })) => {
+                Ok(folded(name) == folded(other) && self.is_named_as(input)?)
             }
             _ => Ok(false),
         }
+    }
+
+    /// Whether the file system takes two names for one. Only it knows, so they are tried in a scratch folder.
+    fn is_named_as(&self, other: &Destination) -> Result<bool> {
+        let (Destination::File { folder, name }, Destination::File { folder: other_folder, name: other_name }) =
+            (&self.destination, other)
+        else {
+            return Ok(false);
+        };
+        let scratch = tempfile::Builder::new().prefix(".monte-").tempdir_in(folder)?;
+        File::create_new(scratch.path().join(name))?;
+        Ok(other_folder.join(scratch.path().file_name().unwrap_or_default()).join(other_name).exists())
     }
 }
 

@@ -122,7 +122,8 @@ pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>)
         Destination::File { folder, name } => {
             let mut draft =
                 tempfile::Builder::new().prefix(".monte-").make_in(&folder, |draft| File::create_new(draft))?;
-            fs::metadata(path).map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
+            // A drive without permissions refuses this, and is none the worse.
+            _ = fs::metadata(path).and_then(|existing| draft.as_file().set_permissions(existing.permissions()));
             buffered(draft.as_file_mut())?;
             draft.persist(folder.join(name))?;
             Ok(())

@@ -108,6 +108,7 @@ fn no_spelling_of_a_data_file_is_overwritten() {
         desk.refuses(&format!("{run} --data {spelling} --render doses.txt"), READS);
     }
     desk.refuses_command(desk.command(&format!("{run} --data doses.txt --draws")).arg(desk.path("doses.txt")), READS);
+    desk.runs("logistic --response dead --steps 9 --data doses.txt --draws sub/doses.txt");
 }
 
 #[test]
