@@ -28,7 +28,8 @@ pub fn table(report: &Report) -> String {
     }
     let mut text = format!("{}, seed {}, step {}\n\n", report.scene, report.seed, number::count(report.steps));
     text += &aligned(&rows);
-    let notes: Vec<String> = report.lanes.iter().filter_map(figures).collect();
+    let columns = report.lanes.iter().filter_map(|lane| Some(format!("columns: {}", lane.columns.as_ref()?)));
+    let notes: Vec<String> = report.lanes.iter().filter_map(figures).chain(columns.collect::<IndexSet<_>>()).collect();
     let warnings = report.lanes.iter().flat_map(|lane| {
         lane.warnings
             .iter()

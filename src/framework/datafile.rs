@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::{
     figure::{Line, Panel, Priority, Slot, Styled, Tone},
-    table::{self, Table},
+    table::{self, Table, roles::Account},
 };
 
 /// A table, read once when its option is parsed. It is stored as its path.
@@ -33,6 +33,12 @@ impl Serialize for DataFile {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.0.source())
     }
+}
+
+/// The row that says what became of the columns, if there is anything to say.
+pub fn roles<'a>(account: &Account) -> Option<Slot<'a>> {
+    let line: Line = account.wordings().into_iter().map(Styled::muted).collect();
+    (!line.0.is_empty()).then(|| Panel::line(line).slot().priority(Priority::High))
 }
 
 /// A row for each of the first notes. A note too long for the screen is shortened to a clause.

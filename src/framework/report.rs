@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::stats::Estimate;
+use crate::{stats::Estimate, table::roles::Account};
 
 /// The numbers of a run at one step.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -27,6 +27,9 @@ pub struct LaneReport {
     pub acceptance: Option<f64>,
     /// Why any number is missing or doubtful.
     pub warnings: Vec<String>,
+    /// How the user's file was read: what was set aside, coded or rearranged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<String>,
     /// A judgement in plain words, where the scene passes one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<String>,
@@ -61,6 +64,11 @@ impl LaneReport {
     /// With an acceptance rate.
     pub fn accepting(self, acceptance: Option<f64>) -> Self {
         Self { acceptance, ..self }
+    }
+
+    /// With the account of a file's columns.
+    pub fn reading(self, roles: &Account) -> Self {
+        Self { columns: roles.line(), ..self }
     }
 
     /// With an estimate; its doubt, if any, becomes a warning.

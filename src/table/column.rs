@@ -1,29 +1,41 @@
 //! Reading the cells of one column as values.
 
-use super::{Error, Fault, Table, cell};
+use std::cell::LazyCell;
+
+use super::{
+    Error, Fault, Group, Heading, Table,
+    cell::{self, Grouped},
+};
 
 /// One column of a table.
 #[derive(Clone, Copy, Debug)]
 pub struct Column<'a> {
     table: &'a Table,
-    name: &'a str,
-    place: usize,
+    heading: &'a Heading,
 }
 
 impl PartialEq for Column<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.table, other.table) && self.place == other.place
+        std::ptr::eq(self.heading, other.heading)
     }
 }
 
 impl<'a> Column<'a> {
-    pub(super) fn new(table: &'a Table, name: &'a str, place: usize) -> Self {
-        Self { table, name, place }
+    pub(super) fn new(table: &'a Table, heading: &'a Heading) -> Self {
+        Self { table, heading }
     }
 
     /// The name in the header, or `V1`, `V2`, … where there is none.
     pub fn name(self) -> &'a str {
-        self.name
+        &self.heading.name
+    }
+
+    pub(super) fn place(self) -> usize {
+        self.heading.place
+    }
+
+    pub(super) fn group(self) -> Option<Group> {
+        self.heading.group
     }
 
     /// The text of each cell, from the top.
@@ -32,61 +44,87 @@ impl<'a> Column<'a> {
     }
 
     pub(super) fn cell(self, row: usize) -> &'a str {
-        self.table.cell(row, self.place)
+        self.table.cell(row, self.place())
     }
 
     /// The number in each cell, NaN where it is missing. In a column of yes and no, these are 1 and 0.
     pub fn numbers(self) -> Result<Vec<f64>, Error> {
         let mark = self.cells().find_map(cell::decimal_mark).unwrap_or(self.table.decimal_mark);
-        let other_mark = if mark == '.' { ',' } else { '.' };
+        let other_mark = cell::other_mark(mark);
+        let shows_thousands = LazyCell::new(|| {
+            self.cells().filter_map(Grouped::of).any(|grouped| grouped.mark == other_mark && grouped.is_certain)
+        });
         let answers = self.holds_answers();
-        let read = |(row, text)| match cell::number(text) {
-            Some(_) if cell::may_group_thousands(text, other_mark) => Err(self.cell_error(
+        let in_per_cent = self.present().next().is_some_and(|text| text.ends_with('%'));
+        let read = |(row, text): (usize, &str)| match cell::number(text) {
+            Some(number) if text.ends_with('%') != in_per_cent && !number.is_nan() => {
+                Err(self.cell_error(row, "differs from the first row in its % sign; give every row one, or none"))
+            }
+            Some(number) if !cell::may_group_thousands(text, other_mark) => Ok(number),
+            Some(number) if *shows_thousands => Ok((1000.0 * number).round()),
+            Some(_) => Err(self.cell_error(
                 row,
                 "could be a decimal or thousands; save the column without thousands separators, or with four decimals",
             )),
-            Some(number) => Ok(number),
             None if cell::is_missing(text) => Ok(f64::NAN),
             None if answers => {
                 cell::answer(text).map(f64::from).ok_or_else(|| self.cell_error(row, "is not yes or no; correct it"))
             }
-            None if !self.is_numeric() => Err(self.cell_error(row, "is not a number; code a category as 0 and 1")),
+            None if !self.is_numeric() => Err(self.cell_error(row, "is not a number; this column holds text")),
             None => Err(self.cell_error(row, "is not a number; correct it, or write NA if the value is missing")),
         };
         self.cells().enumerate().map(read).collect()
     }
 
+    /// The cells that are not missing.
+    pub(super) fn present(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.cells().filter(|text| !cell::is_missing(text))
+    }
+
     pub(super) fn is_called(self, name: &str) -> bool {
-        self.name.to_lowercase() == name.to_lowercase()
+        self.name().to_lowercase() == name.to_lowercase()
     }
 
     /// Whether the column is meant to hold numbers or answers. Even a few numbers show that the rest are slips.
     pub(super) fn is_numeric(self) -> bool {
-        self.share(|text| cell::number(text).is_some()) >= 0.2 || self.holds_answers()
+        self.is_mostly(0.2, |text| cell::number(text).is_some()) || self.holds_answers()
     }
 
-    fn holds_answers(self) -> bool {
-        self.share(|text| cell::answer(text).is_some()) >= 0.8
+    pub(super) fn holds_answers(self) -> bool {
+        // Beside M, and with no T, an F is not "false".
+        let holds = |answer| self.present().any(|text| cell::answer(text) == Some(answer));
+        let is_answer = |text: &str| cell::answer(text).is_some();
+        self.is_mostly(0.8, is_answer) && (self.is_mostly(1.0, is_answer) || holds(true) && holds(false))
     }
 
-    /// The share of the first cells that pass a test, among those that are not missing: 1 if all are missing.
-    pub(super) fn share(self, test: impl Fn(&str) -> bool) -> f64 {
-        let sample = self.cells().filter(|text| !cell::is_missing(text)).take(200);
-        let (failed, all) =
-            sample.fold((0.0, 0.0_f64), |(failed, all), text| (failed + f64::from(!test(text)), all + 1.0));
-        1.0 - failed / all.max(1.0)
+    /// Whether at least this share of the first cells pass a test, among those that are not missing.
+    pub(super) fn is_mostly(self, share: f64, test: impl Fn(&str) -> bool) -> bool {
+        const SAMPLE: f64 = 200.0;
+        let most = SAMPLE.min(self.table.rows() as f64);
+        let (mut passed, mut failed) = (0.0, 0.0);
+        for text in self.present().take(SAMPLE as usize) {
+            *(if test(text) { &mut passed } else { &mut failed }) += 1.0;
+            if passed >= share * most || most - failed < share * most {
+                break;
+            }
+        }
+        passed >= share * (passed + failed)
     }
 
     pub(super) fn cell_fault(self, row: usize, problem: &'static str) -> Fault {
         let text = cell::excerpt(self.cell(row));
-        Fault::Cell { row: self.table.lines[row], column: self.name.to_owned(), text, problem }
+        Fault::Cell { row: self.table.lines[row], column: self.name().to_owned(), text, problem }
     }
 
     pub(super) fn cell_error(self, row: usize, problem: &'static str) -> Error {
         self.table.error(self.cell_fault(row, problem))
     }
 
+    pub(super) fn row_error(self, row: usize, fault: fn(u32) -> Fault) -> Error {
+        self.table.error(fault(self.table.lines[row]))
+    }
+
     pub(super) fn error(self, problem: impl Into<String>) -> Error {
-        self.table.error(Fault::Column { column: self.name.to_owned(), problem: problem.into() })
+        self.table.error(Fault::Column { column: self.name().to_owned(), problem: problem.into() })
     }
 }

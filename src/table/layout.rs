@@ -1,20 +1,14 @@
 //! Working out a table's separator, header and width from its first rows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Comment, cell, parse::Records};
+use super::{
+    Comment, cell,
+    records::{Records, Separator},
+};
 
 /// Rows looked at: enough for the data to outvote any title.
 const SAMPLE: usize = 200;
-
-/// What stands between two cells.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Separator {
-    Tab,
-    Semicolon,
-    Comma,
-    Spaces,
-}
 
 /// Where the data lie in a file.
 pub struct Layout {
@@ -51,7 +45,12 @@ impl Layout {
         let width = usual_width(&rows);
         let mut layout = Self { separator, header: None, width, first_line: first.line, notes: Vec::new() };
 
-        if is_numbered_header(&rows) {
+        // R quotes its column numbers, and starts them at 1.
+        let is_quoted = text.trim_start().starts_with("\"1\"");
+        if is_numbered_header(&rows, 1) && (first.at(0).is_empty() || is_quoted) {
+            layout.header = Some(first.cells.clone());
+            layout.first_line = first.line + 1;
+        } else if is_numbered_header(&rows, 0) {
             if !first.at(0).is_empty() {
                 layout.notes.push(format!("row {} is taken for column numbers, as pandas writes them", first.line));
             }
@@ -60,6 +59,9 @@ impl Layout {
             layout.first_line = first.line + 1;
         } else if let Some(index) = header_index(&rows, width) {
             let mut names = rows[index].cells.clone();
+            if separator == Separator::Comma && names.len() > width {
+                names = with_subscripts_joined(names);
+            }
             if names.len() + 1 == width && has_row_labels(&rows[index + 1..], width) {
                 names.insert(0, String::new());
             }
@@ -110,7 +112,10 @@ fn separator(text: &str) -> Separator {
         let rows = sample(text, separator);
         usual_width(&rows) > 1
             && match separator {
-                Separator::Comma => !is_one_column_of_decimal_commas(text),
+                Separator::Comma => {
+                    let is_in_subscript = |row: &Row| row.cells.len() < 2 || opens_subscript(row.at(0));
+                    !is_one_column_of_decimal_commas(text) && !rows.iter().all(is_in_subscript)
+                }
                 Separator::Spaces => rows.last().is_some_and(|row| !row.cells.iter().all(|text| cell::is_text(text))),
                 Separator::Tab | Separator::Semicolon => true,
             }
@@ -128,14 +133,34 @@ fn is_one_column_of_decimal_commas(text: &str) -> bool {
     let mut values = lines.skip(words.len());
     words.last().is_some_and(|name| !name.contains(','))
         && values.clone().any(|line| line.contains(','))
-        && values.all(|line| !cell::is_text(line))
+        && values.all(|line| !cell::is_text(line) && !line.contains(' '))
+}
+
+/// Whether text stops inside square brackets, as `L[2,1]` does when it is cut at its comma.
+fn opens_subscript(text: &str) -> bool {
+    text.rfind('[') > text.rfind(']')
+}
+
+/// Names such as `L[2,1]`, put together again where they were written without quotes.
+fn with_subscripts_joined(pieces: Vec<String>) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    let mut is_open = false;
+    for piece in pieces {
+        let stays_open = opens_subscript(&piece) || is_open && !piece.contains(']');
+        match names.last_mut().filter(|_| is_open) {
+            Some(name) => name.extend([",", &piece]),
+            None => names.push(piece),
+        }
+        is_open = stays_open;
+    }
+    names
 }
 
 /// Whether the first row is `0,1,2` above fractions: the header of a data frame made from a bare array.
-fn is_numbered_header(rows: &[Row]) -> bool {
+fn is_numbered_header(rows: &[Row], from: usize) -> bool {
     let [first, second, ..] = rows else { return false };
     let indexed = first.at(0).is_empty();
-    let mut numbers = first.cells.iter().skip(indexed.into()).enumerate();
+    let mut numbers = (from..).zip(first.cells.iter().skip(indexed.into()));
     numbers.all(|(place, text)| *text == place.to_string())
         && first.cells.len() == second.cells.len()
         && (indexed || second.cells.iter().any(|text| text.contains('.')))
@@ -174,10 +199,12 @@ fn header_index(rows: &[Row], width: usize) -> Option<usize> {
     best.filter(fits)
 }
 
-/// Whether the first cells count upwards, as the row names of R's `write.table` do, with no name above them.
+/// Whether the first cells count upwards or are all different words, as the row names of R's `write.table` are.
 fn has_row_labels(rows: &[Row], width: usize) -> bool {
     let labels: Option<Vec<u64>> = rows.iter().map(|row| row.at(0).parse().ok()).collect();
-    labels.is_some_and(|labels| labels.is_sorted_by(|a, b| a < b))
+    let mut seen = BTreeSet::new();
+    let are_words = width > 2 && rows.iter().all(|row| cell::is_text(row.at(0)) && seen.insert(row.at(0)));
+    (are_words || labels.is_some_and(|labels| labels.is_sorted_by(|a, b| a < b)))
         && rows.iter().any(|row| !row.at(width - 1).is_empty())
 }
 

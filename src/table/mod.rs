@@ -1,15 +1,22 @@
 //! The user's data: one reader for every table, and the meanings that scenes give to its columns.
 //!
 //! [`Table::parse`] finds the cells of a file as people really save it, and [`Column`] reads them as values.
-//! What is left out on the way is counted in a note, and what is ambiguous is an error.
+//! [`roles`] decides what each column is for. What is left out on the way is told, and what is ambiguous is an error.
 
+mod arviz;
 mod cell;
 pub mod chains;
+mod classes;
+mod coda;
 mod column;
 mod error;
+mod getdist;
 mod layout;
+mod levels;
 pub mod observations;
 mod parse;
+mod records;
+pub mod roles;
 mod stan;
 #[cfg(test)]
 mod tests;
@@ -31,8 +38,10 @@ const MAX_BYTES: usize = MAX_MEGABYTES * 1_000_000;
 #[derive(Clone, Default, PartialEq)]
 pub struct Table {
     source: String,
-    /// The name of each column that holds data, and its place in a row.
-    columns: Vec<(String, usize)>,
+    /// The columns that hold data.
+    headings: Vec<Heading>,
+    /// The nameless column in which R and pandas label the rows.
+    row_labels: Option<Heading>,
     width: usize,
     /// Every cell end to end, row by row: far smaller than a string for each.
     text: String,
@@ -47,6 +56,24 @@ pub struct Table {
     has_header: bool,
     /// Whether a line end follows the last row.
     terminated: bool,
+}
+
+/// What the header says of a column.
+#[derive(Clone, Debug, PartialEq)]
+struct Heading {
+    name: String,
+    /// Its place in a row.
+    place: usize,
+    group: Option<Group>,
+}
+
+/// What a column holds, where the tool that wrote it says so outright.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Group {
+    Posterior,
+    SamplerStatistics,
+    /// Prior, predictive or warm-up draws, and the like.
+    Other,
 }
 
 /// A line that starts with `#`.
@@ -75,7 +102,12 @@ impl Table {
 
     /// The table in `bytes`. Messages call it `source`.
     pub fn parse(source: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let table = parse::table(bytes).map_err(|fault| Error::new(source, fault))?;
+        let table = match bytes.len() {
+            0..=MAX_BYTES if getdist::lists_names(source) => parse::first_words(bytes),
+            0..=MAX_BYTES => parse::table(bytes),
+            _ => Err(Fault::TooLarge),
+        };
+        let table = table.map_err(|fault| Error::new(source, fault))?;
         Ok(Self { source: source.to_owned(), ..table })
     }
 
@@ -96,7 +128,11 @@ impl Table {
 
     /// The columns, without row labels and empty ones that have no name.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = Column<'_>> + Clone {
-        self.columns.iter().map(|(name, place)| Column::new(self, name, *place))
+        self.headings.iter().map(|heading| Column::new(self, heading))
+    }
+
+    fn row_labels(&self) -> Option<Column<'_>> {
+        self.row_labels.as_ref().map(|heading| Column::new(self, heading))
     }
 
     /// The column with this name, in any letter case unless the case tells two apart.
@@ -113,6 +149,32 @@ impl Table {
         }
     }
 
+    /// A table of the same file in another shape. Each row comes with the line that messages give for it.
+    fn rearranged<'a>(
+        &self,
+        headings: Vec<Heading>,
+        rows: impl Iterator<Item = (u32, impl IntoIterator<Item = &'a str>)>,
+    ) -> Self {
+        let mut table = Self {
+            source: self.source.clone(),
+            width: headings.len(),
+            headings,
+            bounds: vec![0],
+            decimal_mark: self.decimal_mark,
+            has_header: true,
+            terminated: true,
+            ..Self::default()
+        };
+        for (line, cells) in rows {
+            table.lines.push(line);
+            for text in cells {
+                table.text.push_str(text);
+                table.bounds.push(table.text.len() as u32);
+            }
+        }
+        table
+    }
+
     fn cell(&self, row: usize, place: usize) -> &str {
         let index = row * self.width + place;
         &self.text[self.bounds[index] as usize..self.bounds[index + 1] as usize]
@@ -121,11 +183,22 @@ impl Table {
     fn error(&self, fault: Fault) -> Error {
         Error::new(&self.source, fault)
     }
+
+    fn unsuitable(&self, message: impl Into<String>) -> Error {
+        self.error(Fault::Unsuitable(message.into()))
+    }
+}
+
+impl Heading {
+    /// The headings of columns side by side.
+    fn row(names: impl IntoIterator<Item = (String, Option<Group>)>) -> Vec<Self> {
+        names.into_iter().enumerate().map(|(place, (name, group))| Self { name, place, group }).collect()
+    }
 }
 
 impl std::fmt::Debug for Table {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Table({:?}, {} × {})", self.source, self.rows(), self.columns.len())
+        write!(formatter, "Table({:?}, {} × {})", self.source, self.rows(), self.headings.len())
     }
 }
 

@@ -1,6 +1,11 @@
 //! Observations for the Gaussian and logistic models, from the columns that the user names.
 
-use super::{Column, Error, Fault, Table, cell, counted, listed};
+use super::{
+    Column, Error, Fault, Table, cell, counted,
+    levels::Levels,
+    listed,
+    roles::{self, Account, Role, Unused},
+};
 use crate::model::logistic::{Data, MAX_PREDICTORS, MAX_ROWS, Predictor};
 
 /// The largest magnitude of an observation, which keeps every sum of squares finite.
@@ -14,18 +19,30 @@ pub struct Reading<T> {
     pub data: T,
     /// How many rows were not usable.
     pub left_out: usize,
-    /// What was left out, and why.
+    /// Which rows were left out, and why.
     pub notes: Vec<String>,
+    /// Which columns were set aside or coded.
+    pub roles: Account,
 }
 
-/// The name and values of one column. It need not be named if it is the table's only column of numbers.
+/// The name and values of one column. It need not be named if it is the table's only column of measurements.
 pub fn sample(table: &Table, name: Option<&str>) -> Result<Reading<(String, Vec<f64>)>, Error> {
-    let column = chosen(table, name, "--column", |column| column.is_numeric())?;
+    let mut account = Account::overruled_by("--column");
+    let column = chosen(table, name, "--column", || {
+        let roles = roles::observations::of(table.columns(), &mut Account::default());
+        let with =
+            |wanted: &[Role]| roles.iter().filter(|(_, role)| wanted.contains(role)).map(|entry| entry.0).collect();
+        // One observation is constant, and a short column beside a long one is mostly empty.
+        let suitable: Vec<_> = with(&[Role::Variable, Role::Unused(Unused::Constant), Role::Unused(Unused::Sparse)]);
+        let others = roles.iter().filter(|(column, _)| suitable.len() == 1 && *column != suitable[0]);
+        others.for_each(|(column, role)| account.record(column.name(), *role));
+        suitable
+    })?;
     let mut values = [finite(column)?];
     let mut notes = table.notes.clone();
     let left_out = drop_incomplete(table, &[column], &mut values, &mut notes)?;
     let [values] = values;
-    Ok(Reading { data: (column.name().to_owned(), values), left_out, notes })
+    Ok(Reading { data: (column.name().to_owned(), values), left_out, notes, roles: account })
 }
 
 /// Which columns make a logistic regression.
@@ -35,46 +52,67 @@ pub struct Formula<'a> {
     pub response: Option<&'a str>,
     /// The number of trials, if the response counts successes.
     pub trials: Option<&'a str>,
-    /// By default, every other column of numbers.
+    /// Columns, or levels of them such as `colour[red]`. By default, every other column of measurements.
     pub predictors: &'a [String],
 }
 
 /// The data of a logistic regression.
 pub fn regression(table: &Table, formula: Formula) -> Result<Reading<Data>, Error> {
-    let is_binary = |column: &Column| column.share(|text| outcome(text).is_some()) >= 0.9;
-    let response =
-        chosen(table, formula.response, "--response", |column| formula.trials.is_none() && is_binary(column))?;
+    let response = chosen(table, formula.response, "--response", || {
+        let is_binary = |column: &Column| {
+            column.present().next().is_some() && column.is_mostly(0.9, |text| cell::flag(text).is_some())
+        };
+        let flags = table.columns().filter(|column| formula.trials.is_none() && is_binary(column));
+        let holds = |column: &Column, outcome| column.cells().any(|text| cell::flag(text) == Some(outcome));
+        let (mixed, constant): (Vec<_>, _) = flags.partition(|column| holds(column, true) && holds(column, false));
+        if mixed.is_empty() { constant } else { mixed }
+    })?;
     let trials = formula.trials.map(|name| table.column(name)).transpose()?;
-    let mut notes = table.notes.clone();
-    let mut columns: Vec<_> = [response].into_iter().chain(trials).collect();
-    let outcomes = columns.len();
-    columns.extend(predictors(table, formula.predictors, &columns, &mut notes)?);
-    if let Some(again) = (1..columns.len()).find(|&index| columns[..index].contains(&columns[index])) {
+    let (mut notes, mut account) = (table.notes.clone(), Account::overruled_by("--predictor"));
+    let outcomes: Vec<_> = [response].into_iter().chain(trials).collect();
+    let terms = terms(table, formula.predictors, &outcomes, &mut account)?;
+    let taken: Vec<_> = outcomes.iter().map(|&column| Term { column, level: None }).chain(terms.clone()).collect();
+    let columns: Vec<_> = taken.iter().map(|term| term.column).collect();
+    if let Some(again) = (1..taken.len()).find(|&index| taken[..index].iter().any(|term| term.overlaps(&taken[index])))
+    {
         return Err(columns[again].error("is named twice; give each column one part in the model"));
     }
 
     let mut values = match trials {
         Some(trials) => counts(response, trials)?,
-        None => vec![binary(response, &mut notes)?],
+        None => vec![binary(response, &mut notes, &mut account)?],
     };
-    for &column in &columns[outcomes..] {
-        values.push(finite(column)?);
+    let mut codings = Vec::new();
+    for &Term { column, .. } in &terms {
+        let levels = roles::observations::holds_words(column).then(|| Levels::of(column)).transpose()?;
+        values.push(levels.as_ref().map_or_else(|| finite(column), |levels| Ok(levels.numbers()))?);
+        codings.push(levels);
     }
     let left_out = drop_incomplete(table, &columns, &mut values, &mut notes)?;
 
-    let rows = values[0].len();
-    let predictor = |(column, values): (&Column, Vec<f64>)| {
+    let mut predictors = Vec::new();
+    for ((term, levels), values) in terms.iter().zip(codings).zip(values.split_off(outcomes.len())) {
+        let column = term.column;
         if values.iter().all(|&value| value == values[0]) {
-            let (value, rows) = (values[0], counted(rows, "usable row"));
-            return Err(column.error(format!("is constant, {value} in its {rows}; choose others with --predictor")));
+            let rows = counted(values.len(), "usable row");
+            return Err(column.error(format!("is constant in its {rows}; choose others with --predictor")));
         }
-        Ok(Predictor { name: column.name().to_owned(), values })
-    };
-    let predictors = columns[outcomes..].iter().zip(values.split_off(outcomes)).map(predictor);
-    let predictors = predictors.collect::<Result<_, _>>()?;
-    let trials = trials.and_then(|_| values.pop()).unwrap_or_else(|| vec![1.0; rows]);
+        if let Some(levels) = levels {
+            notes.splice(0..0, levels.stray(&values));
+            predictors.extend(levels.indicators(&values, term.level.as_deref(), &mut account)?);
+        } else {
+            if column.holds_answers() {
+                account.remark(format!("{} is 1 for yes or true", column.name()), "");
+            }
+            predictors.push(Predictor { name: column.name().to_owned(), values });
+        }
+        if predictors.len() > MAX_PREDICTORS {
+            return Err(too_many(table));
+        }
+    }
+    let trials = trials.and_then(|_| values.pop()).unwrap_or_else(|| vec![1.0; values[0].len()]);
     let data = Data { response: response.name().to_owned(), successes: values.remove(0), trials, predictors };
-    Ok(Reading { data, left_out, notes })
+    Ok(Reading { data, left_out, notes, roles: account })
 }
 
 /// The column that an option names or, without the option, the only one that suits.
@@ -82,53 +120,82 @@ fn chosen<'a>(
     table: &'a Table,
     name: Option<&str>,
     option: &str,
-    suits: impl Fn(&Column) -> bool,
+    suitable: impl FnOnce() -> Vec<Column<'a>>,
 ) -> Result<Column<'a>, Error> {
     if table.rows() == 0 {
         return Err(table.error(Fault::NoRows));
     }
     if table.rows() > MAX_ROWS {
-        return Err(table.error(Fault::Unsuitable(format!("more than the limit of {MAX_ROWS} rows; use fewer"))));
+        return Err(table.unsuitable(format!("more than the limit of {MAX_ROWS} rows; use fewer")));
     }
     if let Some(name) = name {
         return table.column(name);
     }
-    match table.columns().filter(|column| table.columns().len() == 1 || suits(column)).collect::<Vec<_>>()[..] {
+    let candidates = if table.columns().len() == 1 { table.columns().collect() } else { suitable() };
+    match candidates[..] {
         [only] => Ok(only),
         _ => {
             let names = listed(table.columns().map(Column::name));
-            Err(table.error(Fault::Unsuitable(format!("say which column to use with {option}: {names}"))))
+            let cause = if candidates.is_empty() { "no column plainly suits" } else { "several columns suit" };
+            Err(table.unsuitable(format!("{cause}, so say which to use with {option}: {names}")))
         }
     }
 }
 
-fn predictors<'a>(
+/// A column that explains the response or, as in `colour[red]`, one level of it.
+#[derive(Clone)]
+struct Term<'a> {
+    column: Column<'a>,
+    level: Option<String>,
+}
+
+impl<'a> Term<'a> {
+    fn named(table: &'a Table, name: &str) -> Result<Self, Error> {
+        table.column(name).map(|column| Self { column, level: None }).or_else(|unknown| {
+            let of_a_category = |(start, _)| {
+                let column =
+                    table.column(&name[..start]).ok().filter(|&column| roles::observations::holds_words(column))?;
+                Some(Self { column, level: Some(name[start + 1..].strip_suffix(']')?.to_lowercase()) })
+            };
+            name.match_indices('[').find_map(of_a_category).ok_or(unknown)
+        })
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        self.column == other.column && (self.level == other.level || self.level.is_none() || other.level.is_none())
+    }
+}
+
+/// The terms that the user names or, by default, every other column that is a variable.
+fn terms<'a>(
     table: &'a Table,
     names: &[String],
     taken: &[Column],
-    notes: &mut Vec<String>,
-) -> Result<Vec<Column<'a>>, Error> {
-    let mut columns = names.iter().map(|name| table.column(name)).collect::<Result<Vec<_>, _>>()?;
+    account: &mut Account,
+) -> Result<Vec<Term<'a>>, Error> {
+    let mut terms = names.iter().map(|name| Term::named(table, name)).collect::<Result<Vec<_>, _>>()?;
     if names.is_empty() {
-        let others = table.columns().filter(|column| !taken.contains(column));
-        let (numeric, text): (Vec<_>, Vec<_>) = others.partition(|column| column.is_numeric());
-        if !text.is_empty() {
-            notes.push(format!("columns of text are not used: {}", listed(text.into_iter().map(Column::name))));
-        }
-        columns = numeric;
+        table.row_labels().inspect(|labels| account.record(labels.name(), Role::RowId));
+        let roles = roles::observations::of(table.columns().filter(|column| !taken.contains(column)), account);
+        terms.extend(
+            roles.iter().filter(|(_, role)| *role == Role::Variable).map(|&(column, _)| Term { column, level: None }),
+        );
     }
-    if columns.len() > MAX_PREDICTORS {
-        let message = format!("more than the limit of {MAX_PREDICTORS} predictors; choose fewer with --predictor");
-        return Err(table.error(Fault::Unsuitable(message)));
+    if terms.len() > MAX_PREDICTORS {
+        return Err(too_many(table));
     }
-    for column in &columns {
+    for Term { column, .. } in &terms {
         // Results are listed by name, so no two may share one.
         table.column(column.name())?;
         if ["intercept", "log_evidence", "predictive"].contains(&column.name()) {
             return Err(column.error("has the name of a result; rename it, or choose others with --predictor"));
         }
     }
-    Ok(columns)
+    Ok(terms)
+}
+
+fn too_many(table: &Table) -> Error {
+    table.unsuitable(format!("more than the limit of {MAX_PREDICTORS} predictors; choose fewer with --predictor"))
 }
 
 fn finite(column: Column) -> Result<Vec<f64>, Error> {
@@ -141,12 +208,16 @@ fn finite(column: Column) -> Result<Vec<f64>, Error> {
 
 /// A response as 1, 0 or, if it is missing, NaN.
 fn outcome(text: &str) -> Option<f64> {
-    let number = cell::number(text).filter(|&number| number == 0.0 || number == 1.0);
-    number.or_else(|| cell::answer(text).map(f64::from)).or_else(|| cell::is_missing(text).then_some(f64::NAN))
+    cell::flag(text).map(f64::from).or_else(|| cell::is_missing(text).then_some(f64::NAN))
 }
 
 /// The responses, of which one may be a remark in place of an outcome: that row is named and left out.
-fn binary(column: Column, notes: &mut Vec<String>) -> Result<Vec<f64>, Error> {
+fn binary(column: Column, notes: &mut Vec<String>, account: &mut Account) -> Result<Vec<f64>, Error> {
+    if roles::observations::holds_words(column)
+        && let Some(outcomes) = Levels::of(column)?.outcomes(account)
+    {
+        return Ok(outcomes);
+    }
     let unread: Vec<_> = column.cells().enumerate().filter(|(_, text)| outcome(text).is_none()).take(2).collect();
     match unread[..] {
         [] => {}
@@ -154,9 +225,8 @@ fn binary(column: Column, notes: &mut Vec<String>) -> Result<Vec<f64>, Error> {
             notes.push(column.cell_fault(row, "is not an outcome, so it counts as missing").to_string());
         }
         [(row, _), ..] => {
-            return Err(
-                column.cell_error(row, "is not 0/1, yes/no or true/false; correct it, or give --trials for counts")
-            );
+            return Err(column
+                .cell_error(row, "is not 0/1, yes/no or one of two words; correct it, or give --trials for counts"));
         }
     }
     Ok(column.cells().map(|text| outcome(text).unwrap_or(f64::NAN)).collect())
@@ -192,7 +262,7 @@ fn drop_incomplete(
     let complete: Vec<_> = (0..table.rows()).map(|row| values.iter().all(|values| !values[row].is_nan())).collect();
     let gaps: Vec<_> = table.lines.iter().zip(&complete).filter(|(_, whole)| !**whole).map(|(line, _)| line).collect();
     if gaps.len() == table.rows() {
-        return Err(table.error(Fault::Unsuitable("every row has a missing value; use fewer columns".into())));
+        return Err(table.unsuitable("every row has a missing value; use fewer columns"));
     }
     if !gaps.is_empty() {
         let rows = if gaps.len() == 1 { "row" } else { "rows" };

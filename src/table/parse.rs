@@ -1,17 +1,13 @@
 //! From bytes to the cells of a table.
 
-use std::io::Cursor;
-
 use super::{
-    Comment, Fault, MAX_BYTES, MAX_COLUMNS, Table, cell,
-    layout::{self, Layout, Separator},
+    Comment, Fault, Heading, MAX_BYTES, MAX_COLUMNS, Table, arviz, cell, coda,
+    layout::{self, Layout},
+    records::{Records, Separator},
 };
 
 pub fn table(bytes: &[u8]) -> Result<Table, Fault> {
-    if bytes.len() > MAX_BYTES {
-        return Err(Fault::TooLarge);
-    }
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let (text, _, has_unreadable_bytes) = encoding_rs::UTF_8.decode(bytes);
     if text.bytes().take(1024).filter(|&byte| byte == 0).count() > 2 {
         return Err(Fault::NotText);
     }
@@ -27,9 +23,15 @@ pub fn table(bytes: &[u8]) -> Result<Table, Fault> {
     let ends_in_comment = table.comments.last().map(|comment| comment.line) > table.lines.last().copied();
     table.terminated = terminated || ends_in_comment;
     table.has_header = layout.header.is_some();
+    if let Some(row) = has_unreadable_bytes.then(|| spoilt_row(&table, &layout)).flatten() {
+        return Err(Fault::NotUtf8(row));
+    }
     table.notes = layout.notes;
-    drop_total(&mut table);
-    table.columns = columns(&table, layout.header.as_deref());
+    name_columns(&mut table, layout.header.as_deref());
+    // The last variable in an index may well be called `mean`.
+    if coda::Index::of(&table).is_none() {
+        drop_total(&mut table);
+    }
     let mut cells = (0..table.rows()).flat_map(|row| (0..table.width).map(move |place| (row, place)));
     let shown = cells.find_map(|(row, place)| cell::decimal_mark(table.cell(row, place)));
     table.decimal_mark = shown.unwrap_or(if layout.separator == Separator::Semicolon { ',' } else { '.' });
@@ -46,6 +48,8 @@ fn without_comments(text: &str) -> (String, Vec<Comment>) {
         let is_comment = |rest: &&str| above_table || rest.is_empty() || rest.starts_with([' ', '\t', '#']);
         if let Some(rest) = line.strip_prefix('#').filter(is_comment) {
             comments.push(Comment { line: number, text: rest.trim().to_owned() });
+        } else if above_table && line.starts_with("[ID:") {
+            // MrBayes stamps its files with the run's number.
         } else if !line.starts_with("```") && !line.starts_with("sep=") {
             kept.push_str(line);
             above_table &= line.trim().is_empty();
@@ -57,54 +61,6 @@ fn without_comments(text: &str) -> (String, Vec<Comment>) {
     (kept, comments)
 }
 
-/// The rows of a text that are not blank.
-pub struct Records<'a> {
-    reader: csv::Reader<Cursor<&'a str>>,
-    record: csv::StringRecord,
-    separator: Separator,
-}
-
-impl<'a> Records<'a> {
-    pub fn new(text: &'a str, separator: Separator) -> Self {
-        let delimiter = match separator {
-            Separator::Tab => b'\t',
-            Separator::Semicolon => b';',
-            Separator::Comma => b',',
-            Separator::Spaces => b' ',
-        };
-        let mut builder = csv::ReaderBuilder::new();
-        let reader = builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(Cursor::new(text));
-        Self { reader, record: csv::StringRecord::new(), separator }
-    }
-
-    /// Moves to the next row, and gives the line on which it starts.
-    pub fn advance(&mut self) -> Option<u32> {
-        loop {
-            // Rows of any length from valid text in memory cannot fail to be read.
-            self.reader.read_record(&mut self.record).ok().filter(|&more| more)?;
-            if self.cells().any(|text| !text.is_empty()) {
-                // The reader's own start of a record lies before any empty lines, so count back from its end.
-                let breaks = self.record.as_slice().bytes().filter(|&byte| byte == b'\n').count();
-                let own_end = u64::from(!self.ran_off_the_end());
-                return Some((self.reader.position().line() - own_end - breaks as u64) as u32);
-            }
-        }
-    }
-
-    pub fn cells(&self) -> impl Iterator<Item = &str> {
-        let fields = self.record.iter().filter(|field| self.separator != Separator::Spaces || !field.is_empty());
-        fields.map(|field| {
-            // A space before a quotation mark hides it from the CSV reader.
-            let field = field.trim();
-            field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
-        })
-    }
-
-    fn ran_off_the_end(&self) -> bool {
-        self.reader.position().byte() == self.reader.get_ref().get_ref().len() as u64
-    }
-}
-
 fn fill(table: &mut Table, text: &str, layout: &Layout) -> Result<(), Fault> {
     let named = |names: &Vec<String>| names.iter().rposition(|name| !name.is_empty()).map_or(0, |place| place + 1);
     let expected = layout.header.as_ref().map_or(table.width, named);
@@ -114,7 +70,9 @@ fn fill(table: &mut Table, text: &str, layout: &Layout) -> Result<(), Fault> {
         if records.ran_off_the_end() {
             return Err(Fault::OpenQuote(row));
         }
-        if row < layout.first_line {
+        // Dashes under the header are a rule, or say that the columns have no units.
+        let is_rule = || table.width > 1 && records.cells().all(|text| text.bytes().all(|byte| byte == b'-'));
+        if row < layout.first_line || table.lines.is_empty() && is_rule() {
             continue;
         }
         let mut found = 0;
@@ -159,14 +117,39 @@ fn drop_total(table: &mut Table) {
     }
 }
 
-/// The name and place of every column that holds data.
-fn columns(table: &Table, header: Option<&[String]>) -> Vec<(String, usize)> {
-    let column = |place: usize| {
+/// Sorts the places in a row into row labels, columns of data, and nameless blanks.
+fn name_columns(table: &mut Table, header: Option<&[String]>) {
+    for place in 0..table.width {
         let name = header.map_or_else(String::new, |names| cell::label(&names[place]));
+        if name.is_empty() && (0..table.rows()).all(|row| table.cell(row, place).is_empty()) {
+            continue;
+        }
         // Row labels have no name, until pandas or readr load the file and save it again.
-        let is_index = header.is_some() && (place == 0 && name.is_empty() || name == "Unnamed: 0" || name == "...1");
-        let is_blank = name.is_empty() && (0..table.rows()).all(|row| table.cell(row, place).is_empty());
-        (!is_index && !is_blank).then(|| (if name.is_empty() { layout::default_name(place) } else { name }, place))
-    };
-    (0..table.width).filter_map(column).collect()
+        if header.is_some() && (place == 0 && name.is_empty() || name == "Unnamed: 0" || name == "...1") {
+            table.row_labels = Some(Heading { name: "row labels".into(), place, group: None });
+        } else {
+            let name = if name.is_empty() { layout::default_name(place) } else { name };
+            let (name, group) = arviz::name(&name).unwrap_or((name, None));
+            table.headings.push(Heading { name, place, group });
+        }
+    }
+}
+
+/// The first row in which an unreadable byte spoils a name or a number. In other text it does no harm.
+fn spoilt_row(table: &Table, layout: &Layout) -> Option<u32> {
+    if layout.header.iter().flatten().any(|name| cell::is_spoilt(name)) {
+        return Some(layout.first_line - 1);
+    }
+    let spoils = |text: &str| cell::is_spoilt(text) && cell::number(&text.replace(cell::UNREADABLE, "")).is_some();
+    let row = (0..table.rows()).find(|&row| (0..table.width).any(|place| spoils(table.cell(row, place))))?;
+    Some(table.lines[row])
+}
+
+/// The first word of each line as a column. GetDist's lists of names go on in LaTeX, which has no cells.
+pub fn first_words(bytes: &[u8]) -> Result<Table, Fault> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let words = text.lines().filter_map(|line| line.split_whitespace().next()).filter(|word| !word.starts_with('#'));
+    let headings = Heading::row([("name".into(), None)]);
+    let names = Table::default().rearranged(headings, (1..).zip(words.take(MAX_COLUMNS).map(|word| [word])));
+    if names.rows() == 0 { Err(Fault::Empty) } else { Ok(names) }
 }

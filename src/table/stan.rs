@@ -35,18 +35,27 @@ impl<'a> Run<'a> {
             let method = cell::excerpt(method);
             let message =
                 format!("this is Stan's '{method}' output, not MCMC output; run the model with method=sample");
-            return Err(table.error(Fault::Unsuitable(message)));
+            return Err(table.unsuitable(message));
         }
-        if let Some(&last) = table.lines.last().filter(|_| !table.terminated) {
-            return Err(table.error(Fault::CutOff(last)));
+        let warm_up = self.saved_warm_up();
+        // A last row with no line end is whole if it is the last that Stan was asked for.
+        match table.lines.last() {
+            Some(&last) if !table.terminated && self.shortfall(table.rows() - warm_up).is_some() => {
+                Err(table.error(Fault::CutOff(last)))
+            }
+            _ => Ok(warm_up),
         }
+    }
+
+    fn saved_warm_up(&self) -> usize {
+        let table = self.0;
         if let Some(end) = table.comments.iter().find(|comment| comment.text.starts_with("Adaptation terminated")) {
-            return Ok(table.lines.partition_point(|&line| line < end.line));
+            return table.lines.partition_point(|&line| line < end.line);
         }
         let saved = matches!(self.setting("save_warmup"), Some("1" | "true"));
         let warms_up = self.setting("algorithm") != Some("fixed_param");
         let rows = self.rows_for("num_warmup").or_else(|| self.rows_for("warmup"));
-        Ok(rows.filter(|_| saved && warms_up).unwrap_or(0).min(table.rows()))
+        rows.filter(|_| saved && warms_up).unwrap_or(0).min(table.rows())
     }
 
     /// A note, if the file holds fewer draws than the run was asked for.

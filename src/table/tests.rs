@@ -39,6 +39,9 @@ fn every_way_of_saving_a_table_gives_the_same_columns() {
         ",Unnamed: 0,x,y\n0,0,1.5,0\n1,1,-2,1\n2,2,30,1\nTotal,,29.5,2\n",
         "\"x\" \"y\"\n\"1\" 1.5 0\n\"2\" -2 1\n\"3\" 30 1\n",
         "# x y\n 1.5e+00  0\n-2.0e+00  1\n 3.0e+01  1\n",
+        "x,y\n-,-\n$1.5,0\n-$2,1\n$30,1\n",
+        "x y\nAda 1.5 0\nBo -2 1\nCy 30 1\n",
+        "[ID: 0123]\nx\ty\t\n1.5\t0\t\n-2\t1\t\n30\t1\t\n",
         "```csv\nx,y\n1.5,0\n-2,1\n30,1\n```\n",
     ] {
         assert_eq!(numbers(text, "x"), Ok(vec![1.5, -2.0, 30.0]), "{text:?}");
@@ -78,15 +81,49 @@ fn what_is_ambiguous_or_broken_names_its_row() {
 }
 
 #[test]
+fn thousands_are_read_where_some_cell_shows_them() {
+    for [a, b, c] in [
+        ["21,500.25", "1,234", "-950"],
+        ["21.500,25", "1.234", "-950"],
+        ["21 500,25", "1\u{a0}234", "−950"],
+        ["21'500.25", "1'234", "-950"],
+        ["$21,500.25", "$1,234", "-$950"],
+        ["21.500,25 €", "1.234 €", "-950 €"],
+    ] {
+        let text = format!("x,y\n\"{a}\",0\n\"{b}\",1\n{c},1\n");
+        assert_eq!(numbers(&text, "x"), Ok(vec![21_500.25, 1234.0, -950.0]), "{text:?}");
+    }
+    assert_eq!(numbers("x;y\n1,234,567;0\n1,001;1\n", "x"), Ok(vec![1_234_567.0, 1001.0]));
+    assert_eq!(numbers("x,y\n12%,0\n7.5 %,1\n", "x"), Ok(vec![12.0, 7.5]));
+    refused(
+        numbers("x,y\n12%,0\n0.075,1\n", "x"),
+        "row 3, column 'x': '0.075' differs from the first row in its % sign",
+    );
+    refused(numbers("x,y\n1,0\n\"1,23,4.5\",1\n3,1\n", "x"), "is not a number");
+}
+
+#[test]
+fn another_encoding_is_named_where_it_spoils_what_is_read() {
+    let fit = |bytes: &[u8]| {
+        let predictors = &["x".to_owned()];
+        regression(&Table::parse("f.csv", bytes)?, Formula { response: Some("y"), trials: None, predictors })
+    };
+    refused(fit(b"temp\xe9rature;x;y\n12,5;1;1\n14,0;2;0\n"), "row 1 is not in UTF-8");
+    refused(fit(b"x;y\n900;1\n1\xa0200;0\n"), "row 3 is not in UTF-8");
+    refused(fit(b"x;y\nsud;1\nc\xf4te;0\n"), "row 3 is not in UTF-8");
+    assert!(fit(b"# r\xe9sum\xe9\nname;x;y\nM\xfcller;1;1\nRoux;2;0\n").is_ok());
+}
+
+#[test]
 fn a_regression_counts_what_it_leaves_out() {
     let rows: String = (0..20).map(|row| format!("a,{row},{}\n", ["no", "yes"][row % 2])).collect();
     let text = format!("id,x,y\nb,NA,yes\nc,3,\nd,4,see note\n{rows}");
     let reading = regression(&table(&text).unwrap(), Formula::default()).unwrap();
+    assert!(reading.roles.line().unwrap().starts_with("set aside: id (category)"));
     assert_eq!((reading.left_out, reading.data.successes.len(), reading.data.predictors.len()), (3, 20, 1));
     assert_eq!(
         reading.notes,
         [
-            "columns of text are not used: id",
             "row 4, column 'y': 'see note' is not an outcome, so it counts as missing",
             "3 rows with missing values left out (rows 2, 3, 4)"
         ]
@@ -128,7 +165,7 @@ fn chains_come_from_columns_or_from_files() {
     assert!(lanes(&["a\n1\n2\n", "a\n1\n2\n3\n"]).unwrap()[0].notes.concat().contains("unequal"));
     assert!(lanes(&["a\n1\n2\n"; 2]).unwrap()[0].notes[0].contains("identical"));
     refused(lanes(&["a\n1\n", "b\n1\n"]), "differ");
-    refused(lanes(&["draw,a\n1,0.5\n2,0.5\n1,0.7\n"]), "row 4, column 'draw'");
+    refused(lanes(&["draw,a\n1,0.5\n2,0.5\n2,0.7\n"]), "row 4, column 'draw'");
     refused(lanes(&[&format!("{}1.2", "1.25e-03\n".repeat(9))]), "cut off in mid-row: row 10");
 }
 
@@ -142,8 +179,11 @@ fn stans_warm_up_is_left_out_however_it_is_marked() {
     {
         let lane = lanes(&[&text]).unwrap().remove(0);
         assert_eq!((lane.draws(1), lane.chains[0].divergences), (vec![&[0.5, 0.25][..]], 1));
-        assert_eq!(lane.notes, ["2 rows of saved warm-up left out"]);
-        refused(lanes(&[text.trim_end()]), "cut off");
+        assert!(lane.notes.is_empty() && lane.roles.line().unwrap().starts_with("2 rows of saved warm-up left out"));
+        // With no line end, the last row is whole only if no more were due.
+        let asked = |draws| lanes(&[&format!("# num_samples = {draws}\n{}", text.trim_end())]);
+        assert_eq!(asked(4), Ok(vec![lane]));
+        refused(asked(6), "cut off");
     }
     assert_eq!(lanes(&[&file("# save_warmup = 0 (Default)", "")]).unwrap()[0].length(), 4);
     refused(lanes(&[&file("# method = optimize", "")]), "not MCMC output");
@@ -156,12 +196,46 @@ proptest! {
     fn no_text_makes_a_reader_panic(
         pieces in prop::collection::vec(prop::sample::select(vec![
             ",", ";", "\t", " ", "\n", "\n", "\r", "\"", "#", "0", "1", "2.5", "1,234", "x", "chain", "draw", "lane", "NA",
-            "é", "-", "yes", "total", "inf", "# save_warmup = 1\n", "# num_warmup = 2\n",
+            "é", "-", "yes", "total", "inf", "# save_warmup = 1\n", "# num_warmup = 2\n", "[", "]", "%", "$",
         ]), 0..40),
     ) {
         if let Ok(table) = table(&pieces.concat()) {
             prop_assert!(table.lines.is_sorted_by(|a, b| a < b));
             let _ = (sample(&table, None), regression(&table, Formula::default()), chains::lanes([&table]));
+        }
+    }
+
+    #[test]
+    fn no_mixture_of_roles_makes_a_reader_panic_or_gives_a_ragged_lane(
+        names in prop::collection::vec(prop::sample::select(vec![
+            "", "x", "y", "chain", "lane", "draw", "step", "run", "warmup", "tune", "weight", ".log_weight", "minuslogpost",
+            "parameter", "value", "X1.x", "X2.x", "x.1", "y.1", "chain1", "1", "2", "step_size", "diverging", "id",
+            "\"('posterior', 'é')\"", "\"('prior', 'x')\"",
+        ]), 1..6),
+        // Each column runs through a few cells, in blocks or by turns.
+        columns in prop::collection::vec((prop::collection::vec(prop::sample::select(vec![
+            "0", "1", "2", "3", "0.5", "-1", "", "NA", "a", "b", "inf", "-inf", "1e300",
+        ]), 1..5), 1..12_usize), 6),
+        rows in 1..40_usize,
+        walkers in prop::option::weighted(0.2, 1..4_usize),
+    ) {
+        let row = |row: usize| {
+            let cells = columns[..names.len()].iter().map(|(cells, block)| cells[row / block % cells.len()]);
+            cells.collect::<Vec<_>>().join(",") + "\n"
+        };
+        if let Ok(table) = table(&format!("{}\n{}", names.join(","), (0..rows).map(row).collect::<String>())) {
+            let predictors = &[names[0].to_owned()];
+            let _ = (sample(&table, None), regression(&table, Formula::default()));
+            let _ = regression(&table, Formula { response: names.last().copied(), trials: None, predictors });
+            let request = chains::Request { walkers, ..Default::default() };
+            for lane in request.lanes([&table]).into_iter().flatten() {
+                for chain in &lane.chains {
+                    let mut series = chain.values.iter().chain(&chain.weights).chain(&chain.accepted);
+                    prop_assert!(series.all(|values| values.len() == lane.length()) && lane.length() > 0);
+                    prop_assert!(chain.weights.iter().flatten().all(|weight| (0.0..=1.0).contains(weight)));
+                    prop_assert_eq!(chain.values.len(), lane.variables.len());
+                }
+            }
         }
     }
 

@@ -7,22 +7,22 @@ use tempfile::TempDir;
 use crate::cli::{json, printed, refusal};
 use crate::show::Show;
 
-struct Folder(TempDir);
+pub struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
 
     /// Writes a file, and gives its path.
-    fn file(&self, name: &str, text: &str) -> String {
+    pub fn file(&self, name: &str, text: &str) -> String {
         let path = self.0.path().join(name);
         std::fs::write(&path, text).unwrap();
         path.display().to_string()
     }
 }
 
-fn lane(arguments: &[&str]) -> Value {
+pub fn lane(arguments: &[&str]) -> Value {
     json(arguments)["lanes"][0].take()
 }
 
@@ -59,7 +59,10 @@ fn gaussian_draws_agree_with_the_closed_form_from_flags_or_a_file() {
     let file = folder.file("f.csv", "id;Y\r\n1;-2\r\n2;NA\r\n3;4,5\r\n4;12,5\r\n");
     let read = lane(&[&["gaussian", "--data", &file, "--column", "y"], &model[..]].concat());
     assert_eq!((&read["estimates"], &read["rows_left_out"]), (&typed["estimates"], &1.into()));
-    assert!(refusal(&["gaussian", "--data", &file]).contains("--column"));
+    let unasked = lane(&[&["gaussian", "--data", &file], &model[..]].concat());
+    assert_eq!(unasked["estimates"], typed["estimates"]);
+    assert!(unasked["columns"].as_str().unwrap().starts_with("set aside: id (row id)"));
+    assert!(refusal(&["gaussian", "--data", &folder.file("g.csv", "a,b\n1.5,2\n3,4.5\n")]).contains("--column"));
     assert!(
         lane(&["gaussian", "--observations", "160,172,181,169,175"])["warnings"].to_string().contains("--prior-mean")
     );

@@ -2,6 +2,7 @@
 
 mod architecture;
 mod cli;
+mod columns;
 mod convergence;
 mod data_scenes;
 mod docs;

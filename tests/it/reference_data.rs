@@ -113,11 +113,7 @@ fn every_stan_format_keeps_the_right_rows_or_says_why_not() {
         ("no_param_hmc_sample", 0, 100),
     ] {
         let lane = read(name).unwrap().remove(0);
-        assert_eq!(
-            (lane.chains[0].warm_up, lane.length(), lane.notes.len()),
-            (warm_up, kept, warm_up.min(1)),
-            "{name}"
-        );
+        assert_eq!((lane.chains[0].warm_up, lane.length(), lane.notes.len()), (warm_up, kept, 0), "{name}");
     }
     for (name, words) in [
         ("bernoulli_no_samples", "no draws"),
@@ -127,7 +123,8 @@ fn every_stan_format_keeps_the_right_rows_or_says_why_not() {
         assert!(read(name).unwrap_err().to_string().contains(words), "{name}");
     }
     let lane = lane("warmup4/output_warmup", 4);
-    assert_eq!((lane.length(), &lane.notes[..]), (100, &["400 rows of saved warm-up left out".to_owned()][..]));
+    assert_eq!(lane.length(), 100);
+    assert!(lane.roles.line().unwrap().starts_with("400 rows of saved warm-up left out"));
 }
 
 /// The number of usable rows, and the maximum likelihood estimate.

@@ -14,9 +14,19 @@ use crate::{
 #[derive(Args, Clone, Debug, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct FileOptions {
-    /// Files of draws: one a chain, or with a `chain` column; plain CSV, numpy's savetxt or CmdStan's CSV
+    /// Files of draws: plain CSV, or as Stan, R, ArviZ, emcee, Turing, JAGS, Cobaya, BEAST or MrBayes write them
     #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
     files: Vec<DataFile>,
+    /// A column to judge, or a vector of them, whatever it seems to be; repeat it for more [default: every variable]
+    #[arg(long, value_name = "NAME")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    variable: Vec<String>,
+    /// The column that weights the draws, or counts their repeats [default: one that is named and looks so]
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
+    /// Split each file into K walkers that take turns row by row, as in emcee's flat chain
+    #[arg(long, value_name = "K", value_parser = count::<usize>(1..=chains::MAX_CHAINS as u64))]
+    walkers: Option<usize>,
     /// Leave out the first N draws of every chain
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = count::<u64>(0..=LAST_STEP))]
     burn_in: u64,
@@ -25,7 +35,9 @@ pub struct FileOptions {
 impl FileOptions {
     /// Each sampler's chains, less the burn-in.
     pub fn lanes(&self) -> Result<Vec<chains::Lane>> {
-        let mut lanes = chains::lanes(self.files.iter().map(|file| &*file.0))?;
+        let request =
+            chains::Request { variables: &self.variable, weight: self.weight.as_deref(), walkers: self.walkers };
+        let mut lanes = request.lanes(self.files.iter().map(|file| &*file.0))?;
         for lane in &mut lanes {
             let (length, burn_in) = (lane.length(), self.burn_in);
             ensure!(

@@ -164,6 +164,7 @@ impl Findings {
             .accepting(self.acceptance)
             .warn((verdict.status != Status::Pass).then_some(&words))
             .warn(&lane.notes)
+            .reading(&lane.roles)
             .warn(trial.iter().flat_map(|trial| &trial.notes))
             .warn((self.divergences > 0).then(|| counted(self.divergences, "divergent transition")))
             .warn(

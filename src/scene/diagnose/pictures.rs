@@ -46,6 +46,7 @@ pub fn view(lane: &Replay, tone: Tone, sight: Sight) -> Panel<'_> {
         [verdict]
             .into_iter()
             .chain(datafile::notes(&notes))
+            .chain(datafile::roles(&lane.findings.lane.roles))
             .chain([body.slot().weight(1).priority(Priority::Essential)]),
     )
 }

@@ -21,7 +21,10 @@ use crate::{
     model::gaussian::{Model, Nature, Sample},
     random::{Rng, Stream},
     stats::{Correlation, Estimate, Histogram, Normal, Series},
-    table::observations::{self, MAX_MAGNITUDE},
+    table::{
+        observations::{self, MAX_MAGNITUDE},
+        roles::Account,
+    },
 };
 
 /// Made up for the lecture, and plausible for θ = 2 and σ = 1.
@@ -75,14 +78,17 @@ struct Study {
     extent: Interval,
     left_out: usize,
     notes: Vec<String>,
+    roles: Account,
 }
 
 impl Study {
     fn new(settings: &Settings) -> Result<Self> {
         ensure!(settings.column.is_none() || settings.data.is_some(), "--column needs --data FILE");
+        let mut roles = Account::default();
         let (source, observations, left_out, mut notes) = match &settings.data {
             Some(file) => {
                 let reading = observations::sample(&file.0, settings.column.as_deref())?;
+                roles = reading.roles;
                 (format!("{} in {}", reading.data.0, file.name()), reading.data.1, reading.left_out, reading.notes)
             }
             None if settings.observations.is_empty() => ("example data".into(), EXAMPLE.to_vec(), 0, Vec::new()),
@@ -99,7 +105,7 @@ impl Study {
         }
         notes.extend(misfits(model, sample, &observations));
         let extent = Interval::spanning(observations.iter().copied()).unwrap_or(model.prior.central());
-        Ok(Self { model, source, observations, arrivals, extent, left_out, notes })
+        Ok(Self { model, source, observations, arrivals, extent, left_out, notes, roles })
     }
 
     /// The observations that have arrived by a step.
@@ -160,7 +166,8 @@ impl Gaussian {
     }
 
     fn under_notes<'a>(&self, view: Panel<'a>) -> Panel<'a> {
-        Panel::rows(datafile::notes(&self.study.notes).chain([view.slot().weight(1).priority(Priority::Essential)]))
+        let notes = datafile::notes(&self.study.notes).chain(datafile::roles(&self.study.roles));
+        Panel::rows(notes.chain([view.slot().weight(1).priority(Priority::Essential)]))
     }
 
     fn theta(&self) -> &Estimate {
@@ -251,10 +258,13 @@ impl Scene for Gaussian {
     }
 
     fn report(&self) -> Vec<LaneReport> {
-        let Study { model, left_out, notes, .. } = &*self.study;
+        let Study { model, left_out, notes, roles, .. } = &*self.study;
         let (sample, posterior) = (self.study.whole(), self.study.posterior());
         let sd = Some(self.draws.variance().sqrt()).filter(|_| self.draws.count() > 1);
-        let lane = LaneReport::new("posterior").warn(notes).estimate("theta", self.theta().clone().with("sd", sd));
+        let lane = LaneReport::new("posterior")
+            .reading(roles)
+            .warn(notes)
+            .estimate("theta", self.theta().clone().with("sd", sd));
         let coverages = self.repetitions.iter().flat_map(Repetitions::named_coverages);
         let lane = coverages.fold(lane, |lane, (name, coverage)| lane.estimate(name, coverage));
         vec![

@@ -265,7 +265,8 @@ impl Lane {
         };
         let at_mle = |linear: &Linear| study.mle.as_ref().ok().map(|mle| linear.at(mle));
         let mut report = LaneReport::new(self.chain.spec().to_string()).accepting(self.acceptance());
-        report = report.warn(&study.notes).warn(self.troubles()).warn(study.quadrature.as_ref().err());
+        report =
+            report.reading(&study.roles).warn(&study.notes).warn(self.troubles()).warn(study.quadrature.as_ref().err());
         for ((known, marginal), estimate) in
             study.coefficients.iter().zip(&self.coefficients).zip(&findings.coefficients)
         {

@@ -134,7 +134,9 @@ impl Logistic {
             let withheld = self.study.quadrature.as_ref().err().filter(|_| sight != Sight::Evidence);
             let withheld =
                 withheld.map(|reason| Panel::line(reason.to_string().muted().or("no exact answer".muted())).slot());
-            let body = Panel::rows(datafile::notes(&notes).chain([view]).chain(withheld));
+            let body = Panel::rows(
+                datafile::notes(&notes).chain(datafile::roles(&self.study.roles)).chain([view]).chain(withheld),
+            );
             (lane.chain.spec().to_string(), readout::acceptance(lane.acceptance()), body)
         })
     }

@@ -22,13 +22,13 @@ pub struct Settings {
     /// A table with one row for each case [default: the shuttle flights before Challenger]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub data: Option<DataFile>,
-    /// The column of outcomes: 0/1, yes/no or true/false, or counts with --trials [default: the only such column]
+    /// The column of outcomes: 0/1, yes/no or two words, or counts with --trials [default: the only such column]
     #[arg(long, value_name = "COLUMN")]
     pub response: Option<String>,
     /// The column of trials, where the response counts successes
     #[arg(long, value_name = "COLUMN")]
     pub trials: Option<String>,
-    /// An explanatory column; repeat it for more. The first is plotted [default: every other column of numbers]
+    /// An explanatory column, of numbers or categories; repeat it. The first is plotted [default: all other measurements]
     #[arg(long, value_name = "COLUMN")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub predictor: Vec<String>,

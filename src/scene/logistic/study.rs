@@ -10,7 +10,10 @@ use crate::{
     geometry::{Grid, Interval, Raster, Window, Xy},
     model::logistic::{Data, Linear, NoMle, Posterior, Quadrature, Unavailable, chance},
     names,
-    table::observations::{self, Formula, Reading},
+    table::{
+        observations::{self, Formula, Reading},
+        roles::Account,
+    },
     target::Density,
 };
 
@@ -34,6 +37,7 @@ pub struct Study {
     pub rows: usize,
     pub left_out: usize,
     pub notes: Vec<String>,
+    pub roles: Account,
     pub posterior: Arc<Posterior>,
     pub mle: Result<Vec<f64>, NoMle>,
     pub quadrature: Result<Quadrature, Unavailable>,
@@ -71,7 +75,7 @@ pub struct Question {
 
 impl Study {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let (source, Reading { data, left_out, mut notes }) = read(settings)?;
+        let (source, Reading { data, left_out, mut notes, roles }) = read(settings)?;
         let posterior = Posterior::new(&data, settings.prior_sd);
         let (mle, quadrature) = (posterior.mle(), Quadrature::new(&posterior));
         // The last of a reading's notes counts the rows left out, which matters most.
@@ -122,6 +126,7 @@ impl Study {
             rows,
             left_out,
             notes,
+            roles,
             posterior,
             mle,
             quadrature,
@@ -184,7 +189,10 @@ fn read(settings: &Settings) -> Result<(String, Reading<Data>)> {
             && formula.predictors.iter().all(|typed| is_built_in(typed, &data.predictors[0].name)),
         "--response, --trials and --predictor name columns of a file; give it with --data FILE"
     );
-    Ok(("flights before Challenger".into(), Reading { data, left_out: 0, notes: Vec::new() }))
+    Ok((
+        "flights before Challenger".into(),
+        Reading { data, left_out: 0, notes: Vec::new(), roles: Account::default() },
+    ))
 }
 
 impl Plotted {
