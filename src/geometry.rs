@@ -1,5 +1,7 @@
 //! Points, intervals and grids in data coordinates.
 
+use crate::math::{sin_cos, square};
+
 /// A point of the plane.
 pub type Xy = [f64; 2];
 
@@ -9,7 +11,7 @@ pub const AXES: [&str; 2] = ["x", "y"];
 /// The square of the distance between two points.
 #[inline]
 pub fn squared_distance(a: Xy, b: Xy) -> f64 {
-    (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)
+    square(a[0] - b[0]) + square(a[1] - b[1])
 }
 
 /// The first two coordinates of a point. A line lies along the x axis.
@@ -198,7 +200,7 @@ pub fn ellipse(centre: Xy, covariance: [Xy; 2], radius: f64) -> Vec<Xy> {
     Interval::new(0.0, std::f64::consts::TAU)
         .points(65)
         .map(|angle| {
-            let (sin, cos) = angle.sin_cos();
+            let (sin, cos) = sin_cos(angle);
             [centre[0] + radius * a * cos, centre[1] + radius * (b * cos + c * sin)]
         })
         .collect()

@@ -20,6 +20,8 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+// Tests check our mathematics against the platform's.
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 pub mod app;
 pub mod chains;
@@ -30,6 +32,7 @@ pub mod formula;
 pub mod framework;
 pub mod geometry;
 pub mod lesson;
+pub mod math;
 pub mod model;
 pub mod names;
 mod particle;

@@ -9,6 +9,7 @@ use crate::{
     figure::{Field, Layer},
     formula::Formula,
     geometry::{AXES, Grid, Raster, Window, Xy},
+    math::sin_cos,
     random::Stream,
     sampler::Setting,
     target::{Target, Withheld},
@@ -98,7 +99,7 @@ impl Ground {
         let (density, inner) = (self.target.density(), self.window.padded(-0.08));
         let start = |chain: usize| {
             // Evenly round an ellipse, or anywhere of positive density where that has none.
-            let (sin, cos) = (std::f64::consts::TAU * (0.375 + chain as f64 / count as f64)).sin_cos();
+            let (sin, cos) = sin_cos(std::f64::consts::TAU * (0.375 + chain as f64 / count as f64));
             let anywhere = std::iter::repeat_with(|| [rng.uniform(), rng.uniform()]).take(1000);
             let places = std::iter::once([0.5 + cos / 2.0, 0.5 + sin / 2.0]).chain(anywhere);
             let mut points = places.map(|[across, up]| [inner.x.at(across), inner.y.at(up)]);

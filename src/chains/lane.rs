@@ -14,6 +14,7 @@ use crate::{
     figure::Tone,
     framework::{Draws, LaneInfo, LaneReport, Sink},
     geometry::Xy,
+    math::square,
     random::Stream,
     sampler::{EvalCounts, Spec},
     stats::{Correlation, Counts, Doubt, Estimate, Series, TRUSTED_RHAT},
@@ -183,7 +184,7 @@ impl Lane {
         }
         let exact = self.ground.target.covariance().ok()?;
         self.ground.shares()?.iter().enumerate().find_map(|(axis, due)| {
-            let drawn = estimates[axis].se?.powi(2) * estimates[axis].ess?;
+            let drawn = square(estimates[axis].se?) * estimates[axis].ess?;
             narrowness(drawn, exact[axis][axis], self.ground.window.side(axis), due)
         })
     }

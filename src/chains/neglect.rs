@@ -8,6 +8,7 @@ use std::fmt;
 use crate::{
     figure::number,
     geometry::{AXES, Interval},
+    math::square,
 };
 
 /// Smaller tails are within the error of the exact masses.
@@ -24,7 +25,7 @@ const LEAST_VARIANCE: f64 = 0.8;
 pub fn narrowness(drawn: f64, exact: f64, side: Interval, due: &[f64]) -> Option<f64> {
     let place = |bin: usize| side.width() * bin as f64 / due.len() as f64;
     let mean: f64 = due.iter().enumerate().map(|(bin, share)| share * place(bin)).sum();
-    let in_sight: f64 = due.iter().enumerate().map(|(bin, share)| share * (place(bin) - mean).powi(2)).sum();
+    let in_sight: f64 = due.iter().enumerate().map(|(bin, share)| share * square(place(bin) - mean)).sum();
     // Where the variance lies mostly beyond the window, as in the funnel, even exact draws fall short of it.
     Some(drawn / exact).filter(|&share| share < LEAST_VARIANCE && in_sight > exact / 2.0)
 }

@@ -5,6 +5,7 @@ use crate::{
     figure::{Anchor, Axis, Field, Fill, Glyph, Layer, Plot, Stroke, Styled, Ticks, Tone, number},
     framework::{Camera, Motion},
     geometry::{AXES, Interval, RADIUS_95, Raster, Window, Xy, ellipse},
+    math::pow,
     plots::readout,
     sampler::Projection,
     stats::{Counts, autocovariance},
@@ -68,7 +69,7 @@ pub fn draws(lane: &Lane, camera: Camera) -> Vec<Layer<'_>> {
             Fill::Solid,
         ));
         let long = walker.holds(30);
-        layers.push(Layer::Discs(long.map(|hold| (hold.at, (hold.steps as f64 / 60.0).powf(0.2))).collect(), tone));
+        layers.push(Layer::Discs(long.map(|hold| (hold.at, pow(hold.steps as f64 / 60.0, 0.2))).collect(), tone));
     }
     layers
 }

@@ -1,5 +1,7 @@
 //! Numbers as a reader wants them: no more digits than mean something, and a real minus sign.
 
+use crate::math::{log10, powi};
+
 /// What stands for a number that does not exist.
 pub const UNDEFINED: &str = "–";
 
@@ -31,8 +33,8 @@ pub fn significant(value: f64, digits: usize) -> String {
 
 /// The decimals that show `value` to so many significant digits, once it is rounded.
 fn decimals_for(value: f64, digits: usize) -> usize {
-    let rounded = value.abs() * (1.0 + 0.5 * 0.1f64.powi(digits as i32));
-    (digits as f64 - 1.0 - rounded.log10().floor()).max(0.0) as usize
+    let rounded = value.abs() * (1.0 + 0.5 * powi(0.1, digits as i32));
+    (digits as f64 - 1.0 - log10(rounded).floor()).max(0.0) as usize
 }
 
 /// `value` down to the second significant digit of its `error`.
@@ -44,7 +46,7 @@ pub fn to_error(value: f64, error: f64) -> String {
     if decimals <= 9 && value.abs() < 1e9 {
         return fixed(value, decimals);
     }
-    let digits = value.abs().log10().floor() - error.log10().floor() + 2.0;
+    let digits = log10(value.abs()).floor() - log10(error).floor() + 2.0;
     significant(value, digits.clamp(1.0, 15.0) as usize)
 }
 

@@ -2,7 +2,9 @@
 
 use std::f64::consts::FRAC_2_SQRT_PI;
 
-use statrs::function::{erf, gamma};
+use crate::math::{
+    acos, asin, atan, atan2, cos, cosh, digamma, erf, exp, gamma, ln, ln_gamma, pow, powi, sin, sinh, tan, tanh,
+};
 
 /// A function of one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,20 +40,20 @@ impl Unary {
             Self::Floor => a.floor(),
             Self::Ceil => a.ceil(),
             Self::Sqrt => a.sqrt(),
-            Self::Exp => a.exp(),
-            Self::Ln => a.ln(),
-            Self::Sin => a.sin(),
-            Self::Cos => a.cos(),
-            Self::Tan => a.tan(),
-            Self::Asin => a.asin(),
-            Self::Acos => a.acos(),
-            Self::Atan => a.atan(),
-            Self::Sinh => a.sinh(),
-            Self::Cosh => a.cosh(),
-            Self::Tanh => a.tanh(),
-            Self::Erf => erf::erf(a),
-            Self::Gamma => gamma::gamma(a),
-            Self::LnGamma => gamma::ln_gamma(a),
+            Self::Exp => exp(a),
+            Self::Ln => ln(a),
+            Self::Sin => sin(a),
+            Self::Cos => cos(a),
+            Self::Tan => tan(a),
+            Self::Asin => asin(a),
+            Self::Acos => acos(a),
+            Self::Atan => atan(a),
+            Self::Sinh => sinh(a),
+            Self::Cosh => cosh(a),
+            Self::Tanh => tanh(a),
+            Self::Erf => erf(a),
+            Self::Gamma => gamma(a),
+            Self::LnGamma => ln_gamma(a),
         }
     }
 
@@ -63,18 +65,18 @@ impl Unary {
             Self::Sqrt => 0.5 / value,
             Self::Exp => value,
             Self::Ln => a.recip(),
-            Self::Sin => a.cos(),
-            Self::Cos => -a.sin(),
+            Self::Sin => cos(a),
+            Self::Cos => -sin(a),
             Self::Tan => 1.0 + value * value,
             Self::Asin => (1.0 - a * a).sqrt().recip(),
             Self::Acos => -(1.0 - a * a).sqrt().recip(),
             Self::Atan => (1.0 + a * a).recip(),
-            Self::Sinh => a.cosh(),
-            Self::Cosh => a.sinh(),
+            Self::Sinh => cosh(a),
+            Self::Cosh => sinh(a),
             Self::Tanh => 1.0 - value * value,
-            Self::Erf => FRAC_2_SQRT_PI * (-a * a).exp(),
-            Self::Gamma => value * gamma::digamma(a),
-            Self::LnGamma => gamma::digamma(a),
+            Self::Erf => FRAC_2_SQRT_PI * exp(-a * a),
+            Self::Gamma => value * digamma(a),
+            Self::LnGamma => digamma(a),
         }
     }
 }
@@ -116,13 +118,13 @@ impl Binary {
             Self::Add => a + b,
             Self::Multiply => a * b,
             Self::Divide => a / b,
-            Self::Power if b == f64::from(b as i8) => a.powi(b as i32),
-            Self::Power => a.powf(b),
+            Self::Power if b == f64::from(b as i8) => powi(a, b as i32),
+            Self::Power => pow(a, b),
             Self::Min | Self::Max | Self::LogSum if a.is_nan() || b.is_nan() => f64::NAN,
             Self::Min => a.min(b),
             Self::Max => a.max(b),
-            Self::Atan2 => a.atan2(b),
-            Self::LogSum => a.max(b) + if (a - b).abs() < 40.0 { (1.0 + (-(a - b).abs()).exp()).ln() } else { 0.0 },
+            Self::Atan2 => atan2(a, b),
+            Self::LogSum => a.max(b) + if (a - b).abs() < 40.0 { ln(1.0 + exp(-(a - b).abs())) } else { 0.0 },
             Self::AtLeast if a == b => f64::MIN_POSITIVE,
             Self::Above | Self::AtLeast => (a - b).max(f64::NEG_INFINITY),
             Self::Gate | Self::LogGate | Self::Ramp if a > 0.0 => b,
@@ -138,10 +140,10 @@ impl Binary {
             Self::Add => [1.0, 1.0],
             Self::Multiply => [b, a],
             Self::Divide => [b.recip(), -value / b],
-            Self::Power => [b * self.apply(a, b - 1.0), if value == 0.0 { 0.0 } else { value * a.ln() }],
+            Self::Power => [b * self.apply(a, b - 1.0), if value == 0.0 { 0.0 } else { value * ln(a) }],
             Self::Min | Self::Max => [f64::from(value == a), f64::from(value != a)],
             Self::Atan2 => [b, -a].map(|part| part / (a * a + b * b)),
-            Self::LogSum => [a, b].map(|part| (part - value).exp()),
+            Self::LogSum => [a, b].map(|part| exp(part - value)),
             Self::Above | Self::AtLeast => [1.0, -1.0],
             Self::Gate | Self::LogGate | Self::Ramp => [0.0, f64::from(a > 0.0)],
         }

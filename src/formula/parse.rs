@@ -16,6 +16,7 @@ use super::error::{Located, Problem};
 use super::graph::{Graph, Id};
 use super::operation::{Binary, Unary};
 use super::token::{Comparison, Function, Token, tokens};
+use crate::math::ln;
 
 type Parsed = Result<Id, Located>;
 
@@ -224,7 +225,7 @@ impl Parser<'_> {
             (Function::Unary(operation), &[a]) => Ok(self.graph.unary(operation, a)),
             (Function::Log(base), &[a]) => {
                 let natural = self.graph.logarithm(a);
-                Ok(self.graph.scaled(base.ln().recip(), natural))
+                Ok(self.graph.scaled(ln(base).recip(), natural))
             }
             (Function::Binary(operation), &[a, b]) => Ok(self.graph.binary(operation, a, b)),
             (Function::Binary(operation @ (Binary::Min | Binary::Max)), &[first, _, ..]) => {

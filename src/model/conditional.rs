@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use crate::{
     geometry::{Interval, Xy},
+    math::{cosh, exp, sinh},
     target::Density,
 };
 
@@ -11,7 +12,7 @@ use crate::{
 ///
 /// They are spaced as sinh t, so a law is resolved whether it is 10⁻⁵ of the picture wide or 100 pictures.
 static NODES: LazyLock<Vec<Xy>> =
-    LazyLock::new(|| Interval::around(0.0, 19.0).centres(8192).map(|t| [2e-5 * t.sinh(), 2e-5 * t.cosh()]).collect());
+    LazyLock::new(|| Interval::around(0.0, 19.0).centres(8192).map(|t| [2e-5 * sinh(t), 2e-5 * cosh(t)]).collect());
 const NODE_SPACING: f64 = 38.0 / 8192.0;
 /// So many nodes at each end are the far tail, beyond 100 widths.
 const TAIL: usize = 600;
@@ -38,7 +39,7 @@ impl Conditional {
             let weighty = nodes.filter(|&node| logs[node] > top - 100.0);
             weighty.fold([0.0; 3], |[mass, first, second], node| {
                 let [offset, length] = NODES[node].map(|size| size * shown.width());
-                let weight = length * NODE_SPACING * (logs[node] - top).exp();
+                let weight = length * NODE_SPACING * exp(logs[node] - top);
                 [mass + weight, first + weight * offset, second + weight * offset * offset]
             })
         };
@@ -51,7 +52,7 @@ impl Conditional {
         let mut places: Vec<f64> = shown.points(161).chain(bulk.into_iter().flatten()).collect();
         places.retain(|&place| settles(0) && shown.contains(place));
         places.sort_by(f64::total_cmp);
-        Self { moments, curve: places.into_iter().map(|place| [place, (log_f(place) - top).exp() / all[0]]).collect() }
+        Self { moments, curve: places.into_iter().map(|place| [place, exp(log_f(place) - top) / all[0]]).collect() }
     }
 
     /// The greatest height of the curve.

@@ -1,6 +1,7 @@
 //! Normal observations of an unknown mean θ under a normal prior: the posterior is normal too.
 
 use crate::geometry::Interval;
+use crate::math::{hypot, square};
 use crate::random::Rng;
 use crate::stats::{Normal, Z_95};
 
@@ -42,7 +43,7 @@ pub enum Nature {
 impl Model {
     /// The share of the posterior mean that comes from `count` observations: nκ² / (nκ² + σ²).
     pub fn weight_of_data(self, count: usize) -> f64 {
-        1.0 / (1.0 + (self.standard_error(count) / self.prior.sd).powi(2))
+        1.0 / (1.0 + square(self.standard_error(count) / self.prior.sd))
     }
 
     fn standard_error(self, count: usize) -> f64 {
@@ -52,15 +53,15 @@ impl Model {
     /// N(ν, ω²), which is the prior until there are observations.
     pub fn posterior(self, sample: Sample) -> Normal {
         // Precisions add.
-        let sd = 1.0 / self.prior.sd.recip().hypot(self.standard_error(sample.count).recip());
-        let mean = (sd / self.prior.sd).powi(2) * self.prior.mean + self.weight_of_data(sample.count) * sample.mean;
+        let sd = 1.0 / hypot(self.prior.sd.recip(), self.standard_error(sample.count).recip());
+        let mean = square(sd / self.prior.sd) * self.prior.mean + self.weight_of_data(sample.count) * sample.mean;
         Normal { mean, sd }
     }
 
     /// The law of the next observation, N(ν, ω² + σ²).
     pub fn predictive(self, sample: Sample) -> Normal {
         let posterior = self.posterior(sample);
-        Normal { sd: posterior.sd.hypot(self.sigma), ..posterior }
+        Normal { sd: hypot(posterior.sd, self.sigma), ..posterior }
     }
 
     /// The same if θ were known to be its maximum likelihood estimate: N(ȳ, σ²).

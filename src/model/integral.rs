@@ -6,9 +6,8 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use statrs::function::erf::erf;
-
 use crate::geometry::{Interval, Xy};
+use crate::math::{cos, erf, exp, pow, powi, sin, square};
 use crate::random::Rng;
 
 /// The integral of every integrand.
@@ -47,7 +46,7 @@ impl Integral {
         // Ripples that shrink as 1/√d keep the variance of the product about the same in every dimension.
         let ripple = (dimension as f64).sqrt().recip();
         let (offset, gain) = match integrand {
-            Integrand::Smooth => (1.0 - ripple * ((1.0 - 8f64.cos()) / 16.0 + 0.3), ripple),
+            Integrand::Smooth => (1.0 - ripple * ((1.0 - cos(8.0)) / 16.0 + 0.3), ripple),
             Integrand::Rough => (1.0 - ripple * 0.6, ripple * 1.2),
             Integrand::Peak => {
                 let [centre, width] = PEAK;
@@ -72,9 +71,9 @@ impl Integral {
     #[inline]
     pub fn factor(&self, x: f64) -> f64 {
         let shape = match self.integrand {
-            Integrand::Smooth => 0.5 * (8.0 * x).sin() + 0.6 * x,
+            Integrand::Smooth => 0.5 * sin(8.0 * x) + 0.6 * x,
             Integrand::Rough => x - CLIFF + f64::from(x < CLIFF),
-            Integrand::Peak => (-0.5 * ((x - PEAK[0]) / PEAK[1]).powi(2)).exp(),
+            Integrand::Peak => exp(-0.5 * square((x - PEAK[0]) / PEAK[1])),
         };
         self.offset + self.gain * shape
     }
@@ -97,13 +96,13 @@ impl Integral {
     pub fn grid(&self, side: usize) -> f64 {
         // Summing the excess over 1 keeps rounding below the error of even the finest grid.
         let excess = mean_over_grid(side, |x| self.factor(x) - 1.0);
-        (1.0 + excess).powi(self.dimension as i32)
+        powi(1.0 + excess, self.dimension as i32)
     }
 
     /// The side of the finest grid that has at most this many points, or 0 if there are none.
     pub fn side_within(&self, evaluations: u64) -> u64 {
         let fits = |side: u64| side.checked_pow(self.dimension as u32).is_some_and(|points| points <= evaluations);
-        let guess = (evaluations as f64).powf((self.dimension as f64).recip()) as u64;
+        let guess = pow(evaluations as f64, (self.dimension as f64).recip()) as u64;
         (0..=guess.saturating_add(1)).rev().find(|&side| fits(side)).unwrap_or(0)
     }
 
@@ -114,10 +113,10 @@ impl Integral {
 
     /// The deviation and the skewness of the integrand at a random point.
     pub fn deviation_and_skewness(&self) -> (f64, f64) {
-        let moment = |power| mean_over_grid(4096, |x| self.factor(x).powi(power)).powi(self.dimension as i32);
+        let moment = |power| powi(mean_over_grid(4096, |x| powi(self.factor(x), power)), self.dimension as i32);
         let (second, third) = (moment(2), moment(3));
         let deviation = (second - 1.0).sqrt();
-        (deviation, (third - 3.0 * second + 2.0) / deviation.powi(3))
+        (deviation, (third - 3.0 * second + 2.0) / powi(deviation, 3))
     }
 }
 

@@ -5,7 +5,11 @@
 
 use std::{f64::consts::TAU, sync::LazyLock};
 
-use crate::{geometry::Interval, random::Rng};
+use crate::{
+    geometry::Interval,
+    math::{self, exp, ln},
+    random::Rng,
+};
 
 /// The density, written for people to read.
 pub const FORMULA: &str = "f(x) ∝ exp(−½(x² − 8x − 16/(1+x²))) / √(1+x²)";
@@ -37,7 +41,7 @@ impl Bell {
 
     /// The logarithm of its density.
     pub fn log_density(self, at: f64) -> f64 {
-        -0.5 * ((at - self.mean).powi(2) / self.variance + (TAU * self.variance).ln())
+        -0.5 * (math::square(at - self.mean) / self.variance + ln(TAU * self.variance))
     }
 
     /// One draw.
@@ -51,7 +55,7 @@ impl Bell {
 #[inline]
 pub fn log_height(x: f64) -> f64 {
     let precision = 1.0 + x * x;
-    -0.5 * (x * (x - 8.0) - 16.0 / precision + precision.ln())
+    -0.5 * (x * (x - 8.0) - 16.0 / precision + ln(precision))
 }
 
 /// log f, where f integrates to one.
@@ -61,7 +65,7 @@ pub fn log_density(x: f64) -> f64 {
 
 /// f, which integrates to one.
 pub fn density(x: f64) -> f64 {
-    log_density(x).exp()
+    exp(log_density(x))
 }
 
 /// What is exactly known of the density.
@@ -79,19 +83,19 @@ pub struct Exact {
 pub static EXACT: LazyLock<Exact> = LazyLock::new(|| {
     // The midpoint rule is good to rounding error on a smooth density that vanishes at both ends.
     let (line, nodes) = (Interval::new(-10.0, 18.0), 1400);
-    let sum = |g: fn(f64) -> f64| line.centres(nodes).map(|x| g(x) * log_height(x).exp()).sum::<f64>();
+    let sum = |g: fn(f64) -> f64| line.centres(nodes).map(|x| g(x) * exp(log_height(x))).sum::<f64>();
     let mass = sum(|_| 1.0);
     Exact {
         mean: sum(|x| x) / mass,
         peaks: [level_point(0.0, 1.0), level_point(2.0, 5.0)],
         valley: level_point(1.0, 2.0),
-        log_z: (mass * line.width() / nodes as f64).ln(),
+        log_z: ln(mass * line.width() / nodes as f64),
     }
 });
 
 /// The point between these two at which the slope of f changes sign.
 fn level_point(lower: f64, upper: f64) -> f64 {
-    let rises = |x: f64| 4.0 - x - x / (1.0 + x * x) - 16.0 * x / (1.0 + x * x).powi(2) > 0.0;
+    let rises = |x: f64| 4.0 - x - x / (1.0 + x * x) - 16.0 * x / math::square(1.0 + x * x) > 0.0;
     let halve = |bracket: Interval, _| match bracket.centre() {
         middle if rises(middle) == rises(lower) => Interval::new(middle, bracket.upper),
         middle => Interval::new(bracket.lower, middle),

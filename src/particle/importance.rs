@@ -1,7 +1,7 @@
 //! Importance sampling: draw from q, and weigh each draw by f/q.
 
 use super::{Journey, Method, Progress, Sums, Team, Weighted, normalised};
-use crate::random::Rng;
+use crate::{math::exp, random::Rng};
 
 pub const METHOD: Method = Method {
     name: "importance",
@@ -29,7 +29,7 @@ struct Importance {
 
 impl Team for Importance {
     fn step(&mut self, journey: &Journey, rng: &mut Rng) -> usize {
-        self.batch = journey.draw(self.size, rng).iter().map(|draw| (draw.at, draw.log_ratio.exp())).collect();
+        self.batch = journey.draw(self.size, rng).iter().map(|draw| (draw.at, exp(draw.log_ratio))).collect();
         self.sums = self.sums.with(journey, self.batch.iter().copied());
         self.batches += 1;
         self.size

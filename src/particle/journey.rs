@@ -4,6 +4,7 @@ use std::{f64::consts::TAU, sync::Arc};
 
 use crate::{
     geometry::{Xy, xy},
+    math::ln,
     random::Rng,
     target::{Density, Target},
 };
@@ -38,7 +39,7 @@ impl Journey {
     pub fn new(target: &Target) -> Self {
         let sides = [target.window().x, target.window().y];
         let (centre, scale) = (sides.map(|side| side.centre()), sides.map(|side| side.width() / 4.0));
-        let log_peak = -(TAU * scale[0] * scale[1]).ln();
+        let log_peak = -ln(TAU * scale[0] * scale[1]);
         let journey =
             Self { density: target.density(), centre, scale, inside: xy(target.start()), level: 0.0, log_peak };
         Self { level: journey.particle(journey.inside).log_ratio, ..journey }
@@ -46,7 +47,7 @@ impl Journey {
 
     fn particle(&self, at: Xy) -> Particle {
         let [u, v] = [0, 1].map(|axis| (at[axis] - self.centre[axis]) / self.scale[axis]);
-        let log_q = self.log_peak - 0.5 * (FREEDOM + 2.0) * (1.0 + (u * u + v * v) / FREEDOM).ln();
+        let log_q = self.log_peak - 0.5 * (FREEDOM + 2.0) * ln(1.0 + (u * u + v * v) / FREEDOM);
         let log_ratio = self.density.log_density_xy(at[0], at[1]) - log_q - self.level;
         Particle { at, log_q, log_ratio: if log_ratio.is_finite() { log_ratio } else { f64::NEG_INFINITY } }
     }

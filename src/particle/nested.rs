@@ -4,7 +4,7 @@
 //! Salomone, South, Drovandi, Kroese and Johansen (2025), JRSS B 87. That also copes with plateaus, such as f = 0.
 
 use super::{Journey, Method, Progress, Sums, Team, Weighted, journey::Particle};
-use crate::random::Rng;
+use crate::{math::exp, random::Rng};
 
 pub const METHOD: Method = Method {
     name: "nested",
@@ -43,7 +43,7 @@ struct Nested {
 impl Nested {
     fn weighed<'a>(&self, particles: &'a [Particle]) -> impl Iterator<Item = Weighted> + use<'a> {
         let share = self.enclosed / self.live.len() as f64;
-        particles.iter().map(move |particle| (particle.at, share * particle.log_ratio.exp()))
+        particles.iter().map(move |particle| (particle.at, share * exp(particle.log_ratio)))
     }
 }
 

@@ -1,7 +1,10 @@
 //! Sequential Monte Carlo along the path q^(1−λ)·f^λ: reweigh, resample, move.
 
 use super::{Journey, Method, Progress, Sums, Team, Weighted, journey::Particle, normalised};
-use crate::random::Rng;
+use crate::{
+    math::{exp, powi},
+    random::Rng,
+};
 
 pub const METHOD: Method = Method {
     name: "smc",
@@ -30,12 +33,12 @@ struct Smc {
 impl Smc {
     /// λ starts slowly, since the first steps away from q change the distribution most.
     fn lambda(&self) -> f64 {
-        (f64::from(self.iteration) / f64::from(ITERATIONS)).powi(3)
+        powi(f64::from(self.iteration) / f64::from(ITERATIONS), 3)
     }
 
     /// The particles, weighed for a λ that is greater by `rise`.
     fn reweighed(&self, rise: f64) -> impl Iterator<Item = Weighted> {
-        let gain = move |particle: &Particle| if rise > 0.0 { (rise * particle.log_ratio).exp() } else { 1.0 };
+        let gain = move |particle: &Particle| if rise > 0.0 { exp(rise * particle.log_ratio) } else { 1.0 };
         self.particles.iter().zip(&self.weights).map(move |(particle, weight)| (particle.at, weight * gain(particle)))
     }
 

@@ -3,6 +3,7 @@
 use super::{Weighted, journey::Journey};
 use crate::{
     geometry::Xy,
+    math::{ln, square},
     stats::{Doubt, Estimate},
 };
 
@@ -68,7 +69,7 @@ pub fn mean(teams: &[Sums], axis: usize, centre: f64) -> Estimate {
 /// The log of the teams' average mass, plus `level`.
 pub fn log_mass(teams: &[Sums], level: f64) -> Estimate {
     let (mass, count) = (total(teams, Sums::mass), teams.len() as f64);
-    judged(teams, (mass / count).ln() + level, |team| team.mass / mass - count.recip())
+    judged(teams, ln(mass / count) + level, |team| team.mass / mass - count.recip())
 }
 
 /// A value with an interval by the delta method, from each team's `pull` on it.
@@ -79,7 +80,7 @@ fn judged(teams: &[Sums], value: f64, pull: impl Fn(&Sums) -> f64) -> Estimate {
     } else if !value.is_finite() {
         return Estimate::missing(Doubt::NotFinite);
     }
-    let se = (total(teams, |team| pull(team).powi(2)) * count / (count - 1.0)).sqrt();
+    let se = (total(teams, |team| square(pull(team))) * count / (count - 1.0)).sqrt();
     let effective = |squares: f64| mass * mass / squares;
     let is_sound = effective(total(teams, |team| team.squares)) >= TRUSTED_PARTICLES
         && effective(total(teams, |team| team.mass * team.mass)) >= TRUSTED_TEAMS;

@@ -3,6 +3,7 @@
 use super::{Journey, Method, Progress, Sums, Team, Weighted};
 use crate::{
     geometry::{Xy, squared_distance},
+    math::{exp, ln},
     random::Rng,
 };
 
@@ -46,19 +47,24 @@ fn bandwidth(points: &[Xy]) -> f64 {
     let pairs = points.windows(9).flat_map(|run| run[1..].iter().map(|&other| squared_distance(run[0], other)));
     let mut distances: Vec<f64> = pairs.collect();
     let middle = distances.len() / 2;
-    distances.select_nth_unstable_by(middle, f64::total_cmp).1.max(1e-12) / (points.len() as f64).ln()
+    distances.select_nth_unstable_by(middle, f64::total_cmp).1.max(1e-12) / ln(points.len() as f64)
 }
 
 /// For each point, Σ k·∇log f + ∇k over all the points, given ∇log f at each as `slopes`.
 fn forces(points: &[Xy], slopes: &[Xy]) -> Vec<Xy> {
     let (sharpness, mut forces) = (bandwidth(points).recip(), slopes.to_vec());
+    let mut kernels = Vec::with_capacity(points.len());
     for (i, &here) in points.iter().enumerate() {
-        for (j, &there) in points[..i].iter().enumerate() {
-            let kernel = (-sharpness * squared_distance(here, there)).exp();
+        // Taking the exponentials apart lets the sums below stay in registers.
+        kernels.clear();
+        kernels.extend(points[..i].iter().map(|&there| -sharpness * squared_distance(here, there)));
+        kernels.iter_mut().for_each(|kernel| *kernel = exp(*kernel));
+        let (earlier, rest) = forces.split_at_mut(i);
+        for (((force, there), slope), kernel) in earlier.iter_mut().zip(points).zip(slopes).zip(&kernels) {
             for axis in [0, 1] {
                 let push = 2.0 * sharpness * (here[axis] - there[axis]);
-                forces[i][axis] += kernel * (slopes[j][axis] + push);
-                forces[j][axis] += kernel * (slopes[i][axis] - push);
+                rest[0][axis] += kernel * (slope[axis] + push);
+                force[axis] += kernel * (slopes[i][axis] - push);
             }
         }
     }

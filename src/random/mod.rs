@@ -1,5 +1,6 @@
 //! Seeded randomness, the same on every machine.
 
+mod chi_squared;
 mod ziggurat;
 
 use std::fmt;
@@ -82,7 +83,7 @@ impl Rng {
         self.stacks.exponential.draw::<Exponential>(&mut self.generator)
     }
 
-    /// A draw from any other distribution.
+    /// A draw from any other distribution. It is the same on every machine only if it needs no `exp` or `ln`.
     pub fn sample<T>(&mut self, distribution: impl rand_distr::Distribution<T>) -> T {
         self.generator.sample(distribution)
     }

@@ -11,6 +11,8 @@ use std::sync::LazyLock;
 use rand::{Rng, RngExt};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
+use crate::math::{exp, ln, powi};
+
 const BOXES: usize = 1024;
 
 /// A decreasing density on [0, ∞) with height 1 at 0.
@@ -21,6 +23,8 @@ pub trait Curve {
     const EDGE: f64;
     /// The area beyond the edge.
     const TAIL: f64;
+    /// The box whose width is rounded up rather than to nearest. Saved moments depend on that last bit.
+    const ROUNDED_UP: Option<usize> = None;
 
     fn height(x: f64) -> f64;
     fn inverse(height: f64) -> f64;
@@ -34,13 +38,14 @@ impl Curve for Normal {
     const SIGNED: bool = true;
     const EDGE: f64 = 4.038849846109504;
     const TAIL: f64 = 6.732043361361203e-5;
+    const ROUNDED_UP: Option<usize> = Some(299);
 
     fn height(x: f64) -> f64 {
-        (-0.5 * x * x).exp()
+        exp(-0.5 * x * x)
     }
 
     fn inverse(height: f64) -> f64 {
-        (-2.0 * height.ln()).sqrt()
+        (-2.0 * ln(height)).sqrt()
     }
 
     /// By rejection from an exponential (Marsaglia 1964).
@@ -62,11 +67,11 @@ impl Curve for Exponential {
     const TAIL: f64 = 9.552098997961012e-5;
 
     fn height(x: f64) -> f64 {
-        (-x).exp()
+        exp(-x)
     }
 
     fn inverse(height: f64) -> f64 {
-        -height.ln()
+        -ln(height)
     }
 
     fn tail(generator: &mut Generator) -> f64 {
@@ -75,7 +80,7 @@ impl Curve for Exponential {
 }
 
 fn minus_log_uniform(generator: &mut Generator) -> f64 {
-    -(1.0 - generator.random::<f64>()).ln()
+    -ln(1.0 - generator.random::<f64>())
 }
 
 /// The boxes under one curve, from the bottom up. The first is widened to stand for the tail too.
@@ -102,7 +107,8 @@ impl Stack {
         widths[0] = area / floors[1];
         for i in 2..BOXES {
             floors[i] = floors[i - 1] + area / widths[i - 1];
-            widths[i] = C::inverse(floors[i]);
+            let width = C::inverse(floors[i]);
+            widths[i] = if C::ROUNDED_UP == Some(i) { width.next_up() } else { width };
         }
         floors[BOXES] = 1.0;
         Self { widths, floors }
@@ -144,7 +150,7 @@ impl Stack {
         // The chord across the overhang nearly always decides. A curve strays from it by at most
         // overhang²/8 · |f″|, and for both curves |f″| ≤ (1 + x²)·f.
         let above_chord = (fraction * overhang - (outer - x.abs())) * (ceiling - floor);
-        if above_chord.abs() > overhang.powi(3) / 8.0 * (1.0 + outer * outer) * ceiling {
+        if above_chord.abs() > powi(overhang, 3) / 8.0 * (1.0 + outer * outer) * ceiling {
             return above_chord < 0.0;
         }
         floor + fraction * (ceiling - floor) < C::height(x)

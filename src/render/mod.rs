@@ -3,6 +3,8 @@
 //! [`layout`] places a panel's words and plots on a grid of character cells, and each output draws
 //! that one [`Sheet`](layout::Sheet) in its own way.
 
+#![allow(clippy::disallowed_methods, reason = "drawing steers no run")]
+
 pub mod cells;
 pub mod encode;
 pub mod image;

@@ -2,6 +2,7 @@
 
 use super::options::{Key, Options, THIN};
 use super::{AnyKernel, Setting};
+use crate::math::pow;
 
 /// All that is known of a sampler before it runs. Give the fields that apply, and then `..Entry::new(name, build)`.
 #[derive(Debug)]
@@ -75,7 +76,7 @@ impl Scaling {
     pub fn best(self, dimension: usize) -> f64 {
         match self {
             Self::RandomWalk => 2.38 / (dimension as f64).sqrt(),
-            Self::Tuned => 1.2 * (dimension as f64).powf(-1.0 / 6.0),
+            Self::Tuned => 1.2 * pow(dimension as f64, -1.0 / 6.0),
             Self::Constant => 1.0,
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{Outline, Projection};
 use crate::geometry::Xy;
+use crate::math::exp;
 use crate::random::Rng;
 
 /// What one step did, in the two quantities on show.
@@ -129,23 +130,23 @@ impl Test {
 
     /// f(proposal) / f(current).
     pub fn f_ratio(self) -> f64 {
-        self.log_f_ratio.exp()
+        exp(self.log_f_ratio)
     }
 
     /// q(current | proposal) / q(proposal | current), or whatever else balances the move.
     pub fn q_ratio(self) -> f64 {
-        self.log_q_ratio.exp()
+        exp(self.log_q_ratio)
     }
 
     /// The chance of accepting: the product of the ratios, but at most 1.
     pub fn alpha(self) -> f64 {
         let log_ratio = self.log_f_ratio + self.log_q_ratio;
-        if log_ratio.is_nan() { 0.0 } else { log_ratio.min(0.0).exp() }
+        if log_ratio.is_nan() { 0.0 } else { exp(log_ratio.min(0.0)) }
     }
 
     /// The uniform draw.
     pub fn u(self) -> f64 {
-        self.log_u.exp()
+        exp(self.log_u)
     }
 }
 

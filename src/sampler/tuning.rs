@@ -4,6 +4,7 @@ use super::hamiltonian::{GradientKernel, Metric, Position, Stop, Transition};
 use super::{
     Context, Event, Footprint, Kernel, Key, Observer, Options, Outline, Point, Projection, Setting, State, Test,
 };
+use crate::math::{exp, ln, pow};
 
 /// The latest divergences that a chain remembers.
 const DIVERGENCES: usize = 24;
@@ -46,7 +47,7 @@ impl DualAverage {
         self.shortfall += shortfall;
         let gain = 10.0 * self.rounds.sqrt() / (self.rounds + 10.0);
         let log_step = (self.anchor - gain * self.shortfall).clamp(-25.0, 25.0);
-        self.mean += (log_step - self.mean) * self.rounds.powf(-0.75);
+        self.mean += (log_step - self.mean) * pow(self.rounds, -0.75);
         log_step
     }
 }
@@ -55,7 +56,7 @@ impl StepSize {
     /// The size given under `step`, or one to be tuned towards the rate under `accept`.
     pub fn new(options: &Options, step: &Key, accept: &Key) -> Self {
         let value = options.number(step);
-        let average = DualAverage::from(value.ln());
+        let average = DualAverage::from(ln(value));
         Self { value, aim: options.number(accept), done: 0, warm_up: options.warm_up(), average }
     }
 
@@ -76,7 +77,7 @@ impl StepSize {
             observer.note(|_| Event::Tuning { done: self.done, of: self.warm_up });
             self.done += 1;
             let next = self.average.next(self.aim - chance());
-            self.value = if self.is_tuning() { next } else { self.average.mean }.exp();
+            self.value = exp(if self.is_tuning() { next } else { self.average.mean });
         }
     }
 }
@@ -188,13 +189,13 @@ impl<P: Point, K> Adaptation<P, K> {
             }
         }
         // The scales give only the shape. The size stays with the step, whose tuning is not undone.
-        let resize = (old_size - self.log_size()).exp();
+        let resize = exp(old_size - self.log_size());
         self.metric.scales.iter_mut().for_each(|scale| *scale *= resize);
         self.step.average = DualAverage::from(self.step.average.mean);
     }
 
     fn log_size(&self) -> f64 {
-        self.metric.scales.sum(|i| self.metric.scales[i].ln()) / self.metric.scales.len() as f64
+        self.metric.scales.sum(|i| ln(self.metric.scales[i])) / self.metric.scales.len() as f64
     }
 }
 

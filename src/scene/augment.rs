@@ -11,6 +11,7 @@ use crate::{
     figure::{Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
     framework::{About, Camera, Draws, LaneInfo, LaneReport, Motion, Scene, Sink, View},
     geometry::{Interval, Window, Xy},
+    math::exp,
     model::marginal::{self, Bell, EXACT, RANGE, density},
     plots::readout,
     random::Stream,
@@ -32,7 +33,7 @@ const DRAWN: f64 = 0.35;
 
 /// The heights at each place of each bin's bell.
 static HEIGHTS: LazyLock<Vec<Vec<f64>>> = LazyLock::new(|| {
-    let heights = |bell: Bell| RANGE.centres(PLACES).map(|x| bell.log_density(x).exp()).collect();
+    let heights = |bell: Bell| RANGE.centres(PLACES).map(|x| exp(bell.log_density(x))).collect();
     SIZES_OF_Y.centres(BELLS).map(Bell::given).map(heights).collect()
 });
 
@@ -250,7 +251,7 @@ impl Augment {
             Method::RaoBlackwell => {
                 let bell = Bell::given(y);
                 let rise = 2.5 * ((camera.phase() - DRAWN) / 0.3).min(1.0) * if y > 4.5 { -1.0 } else { 1.0 };
-                let height = move |x| y + rise * (bell.log_density(x) - bell.log_density(bell.mean)).exp();
+                let height = move |x| y + rise * exp(bell.log_density(x) - bell.log_density(bell.mean));
                 vec![Layer::curve(RANGE, height, tone, Stroke::Solid)]
             }
         };
@@ -267,7 +268,7 @@ impl Augment {
         };
         let newest = self.latest(camera).filter(|_| camera.motion == Motion::Slow(1.0)).map(|[x, y]| match method {
             Method::Histogram => Layer::Upright(x, tone),
-            Method::RaoBlackwell => Layer::curve(RANGE, |x| Bell::given(y).log_density(x).exp(), tone, Stroke::Dashed),
+            Method::RaoBlackwell => Layer::curve(RANGE, |x| exp(Bell::given(y).log_density(x)), tone, Stroke::Dashed),
         });
         Plot::new(Axis::new("x", RANGE), Axis::new("f", Interval::new(0.0, 1.25 * density(EXACT.peaks[0]))))
             .with(estimate)

@@ -8,6 +8,7 @@ use crate::{
     figure::{Axis, Fill, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
     framework::{About, Camera, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::real},
     geometry::{Interval, Window},
+    math::powi,
     plots::{gauge, readout, record::Record},
     random::{Rng, Stream},
     stats::{Correlation, Doubt, Estimate, TRUSTED_ESS, autocovariance},
@@ -270,7 +271,7 @@ impl Tosser {
             let rho = covariance / covariances[0];
             Window { x: Interval::around(lag.into(), 0.5), y: Interval::new(rho.min(0.0), rho.max(0.0)) }
         });
-        let exact = (0..=LAGS).map(|lag| [lag.into(), self.settings.stickiness.powi(lag.into())]).collect();
+        let exact = (0..=LAGS).map(|lag| [lag.into(), powi(self.settings.stickiness, lag.into())]).collect();
         let lags = Axis::new("lag", Interval::new(-0.5, f64::from(LAGS) + 0.5)).ticks(Ticks::Whole);
         Plot::new(lags, Axis::new("", Interval::new(-0.15, 1.05)))
             .titled("correlation with an earlier toss".muted().or("correlation".muted()))

@@ -1,13 +1,6 @@
 //! How a chain correlates with its own past, and what that costs in draws.
 
-use std::cell::RefCell;
-
-use realfft::RealFftPlanner;
-
-thread_local! {
-    /// Remembers its plans. Sizes are rounded up, so there are at most three to an octave.
-    static PLANNER: RefCell<RealFftPlanner<f64>> = RefCell::new(RealFftPlanner::new());
-}
+use super::fourier;
 
 /// The autocovariance at every lag from 0 to n − 1, about the mean of the values.
 ///
@@ -20,32 +13,27 @@ pub fn autocovariance(values: &[f64]) -> Vec<f64> {
 pub fn mean_autocovariance(series: &[&[f64]], lags: usize) -> Vec<f64> {
     let Some(count) = series.first().map(|values| values.len()).filter(|&count| count > 0) else { return Vec::new() };
     // Padding by the longest lag stops the end of a series from wrapping round to its start.
-    let size = 2 * fast_size((count + lags).div_ceil(2));
-    let (forward, inverse) =
-        PLANNER.with_borrow_mut(|plans| (plans.plan_fft_forward(size), plans.plan_fft_inverse(size)));
-    let (mut spectrum, mut power) = (forward.make_output_vec(), forward.make_output_vec());
-    let mut scratch = forward.make_scratch_vec();
-    let mut padded = Vec::with_capacity(size);
+    let size = (count + lags).next_power_of_two();
     let scale = 1.0 / (size as f64 * count as f64 * series.len() as f64);
-    for values in series {
-        // Measuring from the first value makes a constant series exactly zero.
-        let mean = values.iter().map(|value| value - values[0]).sum::<f64>() / count as f64;
-        padded.clear();
-        padded.extend(values.iter().map(|value| value - values[0] - mean));
-        padded.resize(size, 0.0);
-        forward.process_with_scratch(&mut padded, &mut spectrum, &mut scratch).expect("the sizes are as planned");
-        for (total, term) in power.iter_mut().zip(&spectrum) {
-            total.re += term.norm_sqr() * scale;
+    let [mut re, mut im, mut power] = [(); 3].map(|()| vec![0.0; size]);
+    // The real part of the autocovariance of x + iy is the sum of those of x and y, so one transform serves two.
+    for pair in series.chunks(2) {
+        re.fill(0.0);
+        im.fill(0.0);
+        for (values, padded) in pair.iter().zip([&mut re, &mut im]) {
+            // Measuring from the first value makes a constant series exactly zero.
+            let mean = values.iter().map(|value| value - values[0]).sum::<f64>() / count as f64;
+            padded.iter_mut().zip(*values).for_each(|(centred, value)| *centred = value - values[0] - mean);
+        }
+        fourier::forward(&mut re, &mut im);
+        for (total, (re, im)) in power.iter_mut().zip(re.iter().zip(&im)) {
+            *total += (re * re + im * im) * scale;
         }
     }
-    inverse.process(&mut power, &mut padded).expect("a power spectrum is real");
-    padded.truncate(lags.min(count));
-    padded
-}
-
-/// A size a little above `count` with no prime factor but 2 and 3.
-fn fast_size(count: usize) -> usize {
-    [1, 3, 9].map(|odd| odd * count.div_ceil(odd).next_power_of_two()).into_iter().min().unwrap_or(count)
+    im.fill(0.0);
+    fourier::inverse(&mut power, &mut im);
+    power.truncate(lags.min(count));
+    power
 }
 
 /// The steps per independent draw, τ = 1 + 2 Σ ρₜ, from the autocorrelations ρ₀ = 1, ρ₁, ρ₂, …
@@ -78,7 +66,7 @@ mod tests {
     #[test]
     fn autocovariance_matches_its_definition_at_every_lag() {
         let mut rng = Stream::new(1).rng();
-        for count in [0, 1, 2, 7, 64, 100, 145] {
+        for count in [0, 1, 2, 7, 64, 100, 145, 1500] {
             let values: Vec<f64> = (0..count).map(|_| 1e3 + rng.normal()).collect();
             let mean = values.iter().sum::<f64>() / count as f64;
             let fast = autocovariance(&values);
@@ -89,6 +77,16 @@ mod tests {
             }
         }
         assert_eq!(autocovariance(&[0.1; 7]), [0.0; 7]);
+    }
+
+    #[test]
+    fn series_that_share_a_transform_do_not_mix() {
+        let mut rng = Stream::new(1).rng();
+        let series = [1.0, 3.0, 0.5].map(|sd| (0..90).map(|_| sd * rng.normal()).collect::<Vec<_>>());
+        let each = series.each_ref().map(|values| autocovariance(values));
+        for (lag, mean) in mean_autocovariance(&series.each_ref().map(Vec::as_slice), 30).into_iter().enumerate() {
+            assert!((3.0 * mean - each.iter().map(|terms| terms[lag]).sum::<f64>()).abs() < 1e-12);
+        }
     }
 
     #[test]

@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::Z_95;
 use crate::geometry::Interval;
+use crate::math::student_quantile;
 
 /// Below this effective sample size, an interval covers too seldom to be trusted.
 pub const TRUSTED_ESS: f64 = 200.0;
@@ -73,7 +73,7 @@ pub struct Estimate {
 pub fn t_quantile(degrees_of_freedom: f64) -> f64 {
     let d = degrees_of_freedom.max(1.0);
     if d < 30.0 {
-        return StudentsT::new(0.0, 1.0, d).map_or(f64::NAN, |law| law.inverse_cdf(0.975));
+        return student_quantile(d, 0.975);
     }
     // Fisher's expansion is good to 10⁻⁷ here, where inverting the distribution is slow and loses digits.
     let z2 = Z_95 * Z_95;

@@ -6,6 +6,7 @@ pub mod autocorrelation;
 mod buckets;
 mod counts;
 mod estimate;
+mod fourier;
 mod normal;
 pub mod posterior;
 mod recent;

@@ -2,9 +2,11 @@
 
 use std::f64::consts::{SQRT_2, TAU};
 
-use statrs::function::erf::erfc;
-
-use crate::{geometry::Interval, random::Rng};
+use crate::{
+    geometry::Interval,
+    math::{erfc, exp, square},
+    random::Rng,
+};
 
 /// The 97.5% quantile of the standard normal distribution.
 pub const Z_95: f64 = 1.959_963_984_540_054;
@@ -24,7 +26,7 @@ impl Normal {
 
     /// The density at `x`.
     pub fn density(self, x: f64) -> f64 {
-        (-0.5 * ((x - self.mean) / self.sd).powi(2)).exp() / (self.sd * TAU.sqrt())
+        exp(-0.5 * square((x - self.mean) / self.sd)) / (self.sd * TAU.sqrt())
     }
 
     /// The interval that holds the central 95%.

@@ -6,7 +6,10 @@ use super::{
     integrated_time,
     posterior::Summary,
 };
-use crate::geometry::Xy;
+use crate::{
+    geometry::Xy,
+    math::{log10, square},
+};
 
 /// How the error of a mean allows for correlation between draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,7 +143,7 @@ impl Series {
     /// The sample variance, with n − 1 below.
     pub fn variance(&self) -> f64 {
         let count = self.count() as f64;
-        (self.squares - count * self.offset().powi(2)).abs() / (count - 1.0)
+        (self.squares - count * square(self.offset())).abs() / (count - 1.0)
     }
 
     /// The sample correlation of each draw with the one before.
@@ -202,7 +205,7 @@ impl Series {
         if ess.is_nan() || ess <= 0.0 {
             return unsure(Doubt::NotFinite);
         }
-        let ess = ess.min(draws * draws.log10().max(1.0));
+        let ess = ess.min(draws * log10(draws).max(1.0));
         let estimate = Estimate::mean(mean, (variance / ess).sqrt(), ess);
         let enough = if ess < draws / 2.0 { TRUSTED_CHAIN_ESS } else { TRUSTED_ESS };
         if ess < enough { estimate.doubted(Doubt::FewEffective(ess)) } else { estimate }
@@ -217,7 +220,7 @@ impl Series {
 /// The variance is zero for a single value.
 fn mean_and_variance(values: &[f64]) -> (f64, f64) {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
-    (mean, values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len().max(2) - 1) as f64)
+    (mean, values.iter().map(|value| square(value - mean)).sum::<f64>() / (values.len().max(2) - 1) as f64)
 }
 
 /// The limit of n times the variance of the mean of n draws.

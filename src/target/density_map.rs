@@ -1,7 +1,10 @@
 //! Turning heights of a density into shares of its mass, for pictures.
 
 use super::Density;
-use crate::geometry::{Interval, Window};
+use crate::{
+    geometry::{Interval, Window},
+    math::{cosh, exp, sinh},
+};
 
 /// Table entries for each unit of log density, and in all.
 const FINENESS: f64 = 32.0;
@@ -20,7 +23,7 @@ impl Levels {
         // sinh 1.4436 = 2, which is the window's edge.
         let reach = if proper { 4.6 } else { 1.4436 };
         let [xs, ys] = [window.x, window.y].map(|side| {
-            let node = |t: f64| (side.centre() + 0.25 * side.width() * t.sinh(), t.cosh());
+            let node = |t: f64| (side.centre() + 0.25 * side.width() * sinh(t), cosh(t));
             Interval::around(0.0, reach).centres(360).map(node).collect::<Vec<_>>()
         });
         let nodes = ys.iter().flat_map(|&(y, tall)| xs.iter().map(move |&(x, wide)| (x, y, wide * tall)));
@@ -30,7 +33,7 @@ impl Levels {
         for (height, area) in cells {
             let place = (top - height) * FINENESS;
             if (0.0..ENTRIES as f64).contains(&place) {
-                mass_below[place as usize] += area * (height - top).exp();
+                mass_below[place as usize] += area * exp(height - top);
             }
         }
         for entry in (0..ENTRIES).rev() {

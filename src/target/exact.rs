@@ -9,6 +9,7 @@ use super::{
 use crate::{
     formula::Formula,
     geometry::{Grid, Interval, Raster, Window, Xy},
+    math::exp,
 };
 
 /// Cells along each side of a [`Target::density_map`].
@@ -116,7 +117,7 @@ impl Target {
     /// It integrates to one over the whole line, not over `range`.
     pub fn marginal(&self, variable: usize, range: Interval) -> Arc<[Xy]> {
         let (Ok(log_z), Ok(quadrature)) = (self.log_z(), self.quadrature()) else { return Arc::default() };
-        let point = |place| [place, (quadrature.log_marginal(variable, place) - log_z).exp()];
+        let point = |place| [place, exp(quadrature.log_marginal(variable, place) - log_z)];
         self.shared.found.marginals.get((variable, range), || range.points(MARGINAL_POINTS).map(point).collect())
     }
 
@@ -132,7 +133,7 @@ impl Target {
         let mut masses = vec![0.0; raster.columns * raster.rows];
         for (index, point) in fine.centres().enumerate() {
             let cell = index / fine.columns / up * raster.columns + index % fine.columns / across;
-            masses[cell] += (self.height(point) - log_z).exp().max(0.0) * fine.cell_area();
+            masses[cell] += exp(self.height(point) - log_z).max(0.0) * fine.cell_area();
         }
         Ok(masses)
     }

@@ -26,7 +26,10 @@ pub use law::Law;
 pub use typed::BadDensity;
 
 use self::{definition::Reference, exact::Found, quadrature::Quadrature};
-use crate::geometry::{Interval, Window, Xy};
+use crate::{
+    geometry::{Interval, Window, Xy},
+    math::{ln, square},
+};
 
 /// A distribution over named variables, with where to start on it and what is exactly known of it.
 ///
@@ -58,7 +61,7 @@ impl Target {
         let density = definition.density.clone();
         let surface: quadrature::Surface = match density.dimension() {
             // A line is integrated as a plane whose other coordinate is standard normal.
-            1 => Arc::new(move |[x, y]| density.log_density(&[x]) - 0.5 * (y * y + std::f64::consts::TAU.ln())),
+            1 => Arc::new(move |[x, y]| density.log_density(&[x]) - 0.5 * (y * y + ln(std::f64::consts::TAU))),
             _ => Arc::new(move |[x, y]| density.log_density_xy(x, y)),
         };
         let inside = [0, 1].map(|axis| definition.start.get(axis).copied().unwrap_or(0.0));
@@ -151,7 +154,7 @@ impl Target {
     /// The index of the mode nearest to a point, measured in widths and heights of the window.
     pub fn nearest_mode(&self, at: Xy) -> usize {
         let gap = |mode: &Xy, axis: usize| (mode[axis] - at[axis]) / self.window().side(axis).width();
-        let distances = self.modes().iter().map(|mode| gap(mode, 0).powi(2) + gap(mode, 1).powi(2));
+        let distances = self.modes().iter().map(|mode| square(gap(mode, 0)) + square(gap(mode, 1)));
         distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
     }
 

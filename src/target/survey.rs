@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use super::quadrature::breadth;
 use crate::formula::{Formula, OUTSIDE};
 use crate::geometry::{Raster, Window, Xy};
+use crate::math::{hypot, ln, powi, sin_cos};
 
 /// A climb that gets this far from the origin is taken to go on for ever.
 pub(super) const HORIZON: f64 = 1e13;
@@ -31,7 +32,7 @@ impl Spot {
     }
 
     pub fn distance(&self) -> f64 {
-        self.at[0].hypot(self.at[1])
+        hypot(self.at[0], self.at[1])
     }
 }
 
@@ -92,7 +93,7 @@ impl Survey {
     /// Whether the surface is still rising at the horizon, or is high enough there to outweigh every peak.
     pub fn runs_away(&self) -> bool {
         let main = self.peaks.first().map_or(f64::INFINITY, |peak| peak.log_mass);
-        let outweighs = |spot: &Spot| spot.has_mass() && spot.height + spot.distance().ln() > main;
+        let outweighs = |spot: &Spot| spot.has_mass() && spot.height + ln(spot.distance()) > main;
         let beyond = |spot: &Spot| spot.distance() >= HORIZON;
         self.highest(1e-6).as_ref().is_some_and(beyond) || self.spots.iter().filter(|spot| beyond(spot)).any(outweighs)
     }
@@ -113,8 +114,8 @@ impl Survey {
 fn rings(octaves: usize, spokes: u32) -> impl Iterator<Item = Xy> {
     (-10..=44).step_by(octaves).flat_map(move |power| {
         (0..spokes).map(move |spoke| {
-            let (sin, cos) = (TAU * f64::from(spoke) / f64::from(spokes) + 0.618 * f64::from(power)).sin_cos();
-            [cos, sin].map(|part| part * 2.0_f64.powi(power))
+            let (sin, cos) = sin_cos(TAU * f64::from(spoke) / f64::from(spokes) + 0.618 * f64::from(power));
+            [cos, sin].map(|part| part * powi(2.0, power))
         })
     })
 }
@@ -136,7 +137,7 @@ fn distinct(surface: &dyn Fn(Xy) -> f64, mut tops: Vec<Spot>) -> Vec<Peak> {
         };
         if !peaks.iter().any(joins) {
             let [across, up] = [0, 1].map(|axis| breadth(surface, top.at, axis));
-            let log_mass = across.height.min(up.height).min(top.height) + (across.distance * up.distance).ln();
+            let log_mass = across.height.min(up.height).min(top.height) + ln(across.distance * up.distance);
             peaks.push(Peak { top, breadth: [across.distance, up.distance], log_mass });
         }
     }
@@ -156,7 +157,7 @@ pub(super) fn climb(surface: &dyn Fn(Xy) -> f64, start: Xy) -> Spot {
     // A simplex can collapse short of the top, so it is restarted for as long as that helps.
     for round in 0..6 {
         let ([x, y], before) = (top.at, top.height);
-        let step = (-0.1_f64).powi(round % 3 + 1) * top.distance().max(1e-3);
+        let step = powi(-0.1, round % 3 + 1) * top.distance().max(1e-3);
         let mut corners = [top, spot([x + step, y + 0.3 * step]), spot([x - 0.2 * step, y + step])];
         for _ in 0..300 {
             corners.sort_by(|a, b| b.height.total_cmp(&a.height));

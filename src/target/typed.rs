@@ -10,6 +10,7 @@ use super::survey::{HORIZON, Peak, Spot, Survey, climb};
 use super::{Definition, Density, Target, Withheld};
 use crate::formula::{Formula, OUTSIDE, Sign};
 use crate::geometry::{Interval, Raster, Window, Xy};
+use crate::math::{hypot, ln};
 
 /// Beyond this size, rounding blurs a log density by more than 10⁻⁶.
 const MOST_HEIGHT: f64 = 4e9;
@@ -65,7 +66,7 @@ impl Target {
         let dips = Survey::new(&|at| depth.evaluate(at), &depth, &[]).spots.into_iter();
         let dips = dips.filter(|dip| dip.has_mass() && dip.height > peak - 25.0);
         // A point near (1, 1) reads better than one at 10⁻³ or 10¹².
-        match dips.min_by(|a, b| a.distance().ln().abs().total_cmp(&b.distance().ln().abs())) {
+        match dips.min_by(|a, b| ln(a.distance()).abs().total_cmp(&ln(b.distance()).abs())) {
             Some(dip) => Err(BadDensity::Negative(dip.at)),
             None => target,
         }
@@ -152,7 +153,7 @@ impl Target {
 
 /// A point in the body of the mass round `mode`, which may itself be at the tip of a spike or a wedge.
 fn shoulder(surface: &dyn Fn(Xy) -> f64, mode: Xy) -> Xy {
-    let spread = |at: Xy| surface(at) + 0.5 * ((at[0] - mode[0]) * (at[1] - mode[1])).abs().ln();
+    let spread = |at: Xy| surface(at) + 0.5 * ln(((at[0] - mode[0]) * (at[1] - mode[1])).abs());
     let top = climb(&spread, mode);
     if top.has_mass() && top.distance() < HORIZON { top.at } else { mode }
 }
@@ -181,7 +182,7 @@ fn start(surface: &dyn Fn(Xy) -> f64, window: Window, mode: Xy) -> Xy {
     let spots = raster.centres().map(|at| Spot { at, height: surface(at) });
     let usable = spots.filter(|spot| spot.has_mass() && spot.height > wanted - 10.0);
     // Of points that are as good as each other, as on a plateau, the most central is safest.
-    let off_centre = |at: Xy| (window.x.fraction(at[0]) - 0.6).hypot(window.y.fraction(at[1]) - 0.6);
+    let off_centre = |at: Xy| hypot(window.x.fraction(at[0]) - 0.6, window.y.fraction(at[1]) - 0.6);
     let fault = |spot: &Spot| (spot.height - wanted).abs() + off_centre(spot.at);
     usable.min_by(|a, b| fault(a).total_cmp(&fault(b))).map_or(mode, |spot| spot.at)
 }

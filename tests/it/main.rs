@@ -1,5 +1,11 @@
 //! Integration tests, as one binary.
 
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "tests check our mathematics against the platform's"
+)]
+
 mod architecture;
 mod cli;
 mod columns;
@@ -22,6 +28,7 @@ mod pty;
 #[cfg(unix)]
 mod quirks;
 mod reference_data;
+mod same_numbers;
 mod samplers;
 mod scenes;
 mod show;

@@ -5,6 +5,7 @@ use crate::{
     figure::{Glyph, Layer, Line, Stroke, Styled, Tone, number},
     framework::Camera,
     geometry::{AXES, Window, Xy},
+    math::exp,
     sampler::{Event, Story},
     target::Density,
 };
@@ -168,13 +169,13 @@ pub fn profile<'a>(story: &Story, camera: Camera, density: &dyn Density, window:
     // It leans towards the middle of the window, where there is room.
     let reach = 0.25 * across.width() * if across.fraction(base) < 0.7 { 1.0 } else { -1.0 };
     let trace = |height: &dyn Fn(f64) -> f64| {
-        samples.iter().map(|&[place, log_f]| point(place, reach * height((log_f - top).exp()))).collect()
+        samples.iter().map(|&[place, log_f]| point(place, reach * height(exp(log_f - top)))).collect()
     };
     let curve = trace(&|height| if height > 0.002 { height } else { f64::NAN });
     let mut layers =
         vec![Layer::Path(trace(&|_| 0.0), Tone::Faint, Stroke::Dashed), Layer::Path(curve, Tone::Truth, Stroke::Solid)];
     if let Event::Sliced { fraction, .. } = leg.events[0] {
-        let cut = fraction * (log_f(leg.from[axis]) - top).exp();
+        let cut = fraction * exp(log_f(leg.from[axis]) - top);
         layers.push(Layer::Path(trace(&|height| if height > cut { cut } else { f64::NAN }), Tone::Ink, Stroke::Solid));
     }
     layers

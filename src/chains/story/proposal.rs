@@ -4,6 +4,7 @@ use super::{Act, JUDGED, along, attempt, metropolis_hastings, said, untested};
 use crate::{
     figure::{Fill, Glyph, Layer, Line, Stroke, Styled, Tone, number},
     geometry::{Xy, ellipse},
+    math::hypot,
     sampler::{Event, Outline, Story},
 };
 
@@ -123,7 +124,7 @@ fn pair(vector: Xy) -> String {
 
 /// Barker's step as it was drawn, beside an arrow of the same length that points uphill.
 fn blind_step(from: Xy, drawn: Xy, uphill: Xy, share: f64) -> [Layer<'static>; 3] {
-    let scale = (drawn[0] - from[0]).hypot(drawn[1] - from[1]) / uphill[0].hypot(uphill[1]);
+    let scale = hypot(drawn[0] - from[0], drawn[1] - from[1]) / hypot(uphill[0], uphill[1]);
     let tip = along(from, drawn, share);
     [
         Layer::Arrow(from, [0, 1].map(|axis| from[axis] + scale * uphill[axis]), Tone::Warn),

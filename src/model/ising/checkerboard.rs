@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::local::Rule;
 use super::wide::{LANES, Wide, WideRng};
 use super::{Lattice, Pattern, Site};
+use crate::math::powi;
 use crate::random::Rng;
 use crate::vector::vectorised;
 
@@ -50,7 +51,7 @@ impl Checkerboard {
 
     /// Visits every coloured spin, using the instructions of `arch`. Returns the flips made.
     pub fn sweep(&mut self, lattice: &mut Lattice, rule: &Rule, pattern: Pattern, arch: pulp::Arch) -> u64 {
-        let thresholds = rule.flip_probabilities().map(|probability| (probability * 2f64.powi(64)) as u64);
+        let thresholds = rule.flip_probabilities().map(|probability| (probability * powi(2.0, 64)) as u64);
         vectorised(
             arch,
             #[inline(always)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::{LN_2, PI};
 
 use super::{CRITICAL, Ising};
+use crate::math::{self, acosh, cos, exp, ln, pow, powi, tanh};
 
 /// The largest lattice whose states are all counted: 2¹⁶ of them.
 const LARGEST_ENUMERATED: usize = 4;
@@ -39,12 +40,12 @@ impl Ising {
 
 /// Onsager and Yang's formula.
 pub(super) fn spontaneous_magnetisation(strength: f64) -> f64 {
-    if strength > CRITICAL { (1.0 - (2.0 * strength).sinh().powi(-4)).max(0.0).powf(0.125) } else { 0.0 }
+    if strength > CRITICAL { pow((1.0 - powi(math::sinh(2.0 * strength), -4)).max(0.0), 0.125) } else { 0.0 }
 }
 
 /// Kaufman's γ₀, which changes sign at the critical point.
 fn gap(strength: f64) -> f64 {
-    2.0 * strength + strength.tanh().ln()
+    2.0 * strength + ln(tanh(strength))
 }
 
 /// Sums over every state.
@@ -55,13 +56,13 @@ pub(super) fn enumerate(model: Ising) -> Exact {
     let lowest = states.keys().map(|&(bonds, _)| energy(bonds)).fold(f64::INFINITY, f64::min);
     let (mut z, mut total_energy, mut total_magnetisation) = (0.0, 0.0, 0.0);
     for (&(bonds, spins), &count) in &states {
-        let weight = count * (-model.beta * (energy(bonds) - lowest)).exp();
+        let weight = count * exp(-model.beta * (energy(bonds) - lowest));
         z += weight;
         total_energy += weight * energy(bonds);
         total_magnetisation += weight * f64::from(spins);
     }
     Exact {
-        log_z: Some((z.ln() - model.beta * lowest) / sites),
+        log_z: Some((ln(z) - model.beta * lowest) / sites),
         energy: Some(total_energy / z / sites),
         magnetisation: Some(total_magnetisation / z / sites),
     }
@@ -106,13 +107,13 @@ pub(super) fn kaufman(model: Ising) -> Exact {
         scale += odd_scale;
     }
     let twist = if model.is_frustrated() { -1.0 } else { 1.0 };
-    let terms = [(twist, odd.cosh), (1.0, odd.sinh), (excess.exp(), even.cosh), (twist * excess.exp(), even.sinh)];
+    let terms = [(twist, odd.cosh), (1.0, odd.sinh), (exp(excess), even.cosh), (twist * exp(excess), even.sinh)];
     let [sum, slope] = [0, 1].map(|order| terms.iter().map(|(weight, term)| weight * term[order]).sum::<f64>());
     let magnitude: f64 = terms.iter().map(|(weight, term)| (weight * term[0]).abs()).sum();
-    let trusted = sum > 1e-9 * (model.size as f64).powf(1.5) * magnitude;
+    let trusted = sum > 1e-9 * pow(model.size as f64, 1.5) * magnitude;
     Exact {
-        log_z: trusted.then(|| 0.5 * (2.0 * (2.0 * k).sinh()).ln() + (scale + (0.5 * sum).ln()) / sites),
-        energy: trusted.then(|| -model.coupling.abs() * ((2.0 * k).tanh().recip() + slope / sum / sites)),
+        log_z: trusted.then(|| 0.5 * ln(2.0 * math::sinh(2.0 * k)) + (scale + ln(0.5 * sum)) / sites),
+        energy: trusted.then(|| -model.coupling.abs() * (tanh(2.0 * k).recip() + slope / sum / sites)),
         magnetisation: None,
     }
 }
@@ -123,12 +124,12 @@ type WithSlope = [f64; 2];
 /// mγ/2 for one mode, where cosh γ = cosh 2K coth 2K − cos(π mode / m).
 fn half_angle(model: Ising, mode: usize) -> WithSlope {
     let (k, size) = (model.strength(), model.size as f64);
-    let (sinh, cosh) = ((2.0 * k).sinh(), (2.0 * k).cosh());
+    let (sinh, cosh) = (math::sinh(2.0 * k), math::cosh(2.0 * k));
     let gamma = if mode == 0 {
         [gap(k), 2.0 + 2.0 / sinh]
     } else {
-        let gamma = (cosh * cosh / sinh - (PI * mode as f64 / size).cos()).acosh();
-        [gamma, 2.0 * cosh * (1.0 - sinh.powi(-2)) / gamma.sinh()]
+        let gamma = acosh(cosh * cosh / sinh - cos(PI * mode as f64 / size));
+        [gamma, 2.0 * cosh * (1.0 - powi(sinh, -2)) / math::sinh(gamma)]
     };
     gamma.map(|value| 0.5 * size * value)
 }
@@ -144,7 +145,7 @@ impl Products {
 
     /// Multiplies in one more factor, and returns the log of what it was divided by.
     fn include(&mut self, [angle, slope]: WithSlope) -> f64 {
-        let small = (-2.0 * angle.abs()).exp();
+        let small = exp(-2.0 * angle.abs());
         let (cosh, sinh) = (1.0 + small, (1.0 - small).copysign(angle));
         let times = |[a, da]: WithSlope, [b, db]: WithSlope| [a * b, da * b + a * db];
         self.cosh = times(self.cosh, [cosh, slope * sinh]);

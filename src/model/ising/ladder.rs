@@ -3,6 +3,7 @@
 use std::f64::consts::{LN_2, PI};
 
 use super::Ising;
+use crate::math::cos;
 
 /// Gaps between the rungs of one piece of the integral.
 const GAPS: usize = 20;
@@ -42,7 +43,7 @@ impl Ladder {
             let width = end - rungs[first].beta;
             rungs[first].weight += width * clenshaw_curtis(0);
             rungs.extend((1..=GAPS).map(|node| Rung {
-                beta: end - width * 0.5 * (1.0 + (PI * node as f64 / GAPS as f64).cos()),
+                beta: end - width * 0.5 * (1.0 + cos(PI * node as f64 / GAPS as f64)),
                 weight: width * clenshaw_curtis(node),
             }));
         }
@@ -64,7 +65,7 @@ impl Ladder {
 fn clenshaw_curtis(node: usize) -> f64 {
     let halved_at_ends = |index: usize, last: usize| if index == 0 || index == last { 1.0 } else { 2.0 };
     let term = |k: usize| {
-        halved_at_ends(k, GAPS / 2) * (2.0 * PI * (k * node) as f64 / GAPS as f64).cos() / (1.0 - 4.0 * (k * k) as f64)
+        halved_at_ends(k, GAPS / 2) * cos(2.0 * PI * (k * node) as f64 / GAPS as f64) / (1.0 - 4.0 * (k * k) as f64)
     };
     halved_at_ends(node, GAPS) * (0..=GAPS / 2).map(term).sum::<f64>() / (2 * GAPS) as f64
 }

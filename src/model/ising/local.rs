@@ -1,7 +1,7 @@
 //! Metropolis and Gibbs, one spin at a time.
 
 use super::{Ising, Lattice, Pattern, Site};
-use crate::random::Rng;
+use crate::{math::exp, random::Rng};
 
 /// Metropolis proposes no change at one visit in this many. A sweep in fixed order would otherwise
 /// only turn the whole lattice over at β = 0, and cycle for ever among some striped states.
@@ -55,7 +55,7 @@ impl Rule {
     }
 
     fn new(model: Ising, rests: bool, chance: fn(f64) -> f64) -> Self {
-        let chances = std::array::from_fn(|broken| chance((-model.beta * energy_change(model, broken)).exp()));
+        let chances = std::array::from_fn(|broken| chance(exp(-model.beta * energy_change(model, broken))));
         Self { model, chances, rests }
     }
 

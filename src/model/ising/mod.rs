@@ -3,6 +3,8 @@
 //! Each site has a bond to its right and one above it, so there are two bonds a site at every
 //! size. J < 0 is the ferromagnet.
 
+use crate::math::{exp, pow};
+
 mod chain;
 mod checkerboard;
 mod exact;
@@ -71,9 +73,9 @@ impl Ising {
     /// (Nightingale and Blöte 1996). A wall diffuses, and no cluster hurries it.
     pub fn relaxation(self, sampler: Sampler) -> f64 {
         let side = self.size as f64;
-        let reach = self.correlation_length().min(side / 3.0).powf(2.17);
+        let reach = pow(self.correlation_length().min(side / 3.0), 2.17);
         match sampler {
-            _ if self.has_wall() => side * side * (2.0 * (self.strength() - CRITICAL)).exp(),
+            _ if self.has_wall() => side * side * exp(2.0 * (self.strength() - CRITICAL)),
             Sampler::Metropolis => reach,
             Sampler::Gibbs => 2.0 * reach,
             Sampler::Wolff => 1.0,

@@ -2,7 +2,10 @@
 
 use super::exact::spontaneous_magnetisation;
 use super::{CRITICAL, Ising, Lattice, Pattern, Site};
-use crate::random::Rng;
+use crate::{
+    math::{exp_m1, pow, powi, square},
+    random::Rng,
+};
 
 /// The clusters that make a sweep: enough to flip each spin about once, by the known growth of the
 /// mean cluster towards the critical point. Stopping when enough spins *have* flipped would favour
@@ -10,8 +13,8 @@ use crate::random::Rng;
 pub fn clusters_per_sweep(model: Ising) -> usize {
     let sites = model.sites() as f64;
     let distance = (1.0 - model.strength() / CRITICAL).max(0.0);
-    let disordered = 1.0 / (distance.powf(1.75) + (model.size as f64).powf(-1.75));
-    let ordered = sites * spontaneous_magnetisation(model.strength()).powi(2);
+    let disordered = 1.0 / (pow(distance, 1.75) + pow(model.size as f64, -1.75));
+    let ordered = sites * square(spontaneous_magnetisation(model.strength()));
     // At β = 0 every cluster is one spin, and an even number would never change the parity.
     (sites / disordered.max(ordered)) as usize | 1
 }
@@ -31,7 +34,7 @@ pub struct Grower {
 impl Grower {
     pub fn new(model: Ising, lattice: &Lattice) -> Self {
         Self {
-            threshold: (-(-2.0 * model.strength()).exp_m1() * 2f64.powi(64)) as u64,
+            threshold: (-exp_m1(-2.0 * model.strength()) * powi(2.0, 64)) as u64,
             alternating: model.pattern() == Pattern::Alternating,
             members: vec![0; lattice.words.len()],
             reached: vec![],

@@ -2,9 +2,9 @@
 
 use nalgebra::DMatrix;
 use rayon::prelude::*;
-use statrs::function::factorial::ln_binomial;
 
 use super::Data;
+use crate::math::{exp, ln, ln_1p, ln_binomial, square};
 
 /// Rows to a block. One block of every column fits in the fastest cache, so a gradient reads memory once.
 const BLOCK: usize = 128;
@@ -13,7 +13,7 @@ const SHARE: usize = 100;
 
 /// The logistic function: the chance that has these log-odds.
 pub fn chance(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
+    1.0 / (1.0 + exp(-log_odds))
 }
 
 /// The mean and sample deviation of a predictor, with each row counted once for each of its trials.
@@ -30,7 +30,7 @@ impl Scaling {
         let total: f64 = trials.iter().sum();
         let sum = |term: &dyn Fn(f64) -> f64| values.iter().zip(trials).map(|(&x, m)| m * term(x)).sum::<f64>();
         let mean = values[0] + sum(&|value| value - values[0]) / total.max(1.0);
-        let sd = (sum(&|value| (value - mean).powi(2)) / (total - 1.0)).sqrt();
+        let sd = (sum(&|value| square(value - mean)) / (total - 1.0)).sqrt();
         Self { mean, sd: if sd.is_normal() { sd } else { 1.0 } }
     }
 
@@ -81,15 +81,15 @@ impl Block {
         // The odds of the less likely outcome: nothing built from them can overflow or cancel.
         let lesser = &mut lesser[..log_odds.len()];
         for (odds, eta) in lesser.iter_mut().zip(&*log_odds) {
-            *odds = (-eta.abs()).exp();
+            *odds = exp(-eta.abs());
         }
         let outcomes = || self.successes.iter().zip(&self.failures);
         let surprise = outcomes().zip(&*log_odds).map(|((s, f), eta)| s * (-eta).max(0.0) + f * eta.max(0.0));
         let normaliser = if self.single_trials {
             // Each factor is at most 2, so one logarithm serves the block.
-            lesser.iter().map(|odds| 1.0 + odds).product::<f64>().ln()
+            ln(lesser.iter().map(|odds| 1.0 + odds).product::<f64>())
         } else {
-            outcomes().zip(&*lesser).map(|((s, f), odds)| (s + f) * odds.ln_1p()).sum()
+            outcomes().zip(&*lesser).map(|((s, f), odds)| (s + f) * ln_1p(*odds)).sum()
         };
         let total = -surprise.sum::<f64>() - normaliser;
 
@@ -171,8 +171,8 @@ impl Design {
         for block in &self.blocks {
             let weights = block.log_odds(coefficients, &mut room);
             for (eta, (s, f)) in weights.iter_mut().zip(block.successes.iter().zip(&block.failures)) {
-                let odds = (-eta.abs()).exp();
-                *eta = (s + f) * odds / (1.0 + odds).powi(2);
+                let odds = exp(-eta.abs());
+                *eta = (s + f) * odds / square(1.0 + odds);
             }
             let weighted = &mut weighted[..weights.len()];
             for (row, first) in block.columns().enumerate() {

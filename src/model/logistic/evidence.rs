@@ -12,6 +12,7 @@
 use std::f64::consts::TAU;
 
 use super::{Posterior, chance, design::dot};
+use crate::math::ln;
 use crate::random::Rng;
 use crate::target::Density;
 
@@ -40,12 +41,12 @@ impl Bridge {
     }
 
     pub(super) fn log_weight(self, log_f: f64, white: &[f64]) -> f64 {
-        let log_q = -0.5 * (dot(white, white) + white.len() as f64 * TAU.ln());
+        let log_q = -0.5 * (dot(white, white) + white.len() as f64 * ln(TAU));
         log_f - log_q - self.log_guess
     }
 
     /// The log evidence, from the means of the two terms.
     pub fn log_evidence(self, upper: f64, lower: f64) -> f64 {
-        self.log_guess + (upper / lower).ln()
+        self.log_guess + ln(upper / lower)
     }
 }

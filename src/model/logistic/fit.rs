@@ -3,6 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::design::Design;
+use crate::math::powi;
 
 const ITERATIONS: usize = 100;
 /// A change of log-odds too small to matter.
@@ -50,7 +51,7 @@ impl Objective<'_> {
         let factor = self.curvature(at)?;
         let step = factor.tr_solve_lower_triangular(&factor.solve_lower_triangular(&gradient)?)?;
         let rounding = 1e-11 * (1.0 + height.abs());
-        let mut trials = (0..40).map(|halvings| &*at + &step * 0.5_f64.powi(halvings));
+        let mut trials = (0..40).map(|halvings| &*at + &step * powi(0.5, halvings));
         *at = trials.find(|trial| self.value(trial) >= height - rounding)?;
         Some(step)
     }
@@ -60,7 +61,7 @@ impl Objective<'_> {
 ///
 /// Whatever these are, sampling in the coordinates that they define is exact: a poor fit only slows it.
 pub fn laplace(design: &Design, prior_sd: f64) -> (DVector<f64>, DMatrix<f64>) {
-    let objective = Objective { design, precision: prior_sd.powi(-2) };
+    let objective = Objective { design, precision: powi(prior_sd, -2) };
     let mut mode = DVector::zeros(design.dimension());
     for _ in 0..ITERATIONS {
         if objective.climb(&mut mode).is_none_or(|step| design.movement(step.as_slice()).0 < SETTLED) {

@@ -21,6 +21,7 @@ pub use self::design::chance;
 pub use self::evidence::Bridge;
 pub use self::fit::NoMle;
 pub use self::quadrature::{Quadrature, Unavailable};
+use crate::math::{ln, powi};
 use crate::random::Stream;
 use crate::target::Density;
 
@@ -82,7 +83,7 @@ impl Posterior {
     pub fn new(data: &Data, prior_sd: f64) -> Self {
         let design = Design::new(data);
         let (mode, root) = fit::laplace(&design, prior_sd);
-        let log_constant = root.diagonal().iter().map(|scale| (scale / (prior_sd * TAU.sqrt())).ln()).sum();
+        let log_constant = root.diagonal().iter().map(|scale| ln(scale / (prior_sd * TAU.sqrt()))).sum();
         Self { design, prior_sd, mode, root, log_constant }
     }
 
@@ -99,7 +100,7 @@ impl Posterior {
 
     /// The Laplace approximation to the log evidence.
     pub fn laplace_log_evidence(&self) -> f64 {
-        self.log_density(&vec![0.0; self.dimension()]) + 0.5 * self.dimension() as f64 * TAU.ln()
+        self.log_density(&vec![0.0; self.dimension()]) + 0.5 * self.dimension() as f64 * ln(TAU)
     }
 
     /// Whether the Laplace approximation is within a factor of about 1.6 of the posterior, three deviations along
@@ -141,7 +142,7 @@ impl Posterior {
         standard.copy_from_slice(self.mode.as_slice());
         columns().zip(white).for_each(|(column, &times)| design::add_multiple(standard, times, column));
 
-        let precision = self.prior_sd.powi(-2);
+        let precision = powi(self.prior_sd, -2);
         let log_likelihood = self.design.log_likelihood(standard, gradient.is_some().then_some(slope));
         if let Some(gradient) = gradient {
             design::add_multiple(slope, -precision, standard);

@@ -5,7 +5,10 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::Posterior;
-use crate::target::Density;
+use crate::{
+    math::{exp, ln},
+    target::Density,
+};
 
 const MOST_COEFFICIENTS: usize = 3;
 /// A lattice of three dimensions is attempted only up to this many rows.
@@ -89,7 +92,7 @@ impl Quadrature {
             *nodes_left = nodes_left.checked_sub(1).ok_or(Unavailable::Unsettled)?;
             let at = index.map(|index| spacing * f64::from(index));
             let height = posterior.log_density(&at[..dimension]) - peak;
-            nodes.push((at, height.exp()));
+            nodes.push((at, exp(height)));
             for (axis, step) in (0..dimension).flat_map(|axis| [(axis, -1), (axis, 1)]) {
                 let mut next = index;
                 next[axis] += step;
@@ -100,7 +103,7 @@ impl Quadrature {
         }
         let total: f64 = nodes.iter().map(|(_, weight)| weight).sum();
         nodes.iter_mut().for_each(|(_, weight)| *weight /= total);
-        Ok(Self { dimension, spacing, nodes, log_evidence: peak + total.ln() + dimension as f64 * spacing.ln() })
+        Ok(Self { dimension, spacing, nodes, log_evidence: peak + ln(total) + dimension as f64 * ln(spacing) })
     }
 
     /// The posterior mean of a function of the white coefficients, which must be smooth on the lattice's scale.

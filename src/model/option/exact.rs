@@ -5,7 +5,10 @@ use std::f64::consts::PI;
 use nalgebra::{Complex, ComplexField};
 
 use super::{Contract, Dynamics, Heston, Payoff};
-use crate::stats::Normal;
+use crate::{
+    math::{self, cos, exp, ln},
+    stats::Normal,
+};
 
 /// The spacing of the trapezoid rule. The integrand is analytic within ½ of the real line, so the
 /// rule's error is of order exp(−π / spacing).
@@ -44,10 +47,10 @@ impl Contract {
             (Payoff::Asian, Dynamics::Gbm { volatility }) => {
                 let mean = (self.rate - 0.5 * volatility * volatility) * dt * (n + 1.0) / 2.0;
                 let variance = volatility * volatility * dt * (n + 1.0) * (2.0 * n + 1.0) / (6.0 * n);
-                self.discount() * black(self.spot * (mean + 0.5 * variance).exp(), self.strike, variance.sqrt())
+                self.discount() * black(self.spot * exp(mean + 0.5 * variance), self.strike, variance.sqrt())
             }
             (Payoff::Asian, Dynamics::Heston(_)) => {
-                let growth: f64 = (1..=self.periods).map(|period| (self.rate * dt * period as f64).exp()).sum();
+                let growth: f64 = (1..=self.periods).map(|period| exp(self.rate * dt * period as f64)).sum();
                 self.discount() * self.spot * growth / n
             }
         }
@@ -56,10 +59,10 @@ impl Contract {
     /// The density of the final price at `level`, where it is log-normal and decides the payoff.
     pub fn exact_density(&self) -> Option<impl Fn(f64) -> f64> {
         let spread = self.spread();
-        let centre = self.spot.ln() + self.rate * self.maturity - 0.5 * spread * spread;
+        let centre = ln(self.spot) + self.rate * self.maturity - 0.5 * spread * spread;
         let known = matches!(self.dynamics, Dynamics::Gbm { .. }) && self.payoff != Payoff::Asian && spread > 0.0;
         known.then_some(move |level: f64| {
-            (-0.5 * ((level.ln() - centre) / spread).powi(2)).exp() / (level * spread * (2.0 * PI).sqrt())
+            exp(-0.5 * math::square((ln(level) - centre) / spread)) / (level * spread * (2.0 * PI).sqrt())
         })
     }
 }
@@ -70,19 +73,19 @@ fn black(mean: f64, strike: f64, spread: f64) -> f64 {
         return (mean - strike).max(0.0);
     }
     let below = |z| Normal::STANDARD.below(z);
-    let d = (mean / strike).ln() / spread + 0.5 * spread;
+    let d = ln(mean / strike) / spread + 0.5 * spread;
     mean * below(d) - strike * below(d - spread)
 }
 
 /// E max(S − K, 0) under Heston's model, by Lewis's (2001) single Fourier integral.
 fn lewis(mean: f64, strike: f64, maturity: f64, heston: Heston) -> Option<f64> {
-    let moneyness = (mean / strike).ln();
+    let moneyness = ln(mean / strike);
     let mut sum = 0.0;
     for term in 0..MOST_TERMS {
         let u = SPACING * (f64::from(term) + 0.5);
         let exponent = log_characteristic(u, maturity, heston) + Complex::new(0.0, u * moneyness);
-        let size = exponent.re.exp() / (u * u + 0.25);
-        sum += size * exponent.im.cos();
+        let size = exp(exponent.re) / (u * u + 0.25);
+        sum += size * cos(exponent.im);
         if size * (1.0 + u) < 1e-11 {
             return Some(mean - (mean * strike).sqrt() * SPACING * sum / PI).filter(|price| price.is_finite());
         }
@@ -96,11 +99,11 @@ fn lewis(mean: f64, strike: f64, maturity: f64, heston: Heston) -> Option<f64> {
 fn log_characteristic(u: f64, maturity: f64, Heston { v0, kappa, theta, xi, rho }: Heston) -> Complex<f64> {
     let square = u * u + 0.25;
     let b = Complex::new(kappa - 0.5 * rho * xi, -rho * xi * u);
-    let d = (b * b + xi * xi * square).sqrt();
+    let d = ComplexField::sqrt(b * b + xi * xi * square);
     let root = -square / (b + d);
-    let faded = 1.0 - (-d * maturity).exp();
+    let faded = 1.0 - ComplexField::exp(-d * maturity);
     let reach = root * faded / (2.0 * d);
     let z = xi * xi * reach;
-    let log_ratio = if z.norm_sqr() < 1e-10 { 1.0 - z / 2.0 + z * z / 3.0 } else { (1.0 + z).ln() / z };
+    let log_ratio = if z.norm_sqr() < 1e-10 { 1.0 - z / 2.0 + z * z / 3.0 } else { ComplexField::ln(1.0 + z) / z };
     kappa * theta * (root * maturity - 2.0 * reach * log_ratio) - v0 * square * faded / (2.0 * d * (1.0 + z))
 }

@@ -1,5 +1,7 @@
 //! Pricing an option by simulating the stock: the price is the mean discounted payoff.
 
+use crate::math::{exp, exp_m1};
+
 mod control;
 mod exact;
 mod path;
@@ -75,7 +77,7 @@ pub struct Contract {
 impl Contract {
     /// What one unit paid at maturity is worth now.
     pub fn discount(&self) -> f64 {
-        (-self.rate * self.maturity).exp()
+        exp(-self.rate * self.maturity)
     }
 
     /// What is paid when the final price, or for an Asian option the mean price, is `level`.
@@ -91,7 +93,7 @@ impl Contract {
         match self.dynamics {
             Dynamics::Gbm { volatility } => volatility * self.maturity.sqrt(),
             Dynamics::Heston(Heston { v0, kappa, theta, .. }) => {
-                (theta * self.maturity - (v0 - theta) * (-kappa * self.maturity).exp_m1() / kappa).max(0.0).sqrt()
+                (theta * self.maturity - (v0 - theta) * exp_m1(-kappa * self.maturity) / kappa).max(0.0).sqrt()
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Price paths, step by step: S(t + 1) = g(S(t), W(t + 1)).
 
 use super::{Contract, Dynamics, Heston, Payoff};
-use crate::random::Stream;
+use crate::{math::exp, random::Stream};
 
 /// What one path comes to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,7 +28,7 @@ impl Contract {
     /// The prices along that path and its mirror image, from now to maturity.
     pub fn mirrored_paths(&self, stream: Stream) -> Vec<[f64; 2]> {
         let mut prices = vec![[self.spot; 2]];
-        self.walk(stream, [1.0, -1.0], |logs| prices.push(logs.map(|log| self.spot * log.exp())));
+        self.walk(stream, [1.0, -1.0], |logs| prices.push(logs.map(|log| self.spot * exp(log))));
         prices
     }
 
@@ -36,20 +36,20 @@ impl Contract {
         let discount = self.discount();
         let outcome = |level, control| Outcome { level, value: discount * self.pays(level), control };
         if self.payoff != Payoff::Asian {
-            let finals = self.walk(stream, signs, |_| ()).map(|log| self.spot * log.exp());
+            let finals = self.walk(stream, signs, |_| ()).map(|log| self.spot * exp(log));
             return finals.map(|level| outcome(level, discount * level));
         }
         let mut totals = [[0.0; 2]; N];
         self.walk(stream, signs, |logs| {
             for ([growths, log_growths], log) in totals.iter_mut().zip(logs) {
-                *growths += log.exp();
+                *growths += exp(log);
                 *log_growths += log;
             }
         });
         totals.map(|totals| {
             let [growth, log_growth] = totals.map(|total| total / self.periods as f64);
             let control = match self.dynamics {
-                Dynamics::Gbm { .. } => self.pays(self.spot * log_growth.exp()),
+                Dynamics::Gbm { .. } => self.pays(self.spot * exp(log_growth)),
                 Dynamics::Heston(_) => self.spot * growth,
             };
             outcome(self.spot * growth, discount * control)

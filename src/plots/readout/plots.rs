@@ -5,12 +5,13 @@ use std::collections::VecDeque;
 use crate::{
     figure::{Axis, Fill, Layer, Plot, Stroke, Styled, Ticks, Tone},
     geometry::Interval,
+    math::{exp2, log2, powi},
     stats::{Estimate, Series},
 };
 
 /// An axis of steps that grows in jumps, so that a trace is drawn rightwards instead of squeezed each frame.
 pub fn time_axis(name: &str, steps: u64) -> Axis {
-    let decades = (2..=19).map(|power| 10f64.powi(power));
+    let decades = (2..=19).map(|power| powi(10.0, power));
     let mut ends = decades.flat_map(|decade| [1.0, 2.0, 3.0, 5.0].map(|digit| digit * decade));
     let end = ends.find(|&end| end >= steps as f64).unwrap_or(1.0);
     Axis::new(name, Interval::new(0.0, end)).ticks(Ticks::Whole)
@@ -62,7 +63,7 @@ pub fn range_around<'a>(estimates: impl IntoIterator<Item = &'a Estimate> + Clon
         )
     };
     let reach = estimates.into_iter().filter_map(reach).fold(f64::NAN, f64::max);
-    if reach < otherwise.width() / 2.0 { Interval::around(centre, reach.log2().ceil().exp2()) } else { otherwise }
+    if reach < otherwise.width() / 2.0 { Interval::around(centre, exp2(log2(reach).ceil())) } else { otherwise }
 }
 
 /// The latest `length` of so many `steps`, or the first so many: the range of a trace that scrolls.

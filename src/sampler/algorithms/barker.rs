@@ -1,6 +1,7 @@
 //! The Barker proposal: draw a step blindly, and let the gradient choose each coordinate's sign.
 
 use super::prelude::*;
+use crate::math::{exp, ln};
 
 #[derive(Clone)]
 struct Barker<P> {
@@ -11,12 +12,12 @@ struct Barker<P> {
 
 /// The chance of keeping a sign, given the rise in log f that the gradient predicts for it.
 fn keep(rise: f64) -> f64 {
-    1.0 / (1.0 + (-rise).exp())
+    1.0 / (1.0 + exp(-rise))
 }
 
 /// The logarithm of [`keep`], without overflow.
 fn log_keep(rise: f64) -> f64 {
-    rise.min(0.0) - (1.0 + (-rise.abs()).exp()).ln()
+    rise.min(0.0) - ln(1.0 + exp(-rise.abs()))
 }
 
 impl<P: Point> GradientKernel<P> for Barker<P> {

@@ -3,11 +3,14 @@
 //! A normal momentum then gives a normal end point, so no path need be simulated. That normal,
 //! times another of width `step` that keeps it near where the fit holds, is the proposal.
 
-use std::f64::consts::FRAC_PI_2;
-
 use nalgebra::{DMatrix, SymmetricEigen};
 
 use super::prelude::*;
+use crate::math::{ln, powi, square};
+
+/// cosh and sinh of a quarter period, π/2.
+const COSH: f64 = 2.5091784786580567;
+const SINH: f64 = 2.3012989023072947;
 
 #[derive(Clone)]
 struct H2mc<P> {
@@ -32,9 +35,8 @@ impl<P> Axis<P> {
     fn law(&self, step: f64) -> (f64, f64) {
         // With mass |curvature|, a quarter period on a hill gives an exact draw. In a valley the
         // particle runs away along cosh and sinh instead.
-        let (travel, variance) =
-            if self.curvature < 0.0 { (1.0, 1.0) } else { (FRAC_PI_2.cosh() - 1.0, FRAC_PI_2.sinh().powi(2)) };
-        let (fitted, cautious) = (self.curvature.abs() / variance, step.powi(-2));
+        let (travel, variance) = if self.curvature < 0.0 { (1.0, 1.0) } else { (COSH - 1.0, SINH * SINH) };
+        let (fitted, cautious) = (self.curvature.abs() / variance, powi(step, -2));
         // Caution counts twice in the mean, so that on a plain slope this is Langevin's proposal.
         // Counted once, the drift overshoots and a chain that starts far out cannot come in.
         (self.slope * travel / variance / (fitted + 2.0 * cautious), (fitted + cautious).sqrt().recip())
@@ -76,7 +78,7 @@ impl<P: Point> H2mc<P> {
         let term = |axis: &Axis<P>| {
             let (mean, deviation) = axis.law(self.step.value());
             let distance = to.sum(|i| axis.direction[i] * (to[i] - from[i]) / self.units[i]);
-            -0.5 * ((distance - mean) / deviation).powi(2) - deviation.ln()
+            -0.5 * square((distance - mean) / deviation) - ln(deviation)
         };
         axes.iter().map(term).sum()
     }

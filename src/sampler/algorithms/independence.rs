@@ -3,16 +3,15 @@
 //! It accepts with chance min(1, w(proposal) / w(here)), where w = f / q, so it sticks wherever q is
 //! much thinner than f.
 
-use rand_distr::ChiSquared;
-
 use super::prelude::*;
 use super::random_walk::MetropolisHastings;
+use crate::math::{ln_1p, square};
 
 #[derive(Clone, Copy)]
 pub enum Tails {
     Normal,
     /// Student's t with these degrees of freedom: a normal divided by the root of a χ² over them.
-    Student(f64, ChiSquared<f64>),
+    Student(f64),
 }
 
 /// A proposal that takes no notice of where the chain is.
@@ -27,10 +26,10 @@ pub struct Fixed<P> {
 impl<P: Point> Fixed<P> {
     #[inline(always)]
     fn log_q(&self, at: &P) -> f64 {
-        let squared = at.sum(|i| ((at[i] - self.centre[i]) * self.widths[i].recip()).powi(2));
+        let squared = at.sum(|i| square((at[i] - self.centre[i]) * self.widths[i].recip()));
         match self.tails {
             Tails::Normal => -0.5 * squared,
-            Tails::Student(freedom, _) => -0.5 * (freedom + at.len() as f64) * (squared / freedom).ln_1p(),
+            Tails::Student(freedom) => -0.5 * (freedom + at.len() as f64) * ln_1p(squared / freedom),
         }
     }
 }
@@ -42,7 +41,7 @@ impl<P: Point> Proposal for Fixed<P> {
     fn propose(&self, proposal: &mut P, from: &P, rng: &mut Rng) -> f64 {
         let reach = match self.tails {
             Tails::Normal => 1.0,
-            Tails::Student(freedom, chi_squared) => (freedom / rng.sample(chi_squared)).sqrt(),
+            Tails::Student(freedom) => (freedom / rng.chi_squared(freedom)).sqrt(),
         };
         proposal.set(|i| self.centre[i] + reach * self.widths[i] * rng.normal());
         if self.hastings { self.log_q(from) - self.log_q(proposal) } else { 0.0 }
@@ -82,8 +81,7 @@ fn independence<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKer
     for (coordinate, key) in centre.iter_mut().zip([X, Y]) {
         *coordinate = options.given(&key).unwrap_or(*coordinate);
     }
-    let freedom = options.number(&FREEDOM);
-    let tails = Tails::Student(freedom, ChiSquared::new(freedom).map_err(|error| error.to_string())?);
+    let tails = Tails::Student(options.number(&FREEDOM));
     let widths = P::of(&options.lengths(&SCALE, 1.0, &setting.spread));
     let q = Fixed { centre, widths, tails, hastings: !options.errs(&HASTINGS) };
     Ok(MetropolisHastings { q, proposal: P::of(&setting.start) }.into())

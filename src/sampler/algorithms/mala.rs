@@ -1,6 +1,7 @@
 //! The Metropolis-adjusted Langevin algorithm: propose from N(x + ½ε² ∇log f(x), ε²).
 
 use super::prelude::*;
+use crate::math::square;
 
 #[derive(Clone)]
 struct Mala<P> {
@@ -20,7 +21,7 @@ fn centre<P: Point>(from: &Position<P>, metric: &Metric<P>) -> Vec<f64> {
 
 #[inline(always)]
 fn log_q<P: Point>(to: &Position<P>, from: &Position<P>, metric: &Metric<P>) -> f64 {
-    to.at.sum(|i| -0.5 * ((to.at[i] - drifted(from, metric, i)) / metric.stride(i)).powi(2))
+    to.at.sum(|i| -0.5 * square((to.at[i] - drifted(from, metric, i)) / metric.stride(i)))
 }
 
 impl<P: Point> GradientKernel<P> for Mala<P> {

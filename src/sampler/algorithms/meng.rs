@@ -4,7 +4,7 @@ use super::independence::{Fixed, Tails};
 use super::prelude::*;
 use super::random_walk::{MetropolisHastings, NormalStep, covariance, normal_step, walk};
 use super::redrawing::OUTSIDE;
-use crate::sampler::point::Plane;
+use crate::{math::square, sampler::point::Plane};
 
 const DEVIATION: Key = Key::number("scale", 1.0, LENGTHS, "the proposal's standard deviation");
 const MULTIPLE: Key = Key::number("scale", 1.0, LENGTHS, "multiplies the size of the proposal");
@@ -68,7 +68,7 @@ fn good(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
     if setting.dimension() != 2 {
         return Err("has a 2×2 covariance, so it works only in two dimensions; try rwm or adaptive".into());
     }
-    let [xx, xy, yy] = [1.58, -0.55, 0.53].map(|entry| 1.2 * options.number(&MULTIPLE).powi(2) * entry);
+    let [xx, xy, yy] = [1.58, -0.55, 0.53].map(|entry| 1.2 * square(options.number(&MULTIPLE)) * entry);
     let shear = xy / xx.sqrt();
     Ok(walk(TiltedStep { deviations: [xx.sqrt(), (yy - shear * shear).sqrt()], shear }, options, setting))
 }

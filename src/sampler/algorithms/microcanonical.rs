@@ -4,6 +4,7 @@ use std::f64::consts::LN_2;
 
 use super::hmc::{JITTER, jittered};
 use super::prelude::*;
+use crate::math::{exp, ln, square};
 
 #[derive(Clone)]
 struct Microcanonical<P> {
@@ -21,7 +22,7 @@ struct Microcanonical<P> {
 /// The turn squeezes the sphere of directions. Minus the log of its Jacobian plays the part of kinetic energy.
 fn steer<P: Point>(particle: &mut Particle<P>, time: f64, scales: &P) {
     let Particle { momentum: direction, position: Position { gradient, .. }, .. } = particle;
-    let steepness = scales.sum(|i| (scales[i] * gradient[i]).powi(2)).sqrt();
+    let steepness = scales.sum(|i| square(scales[i] * gradient[i])).sqrt();
     let freedom = (scales.len() - 1) as f64;
     if steepness == 0.0 || freedom == 0.0 {
         return;
@@ -30,13 +31,13 @@ fn steer<P: Point>(particle: &mut Particle<P>, time: f64, scales: &P) {
     let cos = scales.sum(|i| direction[i] * uphill(i)).clamp(-1.0, 1.0);
     let turn = time * steepness / freedom;
     // These are cosh and sinh of the turn, multiplied through by `decay` so that they cannot overflow.
-    let decay = (-turn).exp();
+    let decay = exp(-turn);
     let pull = (1.0 - decay) * (1.0 + decay + cos * (1.0 - decay));
     for (i, u) in direction.iter_mut().enumerate() {
         *u = pull * uphill(i) + 2.0 * decay * *u;
     }
     normalise(direction);
-    particle.kinetic += freedom * (turn - LN_2 + (1.0 + cos + (1.0 - cos) * decay * decay).ln());
+    particle.kinetic += freedom * (turn - LN_2 + ln(1.0 + cos + (1.0 - cos) * decay * decay));
 }
 
 fn normalise(vector: &mut impl Point) {

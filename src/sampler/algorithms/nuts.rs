@@ -8,6 +8,7 @@ use std::hint::select_unpredictable;
 
 use super::path::{self, Path};
 use super::prelude::*;
+use crate::math::exp;
 
 #[derive(Clone)]
 struct Nuts<P> {
@@ -84,7 +85,7 @@ impl<P: Point> Nuts<P> {
             next.leapfrog(last, direction as f64 * metric.step, &metric.scales, context);
             tree.steps += 1.0;
             // The cap stops the sum overflowing. Only a chain that is falling in from afar can reach it.
-            let weight = (-next.energy_error(energy, &last.position.at, time, observer)?).min(600.0).exp();
+            let weight = exp((-next.energy_error(energy, &last.position.at, time, observer)?).min(600.0));
             tree.chances += weight.min(1.0);
             new.weight += weight;
             new.time = select_unpredictable(context.rng.uniform() * new.weight < weight, time, new.time);

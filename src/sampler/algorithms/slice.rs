@@ -1,6 +1,7 @@
 //! Slice sampling, one coordinate at a time, by stepping out and shrinking.
 
 use super::prelude::*;
+use crate::math::exp;
 
 /// The default width of a bracket, in standard deviations.
 pub const WIDTHS: f64 = 2.0;
@@ -39,7 +40,7 @@ pub fn slice_move<P: Point>(
     observer.note(|view| Event::Sliced {
         axis: view.axis(&state.at, axis),
         from: view.point(&state.at),
-        fraction: (-depth).exp(),
+        fraction: exp(-depth),
     });
 
     // The bracket is placed, and its allowance of steps shared, at random. Any point of the slice

@@ -3,6 +3,7 @@
 //! A step moves every walker once. The chain reported is the first walker's.
 
 use super::prelude::*;
+use crate::math::{ln, powi, square};
 
 #[derive(Clone)]
 struct Stretch<P> {
@@ -22,7 +23,7 @@ struct Moves<P> {
 impl<P: Point> Moves<P> {
     /// A factor z with density ∝ 1/√z, which makes z and 1/z balance.
     fn factor(&self, context: &mut Context) -> f64 {
-        (1.0 + (self.reach - 1.0) * context.rng.uniform()).powi(2) / self.reach
+        square(1.0 + (self.reach - 1.0) * context.rng.uniform()) / self.reach
     }
 
     fn stretch(
@@ -35,7 +36,7 @@ impl<P: Point> Moves<P> {
     ) -> bool {
         self.proposal.set(|i| partner[i] + factor * (walker.at[i] - partner[i]));
         // The sphere round the partner grows by z^(d − 1).
-        let log_q_ratio = if self.hastings { (partner.len() - 1) as f64 * factor.ln() } else { 0.0 };
+        let log_q_ratio = if self.hastings { (partner.len() - 1) as f64 * ln(factor) } else { 0.0 };
         let log_f = context.bounded_log_density(&self.proposal);
         walker.accept_or_reject(&self.proposal, log_f, log_q_ratio, context, observer).accepted
     }
@@ -70,7 +71,7 @@ impl<P: Point> Kernel for Stretch<P> {
         }
         while self.others.len() + 1 < self.walkers {
             let inside = (0..200).find_map(|attempt| {
-                let (mut at, radius) = (state.at.clone(), 0.3 * 0.9f64.powi(attempt));
+                let (mut at, radius) = (state.at.clone(), 0.3 * powi(0.9, attempt));
                 at.set(|i| state.at[i] + radius * self.spread[i] * context.rng.normal());
                 let log_f = context.log_density(&at);
                 (log_f > state.log_f - 10.0).then_some(State { at, log_f })

@@ -4,7 +4,10 @@
 //! heavy-tailed f would have no finite integral when hot. The chain reported is the coldest.
 
 use super::prelude::*;
-use crate::sampler::story::{Rung, Test};
+use crate::{
+    math::{pow, square},
+    sampler::story::{Rung, Test},
+};
 
 /// The width of the broad normal, in spreads.
 const BREADTH: f64 = 3.0;
@@ -36,7 +39,7 @@ struct Broad<P> {
 
 impl<P: Point> Broad<P> {
     fn log_density(&self, at: &P) -> f64 {
-        -0.5 * at.sum(|i| ((at[i] - self.centre[i]) / (BREADTH * self.spread[i])).powi(2))
+        -0.5 * at.sum(|i| square((at[i] - self.centre[i]) / (BREADTH * self.spread[i])))
     }
 }
 
@@ -138,7 +141,7 @@ pub const TEMPERING: Entry = Entry {
 fn tempering<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
     let (count, start) = (options.count(&RUNGS), P::of(&setting.start));
     let level = |rung| Level {
-        coldness: options.number(&HOTTEST).powf(-(rung as f64) / (count - 1) as f64),
+        coldness: pow(options.number(&HOTTEST), -(rung as f64) / (count - 1) as f64),
         step: StepSize::new(options, &STEP, &ACCEPT),
         state: State { at: start.clone(), log_f: f64::NAN },
     };

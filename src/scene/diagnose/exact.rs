@@ -6,6 +6,7 @@ use super::findings::{Findings, least_ess};
 use crate::{
     figure::number,
     geometry::{Interval, Window, Xy},
+    math::{log10, pow, square},
     stats::{Correlation, Series},
     target::Target,
 };
@@ -117,7 +118,7 @@ fn questions(target: &Target, names: &[&str]) -> Vec<Question> {
     let second_moment = |name: String, [first, second]: [usize; 2]| {
         let (exact, centre) = (covariance?[first][second], [means[0]?, means[1]?]);
         let function = move |draw: Xy| (draw[first] - centre[first]) * (draw[second] - centre[second]);
-        let variance = target.expectation(&|draw| function(draw).powi(2)).ok()? - exact * exact;
+        let variance = target.expectation(&|draw| square(function(draw))).ok()? - exact * exact;
         Some(Question { name, exact, variance, function: Box::new(function) })
     };
     for (axis, name) in names.iter().enumerate() {
@@ -133,7 +134,7 @@ fn questions(target: &Target, names: &[&str]) -> Vec<Question> {
         // Probabilities exist however heavy the tails, and catch a wrong shape with the right moments.
         let side = target.window().side(axis);
         let (centre, spread) = (means[axis].unwrap_or(side.centre()), variance.map_or(side.width() / 8.0, f64::sqrt));
-        let unit = 10_f64.powf((spread / 2.0).log10().floor());
+        let unit = pow(10.0, log10(spread / 2.0).floor());
         for cut in [-0.8, 0.8].map(|deviations| ((centre + deviations * spread) / unit).round() * unit) {
             let mut sides = [Interval::new(f64::NEG_INFINITY, f64::INFINITY); 2];
             sides[axis].upper = cut;

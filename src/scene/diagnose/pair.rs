@@ -9,6 +9,7 @@ use super::{
 use crate::{
     chains::Ground,
     geometry::{Interval, Window, Xy},
+    math::cbrt,
     stats::{
         Counts, Histogram, Trace,
         posterior::{autocorrelation, rank_histograms},
@@ -32,7 +33,7 @@ impl Side {
     fn new(findings: &Findings, place: usize, range: Interval) -> Self {
         let (chains, summary) = (findings.lane.draws(place), findings.summaries[place]);
         let draws = chains.len() * findings.lane.length();
-        let mut histogram = Histogram::new(range, (2.0 * (draws as f64).cbrt()).clamp(8.0, 48.0) as usize);
+        let mut histogram = Histogram::new(range, (2.0 * cbrt(draws as f64)).clamp(8.0, 48.0) as usize);
         chains.iter().copied().flatten().for_each(|&value| histogram.push(value));
         // Four autocorrelation times show the decay, and the noise that follows it.
         let time = summary.mixing.map_or(1.0, |mixing| draws as f64 / mixing.ess_bulk);

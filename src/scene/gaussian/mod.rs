@@ -18,6 +18,7 @@ use crate::{
         values::{real, turn},
     },
     geometry::Interval,
+    math::{hypot, ln, pow, square},
     model::gaussian::{Model, Nature, Sample},
     random::{Rng, Stream},
     stats::{Correlation, Estimate, Histogram, Normal, Series},
@@ -123,15 +124,15 @@ impl Study {
 }
 
 fn arrived_by(step: u64) -> usize {
-    (step.min(SINGLY) as f64 * 1.5_f64.powf(step.saturating_sub(SINGLY) as f64)) as usize
+    (step.min(SINGLY) as f64 * pow(1.5, step.saturating_sub(SINGLY) as f64)) as usize
 }
 
 /// Signs that σ or the prior was left at a default that does not suit the data.
 fn misfits(model: Model, sample: Sample, observations: &[f64]) -> impl Iterator<Item = String> {
     let freedom = sample.count as f64 - 1.0;
-    let spread = (observations.iter().map(|y| (y - sample.mean).powi(2)).sum::<f64>() / freedom).sqrt();
-    let is_off = sample.count >= 5 && (spread / model.sigma).ln().abs() > 0.2 + 3.5 / freedom.sqrt();
-    let surprise = (sample.mean - model.prior.mean).abs() / model.prior.sd.hypot(model.likelihood(sample).sd);
+    let spread = (observations.iter().map(|y| square(y - sample.mean)).sum::<f64>() / freedom).sqrt();
+    let is_off = sample.count >= 5 && ln(spread / model.sigma).abs() > 0.2 + 3.5 / freedom.sqrt();
+    let surprise = (sample.mean - model.prior.mean).abs() / hypot(model.prior.sd, model.likelihood(sample).sd);
     let (spread, sigma) = (number::significant(spread, 3), number::plain(model.sigma));
     let sigma = is_off.then(|| match observations.iter().all(|&y| y == observations[0]) {
         true => format!("the observations are constant, though σ is {sigma}; is this the right column?"),

@@ -4,6 +4,7 @@ use super::{DIMENSIONS, GRID, Integrate, RANDOM};
 use crate::{
     figure::{Anchor, Axis, Glyph, Layer, Line, Plot, Stroke, Styled, Ticks, Tone, number},
     geometry::{Interval, Xy},
+    math::{log10, pow},
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
     random::{Rng, Stream},
 };
@@ -15,7 +16,7 @@ const BATCHES: u64 = 8;
 /// Error against evaluations, where each method's rate is the slope of a line.
 pub fn by_budget<'a>(scene: &Integrate) -> Plot<'a> {
     let (grid, steps) = (&scene.grid, scene.values.count() as f64);
-    let budgets = Interval::new(1.0, 10f64.powf(steps.log10().ceil().max(2.0)));
+    let budgets = Interval::new(1.0, pow(10.0, log10(steps).ceil().max(2.0)));
     let theory = |error: &dyn Fn(f64) -> f64| [budgets.lower, budgets.upper].map(|budget| [budget, error(budget)]);
     let lines = [theory(&|budget| grid.expected_error(budget)), theory(&|budget| scene.deviation / budget.sqrt())];
     let mut by_grid = grid.errors.clone();
@@ -38,10 +39,10 @@ pub fn by_budget<'a>(scene: &Integrate) -> Plot<'a> {
     let slope = number::plain((-100.0 * order / dimension as f64).round() / 100.0);
     let [grid_line, random_line] = lines;
     // Each slope is written beside its line, on the side away from the other.
-    let heights = lines.map(|[first, last]| first[1].powf(0.3) * last[1].powf(0.7));
-    let clearance = (range.upper / range.lower).powf(if heights[0] > heights[1] { 0.16 } else { -0.16 });
+    let heights = lines.map(|[first, last]| pow(first[1], 0.3) * pow(last[1], 0.7));
+    let clearance = pow(range.upper / range.lower, if heights[0] > heights[1] { 0.16 } else { -0.16 });
     let label = |height: f64, slope: &str, tone| {
-        let at = [budgets.upper.powf(0.7), height.clamp(range.lower, range.upper)];
+        let at = [pow(budgets.upper, 0.7), height.clamp(range.lower, range.upper)];
         Layer::Label(at, format!("slope {slope}"), tone, Anchor::Middle)
     };
     plot.titled(legend(&format!(" ∝ n^(−{order}/d)"), " ∝ n^(−1/2)").or(legend("", "")))
@@ -69,9 +70,8 @@ fn markers<'a, 'p>(points: &'p [Xy], glyph: Glyph, tone: Tone) -> impl Iterator<
 
 /// The whole powers of ten around some errors.
 fn decades<'p>(points: impl Iterator<Item = &'p Xy>) -> Interval {
-    let powers =
-        Interval::spanning(points.map(|point| point[1].max(1e-16).log10())).unwrap_or(Interval::new(-2.0, 0.0));
-    Interval::new(10f64.powf(powers.lower.floor() - 0.05), 10f64.powf(powers.upper.ceil() + 0.05))
+    let powers = Interval::spanning(points.map(|point| log10(point[1].max(1e-16)))).unwrap_or(Interval::new(-2.0, 0.0));
+    Interval::new(pow(10.0, powers.lower.floor() - 0.05), pow(10.0, powers.upper.ceil() + 0.05))
 }
 
 /// A short side run in each of many dimensions.

@@ -3,6 +3,7 @@
 use crate::{
     figure::{Line, Styled, Tone, number},
     geometry::Xy,
+    math::{pow, powi, square},
     model::integral::{Integral, TRUTH},
     stats::{Doubt, Estimate},
 };
@@ -27,8 +28,8 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(integral: Integral) -> Self {
-        let scaled = |side: usize| (integral.grid(side) - TRUTH) * (side as f64).powf(integral.grid_order());
-        let constant = ((100..120).map(|side| scaled(side).powi(2)).sum::<f64>() / 20.0).sqrt();
+        let scaled = |side: usize| (integral.grid(side) - TRUTH) * pow(side as f64, integral.grid_order());
+        let constant = ((100..120).map(|side| square(scaled(side))).sum::<f64>() / 20.0).sqrt();
         Self { integral, side: 0, value: f64::NAN, errors: Vec::new(), next: 1, constant }
     }
 
@@ -45,7 +46,7 @@ impl Grid {
     }
 
     fn points(&self, side: u64) -> f64 {
-        (side as f64).powi(self.integral.dimension() as i32)
+        powi(side as f64, self.integral.dimension() as i32)
     }
 
     pub fn evaluations(&self) -> u64 {
@@ -58,7 +59,7 @@ impl Grid {
 
     /// The error that theory expects of a fine grid with so many points.
     pub fn expected_error(&self, evaluations: f64) -> f64 {
-        self.constant * evaluations.powf(-self.integral.grid_order() / self.integral.dimension() as f64)
+        self.constant * pow(evaluations, -self.integral.grid_order() / self.integral.dimension() as f64)
     }
 
     pub fn estimate(&self) -> Estimate {

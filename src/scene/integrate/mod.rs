@@ -16,6 +16,7 @@ use crate::{
         variants,
     },
     geometry::Xy,
+    math::square,
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
     plots::readout,
     random::{Rng, Stream},
@@ -211,7 +212,7 @@ impl Integrate {
     }
 
     fn is_too_skewed(&self) -> bool {
-        (self.values.count() as f64) < DRAWS_PER_SQUARED_SKEWNESS * self.skewness.powi(2)
+        (self.values.count() as f64) < DRAWS_PER_SQUARED_SKEWNESS * square(self.skewness)
     }
 
     fn points_line(&self) -> Line {

@@ -5,6 +5,7 @@ use crate::{
     figure::{Anchor, Axis, Fill, Layer, Line, Phrase, Plot, Stroke, Styled, Ticks, Tone, number},
     framework::Camera,
     geometry::{Interval, Window},
+    math::exp,
     model::ising::{Ising, Lattice, Outcome, Sampler, Site, Visit},
 };
 
@@ -46,7 +47,7 @@ impl Flip {
         let unit = 4.0 * model.coupling.abs();
         let places = [-2.0, -1.0, 0.0, 1.0, 2.0];
         let bars = places.map(|place| {
-            let odds = (-model.beta * place * unit).exp();
+            let odds = exp(-model.beta * place * unit);
             let chance = if self.sampler == Sampler::Gibbs { (1.0 + odds.recip()).recip() } else { odds.min(1.0) };
             let is_this = (place * unit - self.visit.energy_change).abs() < 0.5 * unit;
             let bar = Window { x: Interval::around(place, 0.36), y: Interval::new(0.0, chance) };

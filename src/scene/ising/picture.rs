@@ -11,6 +11,7 @@ use crate::{
     figure::{Axis, Field, Fill, Layer, Line, Panel, Plot, Priority, Slot, Styled, Tone, number},
     framework::Camera,
     geometry::Interval,
+    math::{exp2, log2},
     model::ising::{CRITICAL, Chain, Ising, Lattice, Pattern, Sampler},
     plots::readout,
     stats::Doubt,
@@ -212,7 +213,7 @@ impl<'a> LaneView<'a> {
         let values =
             recent.flat_map(|(_, extent)| [extent.lower, extent.upper]).chain(quantity.exact(&self.lane.exact));
         let Some(seen) = Interval::spanning(values).filter(|seen| seen.width() > 0.0) else { return all };
-        let notch = (seen.width() / 4.0).log2().ceil().exp2();
+        let notch = exp2(log2(seen.width() / 4.0).ceil());
         let outwards =
             Interval::new((seen.lower / notch - 0.3).floor() * notch, (seen.upper / notch + 0.3).ceil() * notch);
         Interval::new(outwards.lower.max(all.lower), outwards.upper.min(all.upper)).padded(0.02)

@@ -13,6 +13,7 @@ use crate::{
     },
     framework::{Camera, Motion},
     geometry::{Interval, RADIUS_95, Xy, ellipse},
+    math::{ln, log10, pow, powi},
     model::logistic::chance,
     plots::readout,
 };
@@ -150,7 +151,7 @@ fn placed<'a>(layer: Layer, study: &Study) -> Option<Layer<'a>> {
 fn percent(chance: f64) -> String {
     match chance.min(1.0 - chance) {
         doubt if doubt < 1e-6 => if chance < 0.5 { "<0.0001%" } else { ">99.9999%" }.to_owned(),
-        doubt => number::fixed(100.0 * chance, (-doubt.log10().floor() - 1.0).clamp(1.0, 4.0) as usize) + "%",
+        doubt => number::fixed(100.0 * chance, (-log10(doubt).floor() - 1.0).clamp(1.0, 4.0) as usize) + "%",
     }
 }
 
@@ -160,7 +161,7 @@ fn rarity(chance: f64, response: &str) -> Phrase {
     if !(20.0..1e12).contains(&odds) {
         return Phrase::default();
     }
-    let unit = 10_f64.powf(odds.log10().floor() - 1.0);
+    let unit = pow(10.0, log10(odds).floor() - 1.0);
     let rounded = number::count(((odds / unit).round() * unit) as u64);
     format!("  ({}{response}: 1 in {rounded})", if chance > 0.5 { "no " } else { "" }).muted()
 }
@@ -194,7 +195,7 @@ pub fn predictive(lane: &Lane) -> Panel<'_> {
     // The axis is of log-odds, and is labelled with the chances that they stand for.
     let marks = [(-6, "0.0001%"), (-4, "0.01%"), (-2, "1%"), (0, "50%"), (2, "99%"), (4, "99.99%"), (6, "99.9999%")];
     let nearer = [(-1, "10%"), (1, "90%")].into_iter().filter(|_| range.width() < 12.0);
-    let log_odds = |power: i32| f64::from(power.signum()) * (10_f64.powi(power.abs()) - 1.0).max(1.0).ln();
+    let log_odds = |power: i32| f64::from(power.signum()) * ln((powi(10.0, power.abs()) - 1.0).max(1.0));
     let marks = marks.into_iter().chain(nearer).map(|(power, name)| (log_odds(power), name.to_owned()));
     let mut ticks: Vec<_> = marks.filter(|(at, _)| range.contains(*at)).collect();
     ticks.sort_by(|a, b| a.0.total_cmp(&b.0));

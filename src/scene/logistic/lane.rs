@@ -9,6 +9,7 @@ use crate::{
     chains::trouble,
     framework::LaneReport,
     geometry::{Interval, Xy},
+    math::{asinh, hypot, pow, powi, sinh},
     model::logistic::{Bridge, Linear, chance},
     random::{Rng, Stream},
     sampler::{Block, Chain, Projection, Setting, Spec, Story},
@@ -36,9 +37,9 @@ fn doubted_if_skewed(mean: Estimate, log_odds: &Series) -> Estimate {
     let nodes =
         Interval::around(fit.mean, 9.0 * fit.sd).points(181).map(|at| (chance(at), fit.density(at) * fit.sd / 10.0));
     let moment =
-        |about: f64, power| nodes.clone().map(|(chance, mass)| mass * (chance - about).powi(power)).sum::<f64>();
+        |about: f64, power| nodes.clone().map(|(chance, mass)| mass * powi(chance - about, power)).sum::<f64>();
     let centre = moment(0.0, 1);
-    let skewness = moment(centre, 3) / moment(centre, 2).powf(1.5);
+    let skewness = moment(centre, 3) / pow(moment(centre, 2), 1.5);
     if mean.ess.is_none_or(|ess| ess > DRAWS_PER_SQUARED_SKEWNESS * skewness * skewness) {
         return mean;
     }
@@ -63,12 +64,12 @@ impl Marginal {
 
     fn push(&mut self, value: f64) {
         self.series.push(value);
-        self.spread.push(((value - self.centre) / self.unit).asinh());
+        self.spread.push(asinh((value - self.centre) / self.unit));
     }
 
     /// The value below which a share of the draws lie.
     pub fn quantile(&self, share: f64) -> f64 {
-        self.centre + self.unit * self.spread.quantile(share).sinh()
+        self.centre + self.unit * sinh(self.spread.quantile(share))
     }
 
     /// The central 95% of the draws, once there are enough to have tails.
@@ -78,7 +79,7 @@ impl Marginal {
 
     /// The density of the draws in each of some equal bars.
     pub fn densities(&self, range: Interval, bars: usize) -> Vec<f64> {
-        let below = |edge: f64| self.spread.share_below(((edge - self.centre) / self.unit).asinh());
+        let below = |edge: f64| self.spread.share_below(asinh((edge - self.centre) / self.unit));
         let shares: Vec<_> = range.points(bars + 1).map(below).collect();
         shares.windows(2).map(|pair| (pair[1] - pair[0]) * bars as f64 / range.width()).collect()
     }
@@ -237,7 +238,7 @@ impl Lane {
         let value = self.bridge.log_evidence(self.terms[0].mean(), self.terms[1].mean());
         let relative = |mean: &Estimate| Some(mean.se? / mean.value?).filter(|error| error.is_finite());
         let estimate = match (relative(&upper), relative(&lower), lower.ess) {
-            (Some(first), Some(second), Some(ess)) => Estimate::mean(value, first.hypot(second), ess),
+            (Some(first), Some(second), Some(ess)) => Estimate::mean(value, hypot(first, second), ess),
             _ => Estimate::point(value),
         };
 

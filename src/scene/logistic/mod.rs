@@ -18,6 +18,7 @@ use crate::{
         About, Camera, Choice, Controls, Draws, Focus, Knob, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
         datafile,
     },
+    math::{log10, pow},
     plots::readout,
     random::Stream,
     sampler::Spec,
@@ -149,7 +150,7 @@ fn move_question(next: &mut Settings, notches: i32, focus: &Focus<Logistic>) -> 
         |column: &Option<String>| column.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&plotted.name));
     let given = next.at.extract_if(.., |place| is_plotted(&place.value.column)).last();
     let now = given.map_or(question.at[0], |place| place.value.value);
-    let stride = 10_f64.powf((plotted.extent.width() / 15.0).log10().round());
+    let stride = pow(10.0, log10(plotted.extent.width() / 15.0).round());
     let at = ((now / stride).round() + f64::from(notches)) * stride;
     next.at.push(number::plain(at).parse().map_err(anyhow::Error::msg)?);
     Ok(())

@@ -8,6 +8,7 @@ use super::settings::{Place, Settings};
 use crate::{
     figure::number,
     geometry::{Grid, Interval, Raster, Window, Xy},
+    math::exp,
     model::logistic::{Data, Linear, NoMle, Posterior, Quadrature, Unavailable, chance},
     names,
     table::{
@@ -236,7 +237,7 @@ fn relief(posterior: &Posterior, [level, slope]: &[Linear; 2], window: Window, r
     let peak = posterior.log_density(&[0.0; 2]);
     let density = |[x, y]: Xy| {
         let first = (x - level.centre) / level.weights[0];
-        (posterior.log_density(&[first, (y - slope.centre - slope.weights[0] * first) / slope.weights[1]]) - peak).exp()
+        exp(posterior.log_density(&[first, (y - slope.centre - slope.weights[0] * first) / slope.weights[1]]) - peak)
     };
     let mut densities: Vec<_> = raster.centres().map(density).zip(0..).collect();
     densities.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));

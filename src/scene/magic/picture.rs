@@ -10,6 +10,7 @@ use crate::{
     figure::{Axis, Fill, Layer, Line, Panel, Phrase, Plot, Priority, Stroke, Styled, Tone, number},
     framework::Camera,
     geometry::{Interval, Window},
+    math::{exp2, log2},
     plots::readout,
     stats::Normal,
 };
@@ -67,7 +68,7 @@ fn footer<'a>(plan: &Plan, sight: Sight) -> Panel<'a> {
 
 /// A range that reaches at least about `reach` either side of `centre`, and that changes seldom.
 pub fn steady(centre: f64, reach: f64) -> Interval {
-    let reach = if reach > 0.0 { ((2.0 * reach.log2()).ceil() / 2.0).exp2() } else { 1.0 };
+    let reach = if reach > 0.0 { exp2((2.0 * log2(reach)).ceil() / 2.0) } else { 1.0 };
     Interval::around((4.0 * centre / reach).round() * reach / 4.0, reach)
 }
 

@@ -8,6 +8,7 @@ use crate::{
     },
     framework::Camera,
     geometry::{AXES, Interval, Window},
+    math::powi,
     plots::readout,
     stats::{Doubt, Estimate, TRUSTED_RHAT},
 };
@@ -175,7 +176,7 @@ fn by_burn_in(search: &Search) -> [Slot<'_>; 2] {
 /// Each chain's mean so far, over R-hat.
 fn by_length(search: &Search) -> [Slot<'_>; 2] {
     let (lane, readings) = (&search.all, &search.readings);
-    let time = || milestones::axis("N", 10f64.powi(lane.burn_in.max(10).ilog10() as i32), lane.steps());
+    let time = || milestones::axis("N", powi(10.0, lane.burn_in.max(10).ilog10() as i32), lane.steps());
     let chains = lane.series(0).into_iter().enumerate().rev().map(|(chain, series)| {
         let means = readings.iter().map(|reading| [reading.step as f64, reading.means[chain]]);
         let path = means.chain([[lane.steps() as f64, series.mean()]]).collect();

@@ -4,6 +4,7 @@ use super::Draw;
 use crate::{
     framework::variants,
     geometry::Interval,
+    math::{exp_m1, square},
     model::option::{Contract, Controlled, Outcome, Payoff},
     stats::{DRAWS_PER_SQUARED_SKEWNESS, Doubt, Estimate, TRUSTED_ESS},
 };
@@ -88,9 +89,9 @@ impl Lane {
         let because = |reason: &str| Doubt::Because(format!("{reason} for the interval to be trusted"));
         // Where every path pays, the payoff is a straight line in the final price, and the control leaves nothing.
         let needs_both = self.method == Method::Control && contract.payoff != Payoff::Asian;
-        let spread = contract.spread().powi(2).exp_m1();
+        let spread = exp_m1(square(contract.spread()));
         let skewness_squared =
-            if contract.payoff == Payoff::Put && !needs_both { 0.0 } else { (spread + 3.0).powi(2) * spread };
+            if contract.payoff == Payoff::Put && !needs_both { 0.0 } else { square(spread + 3.0) * spread };
         if count < TRUSTED_ESS {
             estimate.doubted(Doubt::FewEffective(count))
         } else if self.paying < FEWEST_A_SIDE {

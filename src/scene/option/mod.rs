@@ -17,6 +17,7 @@ use crate::{
     figure::{Line, Styled, number},
     framework::{About, Controls, Draws, LaneInfo, LaneReport, Scene, Sink, View, variants},
     geometry::Interval,
+    math::exp,
     model::option::{Contract, Controlled, Dynamics, Outcome, Payoff},
     random::Stream,
     stats::{Doubt, Estimate, Histogram, Recent},
@@ -250,8 +251,7 @@ impl Pricing {
 /// The prices that most paths stay within, and the strike.
 fn likely_prices(contract: &Contract) -> Interval {
     let (forward, spread) = (contract.spot / contract.discount(), contract.spread().max(0.002));
-    let ends =
-        [forward * (-3.2 * spread).exp(), forward * (2.7 * spread).min(1.6).exp(), contract.spot, contract.strike];
+    let ends = [forward * exp(-3.2 * spread), forward * exp((2.7 * spread).min(1.6)), contract.spot, contract.strike];
     let range = Interval::spanning(ends).unwrap_or(Interval::new(0.0, 1.0)).padded(0.02);
     Interval::new(range.lower.max(0.0), range.upper)
 }

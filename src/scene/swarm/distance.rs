@@ -2,10 +2,9 @@
 
 use std::f64::consts::FRAC_2_PI;
 
-use statrs::function::factorial::ln_binomial;
-
 use crate::{
     geometry::{Raster, Xy},
+    math::{exp, ln, ln_1p, ln_binomial},
     stats::Counts,
     target::{Target, Withheld},
 };
@@ -66,5 +65,5 @@ fn mean_deviation(n: u64, p: f64) -> f64 {
         return 0.0;
     }
     let k = ((n as f64 * p) as u64 + 1).min(n);
-    2.0 * k as f64 / n as f64 * (ln_binomial(n, k) + k as f64 * p.ln() + (n - k + 1) as f64 * (-p).ln_1p()).exp()
+    2.0 * k as f64 / n as f64 * exp(ln_binomial(n, k) + k as f64 * ln(p) + (n - k + 1) as f64 * ln_1p(-p))
 }

@@ -13,6 +13,7 @@ use crate::{
     chains::{milestones, trouble},
     framework::{Draws, LaneReport, Sink},
     geometry::Xy,
+    math::hypot,
     random::Stream,
     sampler::{ChainSet, Spec},
     stats::{Counts, Doubt, Estimate, Recent},
@@ -184,7 +185,7 @@ impl Flock {
     fn doubt(&self, now: &Census) -> Option<Doubt> {
         let latest_by = |step: u64| self.censuses.iter().rfind(|census| census.step <= step);
         let (early, halfway) = (latest_by(now.step / 4)?, latest_by(now.step / 2)?);
-        let has_moved = |(a, b): (&Average, &Average)| (a.mean - b.mean).abs() > DRIFT * a.se.hypot(b.se);
+        let has_moved = |(a, b): (&Average, &Average)| (a.mean - b.mean).abs() > DRIFT * hypot(a.se, b.se);
         let reason = if now.step <= self.burn_in {
             "the chains are still in their burn-in"
         } else if self.is_at_floor(now) == Some(false) {

@@ -8,6 +8,7 @@ use crate::{
     },
     framework::{Camera, Motion},
     geometry::{Grid, Interval, Raster},
+    math::{ln, pow},
     plots::readout,
     stats::Estimate,
 };
@@ -150,10 +151,10 @@ fn distances<'a>(Swarm { course, flocks }: &Swarm, camera: Camera) -> Panel<'a> 
         let censuses = flock.censuses.iter().chain([now]).filter(|census| census.step > 0);
         let path: Vec<_> = censuses.filter_map(|census| Some([census.step as f64, census.distance?])).collect();
         // A name follows its curve's tip if there is room. Curves all end on the floor, so there each stays behind.
-        let resting = yardstick.floor.powf(0.9 - 0.6 * (index + 1) as f64 / flocks.len() as f64);
+        let resting = pow(yardstick.floor, 0.9 - 0.6 * (index + 1) as f64 / flocks.len() as f64);
         let name = match flock.settled_at() {
             Some(_) => path.iter().find(|point| point[1] <= resting),
-            None => path.last().filter(|tip| tips.iter().all(|other| (other / tip[1]).ln().abs() > 0.6)),
+            None => path.last().filter(|tip| tips.iter().all(|other| ln(other / tip[1]).abs() > 0.6)),
         };
         tips.extend(name.map(|at| at[1]));
         let name = name.map(|at| Layer::Label(*at, flock.spec.name().to_owned(), tone, Anchor::Start));

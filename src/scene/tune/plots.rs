@@ -8,6 +8,7 @@ use crate::{
     },
     framework::Camera,
     geometry::{Interval, Xy},
+    math::{exp2, log2},
     sampler::Spec,
 };
 
@@ -110,7 +111,7 @@ fn against_scale<'a>(sweep: &Sweep, tone: Tone) -> Vec<Slot<'a>> {
 
     // The top of the axis moves in jumps, so that the dots do not all tremble with the highest.
     let highest = sweep.trials.iter().filter_map(Trial::efficiency).reduce(f64::max).unwrap_or(1.0);
-    let top = ((2.0 * (1.25 * highest).log2()).ceil() / 2.0).exp2();
+    let top = exp2((2.0 * log2(1.25 * highest)).ceil() / 2.0);
     let hill = sweep.trials.iter().filter_map(|trial| Some((trial.scale, Interval::new(0.0, trial.efficiency()?))));
     let ends = [(scales.range.lower, "timid", Anchor::Start), (scales.range.upper, "rash", Anchor::End)];
     let efficiency = Plot::new(scales, Axis::new("ESS per 1,000", Interval::new(0.0, top)))

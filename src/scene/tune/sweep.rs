@@ -8,6 +8,7 @@ use nalgebra::{SMatrix, SVector};
 use super::{blocks::Blocks, theory};
 use crate::{
     geometry::Interval,
+    math::{exp, exp2, ln, pow, powi},
     random::Stream,
     sampler::{Block, Chain, Setting, Spec},
     stats::{Doubt, Estimate, TRUSTED_ESS},
@@ -117,7 +118,7 @@ impl Sweep {
         let (key, guess) = (size.key.name, size.scaling.best(dimension));
         let trial = |rung: i32| {
             // Three figures are plenty, and read better in a lane's name.
-            let scale: f64 = format!("{:.2e}", guess * (f64::from(rung) / 3.0).exp2()).parse()?;
+            let scale: f64 = format!("{:.2e}", guess * exp2(f64::from(rung) / 3.0)).parse()?;
             // Each chain starts from an exact draw, so none needs a burn-in.
             let mut rng = stream.child(dimension as u64).child(rung as u64).rng();
             let start: Vec<f64> = (0..dimension).map(|_| rng.normal()).collect();
@@ -130,7 +131,7 @@ impl Sweep {
         let mut sweep = Self { dimension, trials, exact_best: None, exact_curve: Arc::default() };
         if spec.is_plain_walk() {
             let Interval { lower, upper } = sweep.scales();
-            let scales = Interval::new(lower.ln(), upper.ln()).points(80).map(f64::exp);
+            let scales = Interval::new(ln(lower), ln(upper)).points(80).map(exp);
             sweep.exact_curve = scales.map(|scale| [scale, theory::acceptance(dimension, scale)]).collect();
             sweep.exact_best = Some(theory::acceptance(dimension, theory::best_scale(dimension)));
         }
@@ -152,13 +153,13 @@ impl Sweep {
         // The hill leans against the log of the scale, but is nearly symmetric against the root of the acceptance rate.
         let roots = trials.each_ref().map(|trial| trial.acceptance().map_or(f64::NAN, |rate| -rate.sqrt()));
         let places =
-            if roots.is_sorted_by(|a, b| a < b) { roots } else { trials.each_ref().map(|trial| trial.scale.ln()) };
+            if roots.is_sorted_by(|a, b| a < b) { roots } else { trials.each_ref().map(|trial| ln(trial.scale)) };
         let (top, efficiency) = summit(places, heights)?;
         let below = places.partition_point(|&place| place <= top).clamp(1, RUN - 1) - 1;
         let (a, b, share) =
             (&trials[below], &trials[below + 1], Interval::new(places[below], places[below + 1]).fraction(top));
         Some(Best {
-            scale: a.scale * (b.scale / a.scale).powf(share),
+            scale: a.scale * pow(b.scale / a.scale, share),
             acceptance: a.acceptance().zip(b.acceptance()).map(|(a, b)| Interval::new(a, b).at(share)),
             efficiency,
         })
@@ -168,7 +169,7 @@ impl Sweep {
 /// The place and height of the highest point, among the rising `places`, of the parabola that best fits `heights`.
 fn summit(places: [f64; RUN], heights: SVector<f64, RUN>) -> Option<(f64, f64)> {
     let span = Interval::new(places[0], places[RUN - 1]);
-    let powers = SMatrix::<f64, RUN, 3>::from_fn(|row, power| span.fraction(places[row]).powi(power as i32));
+    let powers = SMatrix::<f64, RUN, 3>::from_fn(|row, power| powi(span.fraction(places[row]), power as i32));
     let fit = powers.tr_mul(&powers).cholesky()?.solve(&powers.tr_mul(&heights));
     let candidates = [0.0, 1.0, (-0.5 * fit[1] / fit[2]).clamp(0.0, 1.0)];
     let tops = candidates.map(|share| (span.at(share), fit[0] + share * (fit[1] + share * fit[2])));

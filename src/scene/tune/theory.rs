@@ -3,14 +3,13 @@
 //! A step of length r is accepted with probability 2Φ(−r/2) on average. For a normal step, r is
 //! a multiple of a χ variable, which turns Φ into Student's t distribution.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
-
 use crate::geometry::Interval;
+use crate::math::student_cdf;
 
 /// The acceptance rate of proposals whose deviation along each axis is `scale`.
 pub fn acceptance(dimension: usize, scale: f64) -> f64 {
     let freedom = dimension as f64;
-    StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |law| 2.0 * law.cdf(-0.5 * scale * freedom.sqrt()))
+    2.0 * student_cdf(freedom, -0.5 * scale * freedom.sqrt())
 }
 
 /// The scale at which the mean squared jump is greatest.

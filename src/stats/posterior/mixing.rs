@@ -1,6 +1,9 @@
 //! R-hat and the effective sample size of chains as they stand, before any splitting or ranking.
 
-use crate::stats::autocorrelation::{integrated_time, mean_autocovariance};
+use crate::{
+    math::{log10, square},
+    stats::autocorrelation::{integrated_time, mean_autocovariance},
+};
 
 /// The mean and the unbiased variance.
 pub(super) fn moments(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
@@ -8,7 +11,7 @@ pub(super) fn moments(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
     let origin = values.clone().next().unwrap_or(f64::NAN);
     let (count, sum) = values.clone().fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + (value - origin)));
     let offset = sum / count;
-    (origin + offset, values.map(|value| (value - origin - offset).powi(2)).sum::<f64>() / (count - 1.0))
+    (origin + offset, values.map(|value| square(value - origin - offset)).sum::<f64>() / (count - 1.0))
 }
 
 /// The root of the ratio of the pooled variance to the variance within chains, for two or more of one length.
@@ -43,5 +46,5 @@ pub fn effective_size(chains: &[&[f64]]) -> Option<f64> {
     let stops = early[..early.len().saturating_sub(6)].chunks_exact(2).any(|pair| pair[0] + pair[1] <= 0.0);
     let terms = if stops || early.len() == length { early } else { autocorrelation(chains, length)? };
     let draws = (length * chains.len()) as f64;
-    Some(draws / integrated_time(&terms).max(1.0 / draws.log10()))
+    Some(draws / integrated_time(&terms).max(1.0 / log10(draws)))
 }

@@ -3,6 +3,8 @@
 //! Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), "Rank-normalization, folding, and localization:
 //! an improved R̂ for assessing convergence of MCMC", Bayesian Analysis 16.
 
+use crate::math::{exp2, log2};
+
 mod mixing;
 mod ranks;
 #[cfg(test)]
@@ -79,7 +81,7 @@ impl Summary {
 
         // A power of two rescales exactly, and keeps squares from overflowing or vanishing.
         let size = sorted.quantile(0.0).abs().max(sorted.quantile(1.0).abs());
-        let unit = size.clamp(1e-300, 1e300).log2().floor().exp2();
+        let unit = exp2(log2(size.clamp(1e-300, 1e300)).floor());
         let scaled = || chains.iter().flat_map(|chain| chain.iter().map(|value| value / unit));
         let (mean, variance) = mixing::moments(scaled());
         let (mean, sd) = (mean * unit, variance.sqrt() * unit);

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use statrs::distribution::{ContinuousCDF, Normal};
+use crate::math::normal_quantile;
 
 /// A draw, and its place in the chains laid end to end.
 type Draw = (f64, usize);
@@ -67,8 +67,7 @@ impl Sorted {
     /// Equal draws share the mean of their ranks: every rejection is such a tie.
     fn score(&self, sorted: &[Draw], into: &mut [f64]) {
         let count = sorted.len();
-        let normal = Normal::standard();
-        let score = |rank: f64| normal.inverse_cdf((rank - 0.375) / (count as f64 + 0.25));
+        let score = |rank: f64| normal_quantile((rank - 0.375) / (count as f64 + 0.25));
         let scores = self.scores.get_or_init(|| (1..=count.div_ceil(2)).map(|rank| score(rank as f64)).collect());
         let mut below = 0;
         for tie in sorted.chunk_by(|a, b| a.0 == b.0) {

@@ -1,7 +1,10 @@
 //! A lane's weights, brought to one scale or turned back into repeated draws.
 
 use super::{Chain, Lane, MAX_REPEATED};
-use crate::table::{Column, Error, roles::Scale};
+use crate::{
+    math::exp,
+    table::{Column, Error, roles::Scale},
+};
 
 /// The weight of each row, as it is written.
 pub fn read(column: Column, scale: Scale, rows: impl IntoIterator<Item = usize>) -> Result<Vec<f64>, Error> {
@@ -37,7 +40,7 @@ pub fn settle(lane: &mut Lane, name: &str, scale: Scale) {
         lane.roles.remark(format!("rows repeated as {name} counts"), overrule);
     } else {
         for weight in lane.chains.iter_mut().filter_map(|chain| chain.weights.as_mut()).flatten() {
-            *weight = if scale == Scale::Log { (*weight - greatest).exp() } else { *weight / greatest };
+            *weight = if scale == Scale::Log { exp(*weight - greatest) } else { *weight / greatest };
         }
         let detail = if are_counts { "the counts are too many to repeat".to_owned() } else { overrule };
         lane.roles.remark(

@@ -1,6 +1,9 @@
 //! Telling a column of weights from a variable that is called `weight`.
 
-use crate::table::{Column, Error};
+use crate::{
+    math::{ln, square},
+    table::{Column, Error},
+};
 
 /// What the values of a column say.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +23,7 @@ pub fn named(column: Column, others: &[Column], chains: usize) -> Result<Likenes
         return Ok(Likeness::Weights);
     }
     // Importance weights are a function of the draw, and weights that are not would change no estimate.
-    let logs: Vec<_> = values.0.iter().map(|value| value.ln()).collect();
+    let logs: Vec<_> = values.0.iter().map(|&value| ln(value)).collect();
     let tracks = |scores: &Vec<f64>| {
         let squares: Vec<_> = scores.iter().map(|score| score * score).collect();
         [scores, &squares].iter().any(|other| correlation(&logs, other).abs() > values.chance().max(0.1))
@@ -76,7 +79,7 @@ impl Candidate {
     /// The deviation over the mean.
     fn variation(&self) -> f64 {
         let mean = self.mean();
-        (self.0.iter().map(|value| (value / mean - 1.0).powi(2)).sum::<f64>() / self.0.len() as f64).sqrt()
+        (self.0.iter().map(|value| square(value / mean - 1.0)).sum::<f64>() / self.0.len() as f64).sqrt()
     }
 
     /// A correlation that so many rows do not reach by chance.
@@ -120,7 +123,7 @@ fn standard_scores(columns: &[Column]) -> Result<Vec<Vec<f64>>, Error> {
 fn standardised(values: &[f64]) -> Option<Vec<f64>> {
     let finite = || values.iter().filter(|value| value.is_finite());
     let mean = finite().sum::<f64>() / finite().count() as f64;
-    let sd = (finite().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt();
+    let sd = (finite().map(|value| square(value - mean)).sum::<f64>() / values.len() as f64).sqrt();
     let score = |value: &f64| if value.is_finite() { (value - mean) / sd } else { 0.0 };
     (sd.is_finite() && sd > 1e-9 * mean.abs()).then(|| values.iter().map(score).collect())
 }

@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
+use crate::math::{ln, square};
 use crate::random::Rng;
 use crate::target::Definition;
 use crate::target::answers::Moments;
@@ -11,14 +12,14 @@ use crate::target::answers::Moments;
 pub(super) fn define() -> Definition {
     Definition::plane("f ∝ exp(−½x² − 2(y − x²)²)", Plane(Banana), Window::new(-4.0, 4.0, -2.0, 8.0), &[[0.0, 0.0]])
         .starting_at(&[-1.5, 3.0])
-        .with_moments(Moments::known(PI.ln(), [0.0, 1.0], [[1.0, 0.0], [0.0, 2.25]]))
+        .with_moments(Moments::known(ln(PI), [0.0, 1.0], [[1.0, 0.0], [0.0, 2.25]]))
 }
 
 struct Banana;
 
 impl Planar for Banana {
     fn height(&self, [x, y]: Xy) -> f64 {
-        -0.5 * (x * x) - 2.0 * (y - x * x).powi(2)
+        -0.5 * (x * x) - 2.0 * square(y - x * x)
     }
 
     fn slope(&self, [x, y]: Xy) -> Xy {

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
+use crate::math::{exp, ln, sin_cos, square};
 use crate::random::Rng;
 use crate::target::Definition;
 use crate::target::answers::Moments;
@@ -22,14 +23,14 @@ pub(super) fn define() -> Definition {
         &[[RADIUS, 0.0]],
     )
     .starting_at(&[2.1, 2.1])
-    .with_moments(Moments::known(mass.ln(), [0.0, 0.0], [[variance, 0.0], [0.0, variance]]))
+    .with_moments(Moments::known(ln(mass), [0.0, 0.0], [[variance, 0.0], [0.0, variance]]))
 }
 
 struct Donut;
 
 impl Planar for Donut {
     fn height(&self, [x, y]: Xy) -> f64 {
-        -0.5 / (SPREAD * SPREAD) * ((x * x + y * y).sqrt() - RADIUS).powi(2)
+        -0.5 / (SPREAD * SPREAD) * square((x * x + y * y).sqrt() - RADIUS)
     }
 
     fn slope(&self, [x, y]: Xy) -> Xy {
@@ -43,8 +44,8 @@ impl Planar for Donut {
         loop {
             let radius = RADIUS + SPREAD * SPREAD / RADIUS + SPREAD * rng.normal();
             let ratio = radius / RADIUS;
-            if rng.uniform() < ratio * (1.0 - ratio).exp() {
-                let (sin, cos) = (TAU * rng.uniform()).sin_cos();
+            if rng.uniform() < ratio * exp(1.0 - ratio) {
+                let (sin, cos) = sin_cos(TAU * rng.uniform());
                 return [radius * cos, radius * sin];
             }
         }

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
+use crate::math::{exp, ln};
 use crate::random::Rng;
 use crate::target::Definition;
 use crate::target::answers::Moments;
@@ -16,14 +17,14 @@ pub(super) fn define() -> Definition {
         &[[0.0, -4.5]],
     )
     .starting_at(&[1.0, 2.0])
-    .with_moments(Moments::known((3.0 * TAU).ln(), [0.0, 0.0], [[4.5_f64.exp(), 0.0], [0.0, 9.0]]))
+    .with_moments(Moments::known(ln(3.0 * TAU), [0.0, 0.0], [[exp(4.5), 0.0], [0.0, 9.0]]))
 }
 
 struct Funnel;
 
 /// The precision of x given y, kept finite so that x = 0 never makes 0·∞.
 fn precision(y: f64) -> f64 {
-    (-y).exp().min(f64::MAX)
+    exp(-y).min(f64::MAX)
 }
 
 impl Planar for Funnel {
@@ -38,10 +39,10 @@ impl Planar for Funnel {
 
     fn sample(&self, rng: &mut Rng) -> Xy {
         let y = 3.0 * rng.normal();
-        [(0.5 * y).exp() * rng.normal(), y]
+        [exp(0.5 * y) * rng.normal(), y]
     }
 
     fn conditional(&self, axis: usize, y: f64, rng: &mut Rng) -> Option<f64> {
-        (axis == 0).then(|| (0.5 * y).exp() * rng.normal())
+        (axis == 0).then(|| exp(0.5 * y) * rng.normal())
     }
 }

@@ -9,6 +9,7 @@ use rand_distr::weighted::WeightedAliasIndex;
 
 use super::planar::{Planar, Plane};
 use crate::geometry::{Interval, Window, Xy};
+use crate::math::{exp, ln, square};
 use crate::random::Rng;
 use crate::target::Definition;
 
@@ -61,13 +62,13 @@ impl<const KINKED: bool> Meng<KINKED> {
     /// The log marginal of x is the sum of these. Each is monotone on any step of the envelope.
     fn marginal_terms(x: f64) -> Xy {
         let precision = 1.0 + Self::coupling(x);
-        [-0.5 * (x - 4.0).powi(2), 8.0 / precision - 0.5 * precision.ln()]
+        [-0.5 * square(x - 4.0), 8.0 / precision - 0.5 * ln(precision)]
     }
 
     fn envelope() -> Envelope {
         let ends: Vec<Xy> = REACH.points(STEPS + 1).map(Self::marginal_terms).collect();
         let log_heights: Vec<f64> = ends.array_windows().map(|[a, b]| a[0].max(b[0]) + a[1].max(b[1])).collect();
-        let step = WeightedAliasIndex::new(log_heights.iter().map(|height| height.exp()).collect());
+        let step = WeightedAliasIndex::new(log_heights.iter().map(|height| exp(*height)).collect());
         Envelope { log_heights, step: step.expect("the heights are positive and finite") }
     }
 }
@@ -131,7 +132,7 @@ fn kinked_given(pull: f64, rng: &mut Rng) -> f64 {
             let (right, left) = (pull - 3.0, pull + 5.0);
             let rate = if rng.uniform() * (right + left) < left { right } else { -left };
             let x = rng.exponential() / rate;
-            (x, 0.5 * (x.abs() - 1.0).powi(2))
+            (x, 0.5 * square(x.abs() - 1.0))
         };
         if shortfall <= 0.0 || rng.exponential() >= shortfall {
             return x;

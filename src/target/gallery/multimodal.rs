@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
+use crate::math::{exp, ln, square};
 use crate::random::Rng;
 use crate::target::Definition;
 use crate::target::answers::Moments;
@@ -32,11 +33,11 @@ pub(super) fn spaced(apart: f64) -> Definition {
     let average = |of: &dyn Fn(&Hill) -> f64| hills.0.iter().map(|hill| hill.weight * of(hill)).sum::<f64>();
     let mean = [0, 1].map(|axis| average(&|hill| hill.centre[axis]));
     let moment = |i: usize, j: usize| {
-        average(&|hill| hill.centre[i] * hill.centre[j] + f64::from(i == j) * hill.spread.powi(2)) - mean[i] * mean[j]
+        average(&|hill| hill.centre[i] * hill.centre[j] + f64::from(i == j) * square(hill.spread)) - mean[i] * mean[j]
     };
     // The other hills pull each summit a little way off its centre.
     let summit = |hill: Hill| {
-        (0..20).fold(hill.centre, |at, _| [0, 1].map(|axis| at[axis] + hill.spread.powi(2) * hills.slope(at)[axis]))
+        (0..20).fold(hill.centre, |at, _| [0, 1].map(|axis| at[axis] + square(hill.spread) * hills.slope(at)[axis]))
     };
     let term = |Hill { weight, centre, spread }| {
         let [x, y] = centre.map(|place| (place * 1e9).round() / 1e9);
@@ -56,7 +57,7 @@ pub(super) fn spaced(apart: f64) -> Definition {
 impl Hill {
     /// The exponent of the normal density of one coordinate.
     fn exponent(&self, axis: usize, place: f64) -> f64 {
-        -0.5 / (self.spread * self.spread) * (place - self.centre[axis]).powi(2)
+        -0.5 / (self.spread * self.spread) * square(place - self.centre[axis])
     }
 
     fn draw(&self, axis: usize, rng: &mut Rng) -> f64 {
@@ -72,7 +73,7 @@ impl Hills {
     fn shares(&self, factor: impl Fn(&Hill) -> f64, exponent: impl Fn(&Hill) -> f64) -> ([f64; 3], f64) {
         let exponents = self.0.each_ref().map(exponent);
         let top = exponents.into_iter().fold(f64::MIN, f64::max);
-        (std::array::from_fn(|k| factor(&self.0[k]) * (exponents[k] - top).exp()), top)
+        (std::array::from_fn(|k| factor(&self.0[k]) * exp(exponents[k] - top)), top)
     }
 
     fn densities(&self, [x, y]: Xy) -> ([f64; 3], f64) {
@@ -91,7 +92,7 @@ impl Hills {
 impl Planar for Hills {
     fn height(&self, at: Xy) -> f64 {
         let (shares, top) = self.densities(at);
-        top + shares.iter().sum::<f64>().ln()
+        top + ln(shares.iter().sum::<f64>())
     }
 
     fn slope(&self, at: Xy) -> Xy {

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
+use crate::math::{ln, powi, square};
 use crate::random::Rng;
 use crate::target::Definition;
 use crate::target::Density;
@@ -17,12 +18,12 @@ pub(super) fn correlated(rho: f64) -> Definition {
     let spread = (1.0 - rho * rho).sqrt();
     Definition::plane(
         format!("f ∝ exp(−½(x² − 2ρxy + y²)/(1 − ρ²)), ρ = {rho}"),
-        Plane(Correlated { rho, spread, precision: spread.powi(-2) }),
+        Plane(Correlated { rho, spread, precision: powi(spread, -2) }),
         Window::new(-4.0, 4.0, -4.0, 4.0),
         &[[0.0, 0.0]],
     )
     .starting_at(&[-2.5, -2.5 * rho + 2.0 * spread])
-    .with_moments(Moments::known((TAU * spread).ln(), [0.0, 0.0], [[1.0, rho], [rho, 1.0]]))
+    .with_moments(Moments::known(ln(TAU * spread), [0.0, 0.0], [[1.0, rho], [rho, 1.0]]))
 }
 
 struct Correlated {
@@ -34,7 +35,7 @@ struct Correlated {
 
 impl Planar for Correlated {
     fn height(&self, [x, y]: Xy) -> f64 {
-        -0.5 * (x * x + self.precision * (y - self.rho * x).powi(2))
+        -0.5 * (x * x + self.precision * square(y - self.rho * x))
     }
 
     fn slope(&self, [x, y]: Xy) -> Xy {

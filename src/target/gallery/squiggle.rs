@@ -4,14 +4,15 @@ use std::f64::consts::TAU;
 
 use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
+use crate::math::{self, exp, ln, sin_cos, square};
 use crate::random::Rng;
 use crate::target::Definition;
 use crate::target::answers::Moments;
 
 pub(super) fn define() -> Definition {
     // From E[cos tx] = exp(−t²/2) and its derivative in t.
-    let covariance = 3.0 * (-4.5_f64).exp();
-    let variance = 0.5 * (1.0 - (-18.0_f64).exp()) + 1.0 / 16.0;
+    let covariance = 3.0 * exp(-4.5);
+    let variance = 0.5 * (1.0 - exp(-18.0)) + 1.0 / 16.0;
     Definition::plane(
         "f ∝ exp(−½x² − 8(y − sin(3x))²)",
         Plane(Squiggle),
@@ -19,22 +20,22 @@ pub(super) fn define() -> Definition {
         &[[0.0, 0.0]],
     )
     .starting_at(&[-1.5, 1.4])
-    .with_moments(Moments::known((0.25 * TAU).ln(), [0.0, 0.0], [[1.0, covariance], [covariance, variance]]))
+    .with_moments(Moments::known(ln(0.25 * TAU), [0.0, 0.0], [[1.0, covariance], [covariance, variance]]))
 }
 
 struct Squiggle;
 
 fn y_given(x: f64, rng: &mut Rng) -> f64 {
-    (3.0 * x).sin() + 0.25 * rng.normal()
+    math::sin(3.0 * x) + 0.25 * rng.normal()
 }
 
 impl Planar for Squiggle {
     fn height(&self, [x, y]: Xy) -> f64 {
-        -0.5 * x * x - 8.0 * (y - (3.0 * x).sin()).powi(2)
+        -0.5 * x * x - 8.0 * square(y - math::sin(3.0 * x))
     }
 
     fn slope(&self, [x, y]: Xy) -> Xy {
-        let (sin, cos) = (3.0 * x).sin_cos();
+        let (sin, cos) = sin_cos(3.0 * x);
         let pull = 16.0 * (y - sin);
         [3.0 * cos * pull - x, -pull]
     }

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
+use crate::math::{exp_m1, ln, sin_cos};
 use crate::random::Rng;
 use crate::target::Definition;
 use crate::target::answers::Moments;
@@ -14,7 +15,7 @@ pub(super) fn define() -> Definition {
     let variance = FREEDOM / (FREEDOM - 2.0);
     Definition::plane("f ∝ (1 + (x² + y²)/5)^−3.5", Plane(Student), Window::new(-7.0, 7.0, -7.0, 7.0), &[[0.0, 0.0]])
         .starting_at(&[4.0, 3.0])
-        .with_moments(Moments::known(TAU.ln(), [0.0, 0.0], [[variance, 0.0], [0.0, variance]]))
+        .with_moments(Moments::known(ln(TAU), [0.0, 0.0], [[variance, 0.0], [0.0, variance]]))
 }
 
 struct Student;
@@ -26,7 +27,7 @@ fn chi_squared_6(rng: &mut Rng) -> f64 {
 
 impl Planar for Student {
     fn height(&self, [x, y]: Xy) -> f64 {
-        -0.5 * (FREEDOM + 2.0) * (1.0 + (x * x + y * y) * (1.0 / FREEDOM)).ln()
+        -0.5 * (FREEDOM + 2.0) * ln(1.0 + (x * x + y * y) * (1.0 / FREEDOM))
     }
 
     fn slope(&self, [x, y]: Xy) -> Xy {
@@ -36,8 +37,8 @@ impl Planar for Student {
 
     /// The radius by inversion: it exceeds r with probability (1 + r²/ν)^(−ν/2).
     fn sample(&self, rng: &mut Rng) -> Xy {
-        let radius = (FREEDOM * (2.0 / FREEDOM * rng.exponential()).exp_m1()).sqrt();
-        let (sin, cos) = (TAU * rng.uniform()).sin_cos();
+        let radius = (FREEDOM * exp_m1(2.0 / FREEDOM * rng.exponential())).sqrt();
+        let (sin, cos) = sin_cos(TAU * rng.uniform());
         [radius * cos, radius * sin]
     }
 

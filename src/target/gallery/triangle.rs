@@ -2,6 +2,7 @@
 
 use super::planar::{Planar, Plane};
 use crate::geometry::{Window, Xy};
+use crate::math::{gamma_cdf, ln};
 use crate::random::Rng;
 use crate::target::Definition;
 use crate::target::answers::Moments;
@@ -10,7 +11,7 @@ const SIDE: f64 = 4.0;
 
 pub(super) fn define() -> Definition {
     // s = x + y has density ∝ s·exp(−s) up to SIDE, and x/s is uniform. This is P(Gamma(shape) < SIDE).
-    let gamma = |shape| statrs::function::gamma::gamma_lr(shape, SIDE);
+    let gamma = |shape| gamma_cdf(shape, SIDE);
     let mean = gamma(3.0) / gamma(2.0);
     let product = gamma(4.0) / gamma(2.0);
     let (variance, covariance) = (2.0 * product - mean * mean, product - mean * mean);
@@ -21,7 +22,7 @@ pub(super) fn define() -> Definition {
         &[[0.0, 0.0]],
     )
     .starting_at(&[1.5, 1.5])
-    .with_moments(Moments::known(gamma(2.0).ln(), [mean; 2], [[variance, covariance], [covariance, variance]]))
+    .with_moments(Moments::known(ln(gamma(2.0)), [mean; 2], [[variance, covariance], [covariance, variance]]))
 }
 
 struct Triangle;

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 
 use crate::formula::OUTSIDE;
 use crate::geometry::Interval;
+use crate::math::cos;
 
 /// The degree of the polynomial fitted on each panel.
 const DEGREE: usize = 16;
@@ -58,7 +59,7 @@ struct Rule {
 
 static RULE: LazyLock<Rule> = LazyLock::new(|| {
     let halved = |index: usize| if index.is_multiple_of(DEGREE) { 0.5 } else { 1.0 };
-    let cosine = |order: usize, node: usize| (PI * (order * node) as f64 / DEGREE as f64).cos();
+    let cosine = |order: usize, node: usize| cos(PI * (order * node) as f64 / DEGREE as f64);
     let coefficient = |order, node| 2.0 / DEGREE as f64 * halved(order) * halved(node) * cosine(order, node);
     Rule {
         // The end nodes sit a hair inside, so a panel that ends on a jump sees only its own side.

@@ -15,6 +15,7 @@ use self::line::Sum;
 use super::answers::{Moments, Withheld};
 use crate::formula::OUTSIDE;
 use crate::geometry::Xy;
+use crate::math::{asinh, exp, ln, powi};
 
 /// The first panels' ends, in stretched coordinates, on each side of the centre.
 const BREAKS: [f64; 6] = [1.5, 3.0, 6.0, 13.0, REMOTE, 35.0];
@@ -27,7 +28,7 @@ const VOUCHED: f64 = 2e-6;
 /// Where log f is this far down, it is about to underflow: nothing that matters may lie there.
 const FAINT: f64 = -550.0;
 /// The most evaluations of a simple density in one order of integration.
-const BUDGET: usize = 1_200_000;
+const BUDGET: usize = 1_600_000;
 
 /// log f as a function of the plane.
 pub(super) type Surface = Arc<dyn Fn(Xy) -> f64 + Send + Sync>;
@@ -43,7 +44,7 @@ struct Axis {
 impl Axis {
     fn new(centre: f64, scale: f64, landmarks: impl Iterator<Item = f64>) -> Self {
         // Zero is where typed densities most often have a kink or an edge.
-        let marks = landmarks.chain([0.0]).map(|mark| ((mark - centre) / scale).asinh());
+        let marks = landmarks.chain([0.0]).map(|mark| asinh((mark - centre) / scale));
         let mut breaks: Vec<f64> = marks.filter(|t| t.abs() < REMOTE).collect();
         breaks.extend(BREAKS.iter().flat_map(|&t| [-t, t]));
         breaks.sort_by(f64::total_cmp);
@@ -54,7 +55,7 @@ impl Axis {
     /// The point at `t`, and the stretch there in units of the scale.
     #[inline(always)]
     fn at(&self, t: f64) -> (f64, f64) {
-        let rising = 0.5 * t.exp();
+        let rising = 0.5 * exp(t);
         let falling = 0.25 / rising;
         let sinh = if t.abs() < 1e-5 { t } else { rising - falling };
         (self.centre + self.scale * sinh, rising + falling)
@@ -149,7 +150,7 @@ impl Quadrature {
             if height < -700.0 {
                 return Sum { height, ..Sum::ZERO };
             }
-            let density = height.exp();
+            let density = exp(height);
             let value = factors(point).map(|factor| factor * density);
             let size = value.map(f64::abs);
             Sum { value, size, remote: if height < FAINT { size } else { [0.0; N] }, height, ..Sum::ZERO }
@@ -198,7 +199,7 @@ impl Quadrature {
             Ok([[xx?, xy?], [xy?, yy?]])
         };
         let moments = Moments {
-            log_z: mass.map(|mass| mass.ln() + self.level),
+            log_z: mass.map(|mass| ln(mass) + self.level),
             mean: from_fn(|axis| {
                 let typical = sweeps[0].sum.size[1 + axis] / mass?;
                 Ok(tidy(centre[axis] + offsets[axis]?, typical))
@@ -229,15 +230,13 @@ impl Quadrature {
     /// The integral of f times `sign`, divided by exp(`log_divisor`).
     pub fn signed_integral(&self, sign: impl Fn(Xy) -> f64 + Sync, log_divisor: f64) -> Result<f64, Withheld> {
         let integral = vouch(&self.integrate(|point| [sign(point)]), 0, Withheld::NotIntegrable)?;
-        Some(integral * (self.level - log_divisor).exp())
-            .filter(|value| value.is_finite())
-            .ok_or(Withheld::NotIntegrable)
+        Some(integral * exp(self.level - log_divisor)).filter(|value| value.is_finite()).ok_or(Withheld::NotIntegrable)
     }
 
     /// The log of the integral of f along the line on which coordinate `axis` is `place`.
     pub fn log_marginal(&self, axis: usize, place: f64) -> f64 {
         let sum = self.slice(axis, place, &|_| [1.0], &Cell::new(0));
-        (sum.value[0] * self.axes[axis][1 - axis].scale).ln() + self.level
+        ln(sum.value[0] * self.axes[axis][1 - axis].scale) + self.level
     }
 }
 
@@ -275,14 +274,14 @@ pub(super) struct Breadth {
 /// edge for a flat one, and something sensible even at a pole. It is 1 if there is no such distance.
 pub(super) fn breadth(surface: &dyn Fn(Xy) -> f64, centre: Xy, axis: usize) -> Breadth {
     let (mut best, mut most) = (None, OUTSIDE);
-    for distance in (-100..=100).map(|power| 2.0_f64.powi(power)) {
+    for distance in (-100..=100).map(|power| powi(2.0, power)) {
         let heights = [-distance, distance].map(|step| {
             let mut point = centre;
             point[axis] += step;
             surface(point)
         });
         let height = heights.into_iter().filter(|height| height.is_finite()).fold(f64::NEG_INFINITY, f64::max);
-        let mass = height + distance.ln();
+        let mass = height + ln(distance);
         if mass > most {
             (best, most) = (Some(Breadth { distance, height }), mass);
         } else if mass < most - 3.0 {
