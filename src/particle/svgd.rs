@@ -59,14 +59,15 @@ fn forces(points: &[Xy], slopes: &[Xy]) -> Vec<Xy> {
         kernels.clear();
         kernels.extend(points[..i].iter().map(|&there| -sharpness * squared_distance(here, there)));
         kernels.iter_mut().for_each(|kernel| *kernel = exp(*kernel));
-        let (earlier, rest) = forces.split_at_mut(i);
-        for (((force, there), slope), kernel) in earlier.iter_mut().zip(points).zip(slopes).zip(&kernels) {
+        let (mut own_force, own_slope) = (forces[i], slopes[i]);
+        for (((force, there), slope), kernel) in forces.iter_mut().zip(points).zip(slopes).zip(&kernels) {
             for axis in [0, 1] {
                 let push = 2.0 * sharpness * (here[axis] - there[axis]);
-                rest[0][axis] += kernel * (slope[axis] + push);
-                force[axis] += kernel * (slopes[i][axis] - push);
+                own_force[axis] += kernel * (slope[axis] + push);
+                force[axis] += kernel * (own_slope[axis] - push);
             }
         }
+        forces[i] = own_force;
     }
     forces
 }

@@ -167,7 +167,7 @@ fn moments_saved_by_earlier_releases_reopen_with_their_numbers() {
         let then: Value = std::fs::read_to_string(moment.join("report.json")).unwrap().parse().unwrap();
         let now = crate::cli::json(&["play", moment.to_str().unwrap()]);
         for (path, number) in numbers(String::new(), &then) {
-            // A transform's last digits depend on the processor's vector instructions.
+            // The last digits that 0.1.0 saved depended on its machine.
             let error = now.pointer(&path).and_then(Value::as_f64).unwrap() - number;
             assert!(error.abs() <= 1e-9 * number.abs(), "{}{path}", moment.display());
         }

@@ -23,7 +23,7 @@ pub fn quantise<'p>(rows: impl Iterator<Item = &'p [Pixel]>, most: usize) -> Qua
     let runs = rows.flat_map(|row| row.chunk_by(|a, b| a == b));
     let (colours, lengths) = runs.map(|run| (Srgb::<u8>::from(Rgb::from(run[0]).0), run.len() as u32)).unzip();
     let runs = PaletteCounts::new(colours, lengths).expect("a picture has fewer than 2³² pixels");
-    let Some(wu) = WuU8x3::run_palette_counts(&runs, BinnerU8x3::<64, 64, 64>::new()) else {
+    let Some(wu) = WuU8x3::run_palette_counts(&runs, BinnerU8x3::<32, 32, 32>::new()) else {
         return Quantised::default();
     };
     let map = wu.color_map(PaletteSize::from_usize_clamped(most));
@@ -44,8 +44,8 @@ mod tests {
     }
 
     #[test]
-    fn few_colours_stay_exact() {
-        let colours: Vec<_> = (0..64).map(|value| Rgb([4 * value + 1, 7, value])).collect();
+    fn a_few_distinct_colours_stay_exact() {
+        let colours: Vec<_> = (0..32).map(|value| Rgb([8 * value + 1, 7, value])).collect();
         assert_eq!(reduced(&colours.iter().map(|&colour| colour.into()).collect::<Vec<_>>(), 256), colours);
     }
 
