@@ -12,11 +12,13 @@ use crate::{
     stats::Estimate,
 };
 
+const MISS: &str = "✗ the interval misses the exact answer; by chance alone, one in twenty does";
+
 /// The report for people to read. Minus signs are ASCII, so that numbers can be pasted elsewhere.
 pub fn table(report: &Report) -> String {
     let estimates = || report.lanes.iter().flat_map(|lane| lane.estimates.values());
     let more: IndexSet<&str> = estimates().flat_map(|estimate| estimate.more.keys().copied()).collect();
-    let names = ["lane", "acceptance", "estimate", "value", "se", "95% interval", "ESS", "exact"];
+    let names = ["lane", "acceptance", "estimate", "value", "se", "95% interval", "ESS", "exact", ""];
     let mut rows = vec![names.into_iter().chain(more.iter().copied()).map(str::to_owned).collect::<Vec<_>>()];
     for lane in &report.lanes {
         let mut lead = vec![lane.name.clone(), lane.acceptance.map_or(UNDEFINED.to_owned(), number::percent)];
@@ -38,25 +40,42 @@ pub fn table(report: &Report) -> String {
     });
     let verdicts =
         report.lanes.iter().filter_map(|lane| Some(format!("verdict: {}: {}", lane.name, lane.verdict.as_ref()?)));
-    for block in [notes, warnings.collect(), verdicts.collect()].into_iter().filter(|block| !block.is_empty()) {
+    let key = estimates().any(misses).then(|| MISS.to_owned()).into_iter().collect();
+    for block in [key, notes, warnings.collect(), verdicts.collect()].into_iter().filter(|block| !block.is_empty()) {
         text.push('\n');
         block.iter().for_each(|line| _ = writeln!(text, "{}", Alphabet::Unicode.spell(line)));
     }
     text.replace('−', "-")
 }
 
+fn misses(estimate: &Estimate) -> bool {
+    estimate.covers() == Some(false)
+}
+
 fn cells(estimate: &Estimate, more: &IndexSet<&str>) -> Vec<String> {
     let margin = estimate.margin().or(estimate.se).unwrap_or(f64::NAN);
-    let within = |value| if margin > 0.0 { number::to_error(value, margin) } else { number::significant(value, 6) };
+    // Figures that crowd round the value, as quantiles do far from zero, need the digits that tell them apart.
+    let value = estimate.value.unwrap_or(f64::NAN);
+    let is_near = |figure: f64| (figure - value).abs() < 0.05 * value.abs();
+    let gaps = estimate.more.values().flatten().filter(|&&figure| is_near(figure)).map(|figure| (figure - value).abs());
+    let spread = if margin > 0.0 { 10.0 * margin } else { gaps.fold(0.0, f64::max) / 10.0 };
+    let resolved = |figure: f64, digits: usize| {
+        let usually = number::significant(figure, digits);
+        if is_near(figure) { number::resolving(figure, spread, usually) } else { usually }
+    };
+    let within = |value| if margin > 0.0 { number::to_error(value, margin) } else { resolved(value, 6) };
     let cells = [
         estimate.value.map(within),
         estimate.se.map(|se| number::significant(se, 2)),
         estimate.interval().map(|interval| format!("{} to {}", within(interval.lower), within(interval.upper))),
         estimate.ess.map(|ess| number::count(ess.round() as u64)),
-        estimate.truth.map(|truth| number::fixed_or_small(truth, 6)),
+        estimate.truth.map(|truth| match number::fixed_or_small(truth, 6) {
+            usually if is_near(truth) => number::resolving(truth, margin, usually),
+            usually => usually,
+        }),
+        Some(if misses(estimate) { "✗" } else { "" }.to_owned()),
     ];
-    let more =
-        more.iter().map(|name| estimate.more.get(name).copied().flatten().map(|value| number::significant(value, 4)));
+    let more = more.iter().map(|name| estimate.more.get(name).copied().flatten().map(|figure| resolved(figure, 4)));
     cells.into_iter().chain(more).map(|cell| cell.unwrap_or(UNDEFINED.to_owned())).collect()
 }
 

@@ -50,9 +50,27 @@ pub fn to_error(value: f64, error: f64) -> String {
     significant(value, digits.clamp(1.0, 15.0) as usize)
 }
 
+/// `value` as `usually` written, or with more digits if those would hide a difference the size of `spread`.
+pub fn resolving(value: f64, spread: f64, usually: String) -> String {
+    let digits = |text: &str| {
+        let mantissa = text.chars().take_while(|&character| character != 'e');
+        mantissa.filter(char::is_ascii_digit).skip_while(|&digit| digit == '0').count()
+    };
+    let finer = to_error(value, spread);
+    if spread > 0.0 && spread.is_finite() && digits(&finer) > digits(&usually) { finer } else { usually }
+}
+
 /// A setting as it would be typed: up to six significant digits, without trailing zeros.
 pub fn plain(value: f64) -> String {
-    let text = significant(value, 6);
+    without_zeros(&significant(value, 6))
+}
+
+/// A round value with all of its digits, up to twelve.
+pub fn exactly(value: f64) -> String {
+    without_zeros(&significant(value, 12))
+}
+
+fn without_zeros(text: &str) -> String {
     let (digits, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
     let digits = if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits };
     format!("{digits}{exponent}")
@@ -107,6 +125,14 @@ mod tests {
         assert_eq!(to_error(1234.56, 25.0), "1235");
         assert_eq!(to_error(1.23456e-12, 3.1e-15), "1.2346e−12");
         assert_eq!(to_error(-0.0001, 0.5), "0.00");
+    }
+
+    #[test]
+    fn digits_follow_a_spread_that_is_small_beside_the_value() {
+        let written = |value, spread| resolving(value, spread, significant(value, 4));
+        assert_eq!(written(2_459_000.498_31, 0.001), "2459000.4983");
+        assert_eq!(written(1.234_567_8e-20, 2e-26), "1.2345678e−20");
+        assert_eq!([0.5, 0.0, f64::NAN].map(|spread| written(1.645_67, spread)), ["1.646"; 3]);
     }
 
     #[test]

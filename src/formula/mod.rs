@@ -9,6 +9,7 @@ mod logarithm;
 mod number;
 mod operation;
 mod parse;
+mod poles;
 mod program;
 #[cfg(test)]
 mod tests;

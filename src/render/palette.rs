@@ -68,7 +68,7 @@ pub struct Palette {
     accept: Rgb,
     reject: Rgb,
     warn: Rgb,
-    lanes: [Rgb; 6],
+    lanes: [Rgb; 8],
 }
 
 impl Palette {
@@ -90,7 +90,7 @@ impl Palette {
                 accept: Rgb::hex(0x7ff0c8),
                 reject: Rgb::hex(0xff6b81),
                 warn: Rgb::hex(0xffc59e),
-                lanes: [0xffa630, 0x5cbcff, 0x2fd6a0, 0xe895d0, 0xb3a6ff, 0xd0c0a0].map(Rgb::hex),
+                lanes: [0xffa630, 0x5cbcff, 0x2fd6a0, 0xe895d0, 0xb3a6ff, 0xd0c0a0, 0xa6d83c, 0xe0603a].map(Rgb::hex),
             },
             Theme::Light => Self {
                 paper: Rgb::hex(0xffffff),
@@ -102,7 +102,7 @@ impl Palette {
                 accept: Rgb::hex(0x00694b),
                 reject: Rgb::hex(0xcc1440),
                 warn: Rgb::hex(0x8f4a00),
-                lanes: [0xc85a00, 0x0068b0, 0x00805c, 0xb0408c, 0x4f55c0, 0x77622e].map(Rgb::hex),
+                lanes: [0xc85a00, 0x0068b0, 0x00805c, 0xb0408c, 0x4f55c0, 0x77622e, 0x6b8e00, 0x8c1c1c].map(Rgb::hex),
             },
         }
     }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::Z_95;
+use super::{Z_95, posterior::Undefined};
 use crate::geometry::Interval;
 use crate::math::student_quantile;
 
@@ -41,6 +41,24 @@ pub enum Doubt {
     /// The draws' variance, as a share of the target's.
     #[error("the draws have only {:.0}% of the target's variance, so the interval is not to be trusted", 100.0 * .0)]
     TooNarrow(f64),
+    /// R-hat of the halves of a lone chain, which is too large.
+    #[error("the halves of the chain disagree (R-hat {0:.3}), so the interval is not to be trusted")]
+    Drift(f64),
+    /// Why finished chains have no diagnostics.
+    #[error("no ESS or R-hat; {0}")]
+    Unjudged(Undefined),
+    /// The Pareto k of the draws' heavier tail, which is too large.
+    #[error("the tails are too heavy for a mean (Pareto k {0:.2}), so it has no interval; use the median")]
+    HeavyTails(f64),
+    /// The target is known to have no mean.
+    #[error("the target's tails are too heavy for a mean, so it has no interval; use the median")]
+    NoMean,
+    /// The first draws lie far beyond all the rest.
+    #[error("a chain starts far from where it settles, so the interval is not to be trusted")]
+    FarStart,
+    /// The Pareto k of the weights, which is too large.
+    #[error("the weights' tail is too heavy (Pareto k {0:.2}), so the interval is not to be trusted")]
+    HeavyWeights(f64),
     /// A reason particular to one scene.
     #[error("{0}")]
     Because(String),

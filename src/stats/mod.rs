@@ -1,6 +1,7 @@
 //! Running estimates, intervals and convergence diagnostics.
 //!
-//! Everything but [`posterior`], which judges finished chains, works in memory that does not grow with the run.
+//! Everything but [`posterior`] and [`pareto`], which judge finished draws, works in memory that does not grow with
+//! the run.
 
 pub mod autocorrelation;
 mod buckets;
@@ -8,6 +9,7 @@ mod counts;
 mod estimate;
 mod fourier;
 mod normal;
+pub mod pareto;
 pub mod posterior;
 mod recent;
 mod series;

@@ -17,6 +17,9 @@ pub enum Withheld {
     /// So was that of |g|·f.
     #[error("the estimated function grows too fast for a finite mean to be found")]
     NotIntegrable,
+    /// |g|·f has no finite integral round some point.
+    #[error("no such mean exists: the estimated function has a pole that the density can reach")]
+    Pole,
     /// g is NaN somewhere that f is positive.
     #[error("the estimated function is undefined at points that the density can reach")]
     Undefined,

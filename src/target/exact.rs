@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
-    Law, Target, Withheld, answers::Moments, definition::Reference, density_map::Levels, memo::Memo,
+    Cells, Law, Target, Withheld, answers::Moments, definition::Reference, density_map::Levels, memo::Memo,
     quadrature::Quadrature,
 };
 use crate::{
@@ -88,7 +88,7 @@ impl Target {
     }
 
     /// The mean of a typed `g`. Knowing its form, this finds what [`Target::expectation`] might
-    /// miss: a narrow spike, or growth that outruns the density only far away.
+    /// miss: a narrow spike, or a pole or growth that outruns the density only far away.
     pub fn expectation_of(&self, g: &Formula) -> Result<f64, Withheld> {
         self.shared.found.moments.get((g.text().into(), 1), || self.moment_of(g, 1))
     }
@@ -99,7 +99,7 @@ impl Target {
         let variance = || {
             let square = mean? * mean?;
             match self.shared.found.moments.get((g.text().into(), 2), || self.moment_of(g, 2)) {
-                Err(Withheld::NotIntegrable) => Err(Withheld::NoVariance),
+                Err(Withheld::NotIntegrable | Withheld::Pole) => Err(Withheld::NoVariance),
                 // Far from zero, the difference is lost in the error of quadrature.
                 Ok(second) if second - square < 1e-4 * second => Err(Withheld::Vanishing),
                 second => Ok(second? - square),
@@ -111,6 +111,12 @@ impl Target {
     /// The mass inside `region`.
     pub fn probability(&self, region: Window) -> Result<f64, Withheld> {
         self.expectation(&|point| f64::from(region.contains(point)))
+    }
+
+    /// The mass in each cell of a grid that follows the marginal quantiles. Each call integrates afresh.
+    pub fn cells(&self) -> Result<Cells, Withheld> {
+        self.log_z()?;
+        self.quadrature()?.cells()
     }
 
     /// The marginal density of a variable, as `[place, density]` at evenly spaced points; empty where it is withheld.

@@ -8,6 +8,7 @@ mod exact;
 mod gallery;
 mod law;
 mod memo;
+mod poles;
 mod quadrature;
 mod survey;
 mod tempered;
@@ -23,6 +24,7 @@ pub use definition::{Definition, Transform, Variable};
 pub use density::Density;
 pub use gallery::{BadName, CATALOGUE, Entry, StandardNormal};
 pub use law::Law;
+pub use quadrature::Cells;
 pub use typed::BadDensity;
 
 use self::{definition::Reference, exact::Found, quadrature::Quadrature};

@@ -111,7 +111,7 @@ impl Survey {
 }
 
 /// Points on circles whose radii run from 2⁻¹⁰ to 2⁴⁴, in steps of so many `octaves`.
-fn rings(octaves: usize, spokes: u32) -> impl Iterator<Item = Xy> {
+pub(super) fn rings(octaves: usize, spokes: u32) -> impl Iterator<Item = Xy> {
     (-10..=44).step_by(octaves).flat_map(move |power| {
         (0..spokes).map(move |spoke| {
             let (sin, cos) = sin_cos(TAU * f64::from(spoke) / f64::from(spokes) + 0.618 * f64::from(power));

@@ -222,3 +222,62 @@ fn a_density_on_the_line_is_integrated_too() {
     // Φ(1) = 0.8413.
     assert!(target.law(0).mass_below(1.0).contains(0.841_345));
 }
+
+#[test]
+fn a_pole_leaves_no_mean_however_far_it_is_from_the_mass() {
+    let far = "exp(-((x-20)^2+y^2)/2)";
+    let square = "(0<x<1)(0<y<1)";
+    let without = [
+        (
+            far,
+            "1/x^2 1/x x^-1 1/(x-y) tan(x) y/x 1/(x^2+y^2) 1/(x^2-2x+1) 1/|x-7.3|^1.5 gamma(x) 1/(1-cos(x)) 1/sin(y)",
+        ),
+        (far, "1/(xy-1000) 1/(x^2+y^2-1) exp(1/x^2) 1/log|x| (x<5)/x x+1/(x+1e4)"),
+        ("exp(-1e6(x-1)^2-y^2)", "1/x"),
+        ("exp(-(x-1e6)^2-y^2)", "1/x"),
+        ("(x>0)exp(-(x-40)^2-y^2)", "1/x"),
+        ("(x>0)(y>0)exp(-(x-30)^2-(y-5)^2)", "1/(x+y-1)"),
+        ("(x>0)x^30exp(-x-y^2)", "x^-31"),
+        (square, "1/x x/y 1/(x^2+y^2)"),
+    ];
+    for (density, functions) in without {
+        let target = typed(density);
+        for g in functions.split(' ') {
+            assert_eq!(target.expectation_of(&g.parse().unwrap()), Err(Withheld::Pole), "{g} under {density}");
+        }
+    }
+    let root_two_pi = TAU.sqrt();
+    #[rustfmt::skip]
+    let with = [
+        (far, "log|x|", 2.994477546), (far, "1/sqrt|x|", 0.2238175876), (far, "1/sqrt(x^2+y^2)", 0.0500628553),
+        (far, "(x>10)/x^2", 0.0025189886), (far, "1/(1+y^2)", 0.6556795424), (far, "sin(y)/y", 0.8556243919),
+        ("exp(-(x^2+y^2)/2)", "1/sqrt|x|", 2.0_f64.powf(0.25) * 3.625609908 / root_two_pi),
+        ("(x>0)x^30exp(-x-y^2)", "1/x^2", 1.0 / 870.0), ("(x>0)exp(-log(x)^2/2-y^2)/x", "1/x", 0.5_f64.exp()),
+        ("(1<x<2)(0<y<1)", "1/x", 2.0_f64.ln()),
+    ];
+    for (density, g, exact) in with {
+        let mean = typed(density).expectation_of(&g.parse().unwrap());
+        assert!(mean.is_ok_and(|mean| (mean / exact - 1.0).abs() < 2e-6), "{g} under {density}: {mean:?}");
+    }
+    assert_eq!(typed(far).law_of(&"1/sqrt|x|".parse().unwrap()).variance, Err(Withheld::NoVariance));
+    // A pole that only touches a corner of the support leaves a mean, whether or not quadrature can find it.
+    assert_ne!(typed(square).expectation_of(&"1/(x+y)".parse().unwrap()), Err(Withheld::Pole));
+}
+
+#[test]
+fn cells_follow_the_quantiles_and_hold_their_exact_masses() {
+    let cells = typed("(y>0)exp(-(x-1e4)^2/2e-6-y/50)").cells().unwrap();
+    let normal = crate::stats::Normal { mean: 1e4, sd: 1e-3 };
+    for (cut, share) in Cells::SHARES.into_iter().enumerate() {
+        let exact = [normal.below(cells.cuts[0][cut]), 1.0 - (-cells.cuts[1][cut] / 50.0).exp()];
+        let corner: f64 = cells.masses[..=cut].iter().flat_map(|column| &column[..=cut]).sum();
+        assert!((corner - exact[0] * exact[1]).abs() < 1e-6, "{cut}: {corner}");
+        assert!(
+            exact.iter().all(|exact| (exact.min(1.0 - exact) / share.min(1.0 - share)).ln().abs() < 3_f64.ln()),
+            "{cut}: {exact:?}"
+        );
+    }
+    for entry in CATALOGUE.iter() {
+        assert!(entry.target().cells().is_ok(), "{}", entry.name);
+    }
+}

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::answers::Moments;
 use super::memo::Memo;
+use super::poles::has_divergent_pole;
 use super::quadrature::{Quadrature, Surface, breadth};
 use super::survey::{HORIZON, Peak, Spot, Survey, climb};
 use super::{Definition, Density, Target, Withheld};
@@ -123,6 +124,9 @@ impl Target {
     pub(super) fn moment_of(&self, g: &Formula, power: u8) -> Result<f64, Withheld> {
         let log_z = self.log_z()?;
         let (size, density) = (g.logarithm(Sign::Dropped).ramped(), self.quadrature()?.surface());
+        if has_divergent_pole(g, power, &*density, self.window()) {
+            return Err(Withheld::Pole);
+        }
         let undefined = Arc::new(AtomicBool::new(false));
         let surface: Surface = {
             let (size, undefined) = (size.clone(), undefined.clone());

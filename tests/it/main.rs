@@ -35,6 +35,7 @@ mod show;
 mod strict;
 #[cfg(unix)]
 mod terminal;
+mod verdicts;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -4,6 +4,7 @@ use crate::math::{exp, exp_m1};
 
 mod control;
 mod exact;
+mod heston;
 mod path;
 
 pub use control::Controlled;
@@ -53,6 +54,18 @@ pub enum Dynamics {
     },
     /// Stochastic volatility, whose steps are exact only as they shrink.
     Heston(Heston),
+}
+
+/// Why an exact price is not given.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum NoPrice {
+    #[error("the Asian option has no closed form")]
+    NoClosedForm,
+    #[error("Heston's integral does not settle for these parameters")]
+    Unsettled,
+    #[error("the exact price is below {0:.0e}, too small to be found")]
+    Below(f64),
 }
 
 /// An option and the stock beneath it.

@@ -26,17 +26,39 @@ fn z(paths: u64, truth: f64, value: impl Fn(Stream) -> f64) -> f64 {
 fn exact_prices_match_the_reference_values() {
     assert!((CALL.exact_price().unwrap() - 10.450583572185565).abs() < 1e-8);
     assert!((heston().exact_price().unwrap() - 6.806113313461992).abs() < 1e-7);
-    assert_eq!(Contract { payoff: Payoff::Asian, ..CALL }.exact_price(), None);
+    assert_eq!(Contract { payoff: Payoff::Asian, ..CALL }.exact_price(), Err(NoPrice::NoClosedForm));
+}
+
+/// The expected values are Lewis's integral in 60 digits or more, by mpmath.
+#[test]
+fn a_price_far_out_of_the_money_is_right_or_said_to_be_below_a_bound() {
+    let price = |payoff, strike| Contract { payoff, strike, rate: 0.05, ..heston() }.exact_price();
+    for (payoff, strike, exact) in [
+        (Payoff::Call, 150.0, 1.991_172_640_68e-4),
+        (Payoff::Call, 300.0, 4.035_392_971_53e-16),
+        (Payoff::Call, 1000.0, 3.383_833_051_44e-36),
+        (Payoff::Put, 5.0, 5.522_452_825_58e-12),
+    ] {
+        assert!((price(payoff, strike).unwrap() / exact - 1.0).abs() < 1e-7, "{strike}");
+    }
+    // With ρ = −1 the stock cannot rise this far.
+    let capped = Dynamics::Heston(Heston { rho: -1.0, ..Heston::default() });
+    for dynamics in [capped, Dynamics::Gbm { volatility: 0.02 }] {
+        let price = Contract { strike: 300.0, dynamics, ..CALL }.exact_price();
+        assert!(matches!(price, Err(NoPrice::Below(bound)) if bound < 1e-6), "{price:?}");
+    }
 }
 
 #[test]
 fn heston_with_a_steady_variance_is_black_scholes() {
-    for (strike, payoff) in [(60.0, Payoff::Call), (130.0, Payoff::Call), (90.0, Payoff::Put)] {
-        for xi in [0.0, 1e-7] {
+    for (strike, payoff) in
+        [(60.0, Payoff::Call), (130.0, Payoff::Call), (900.0, Payoff::Call), (90.0, Payoff::Put), (9.0, Payoff::Put)]
+    {
+        for xi in [0.0, 1e-11] {
             let steady = Dynamics::Heston(Heston { v0: 0.04, theta: 0.04, xi, ..Heston::default() });
             let contract = Contract { strike, payoff, ..CALL };
             let price = Contract { dynamics: steady, ..contract }.exact_price().unwrap();
-            assert!((price - contract.exact_price().unwrap()).abs() < 1e-6, "{strike} {xi}");
+            assert!((price / contract.exact_price().unwrap() - 1.0).abs() < 1e-7, "{strike} {xi}");
         }
     }
 }

@@ -27,6 +27,9 @@ pub fn estimate(name: &str, estimate: &Estimate) -> Line {
             Some(Doubt::TooShort) => ("too few draws".muted(), "too few".muted()),
             Some(Doubt::Constant) => ("stuck: no interval".tone(Tone::Warn), "stuck".tone(Tone::Warn)),
             Some(Doubt::NotFinite) => ("not finite".tone(Tone::Warn), "not finite".tone(Tone::Warn)),
+            Some(Doubt::HeavyTails(_) | Doubt::NoMean) => {
+                ("tails too heavy for a mean".tone(Tone::Warn), "heavy tails".tone(Tone::Warn))
+            }
             Some(_) => ("no interval".tone(Tone::Warn), "±?".tone(Tone::Warn)),
             None => Default::default(),
         };

@@ -1,35 +1,32 @@
-//! Every variable's summary, and the verdict on them all.
+//! Every variable's summary.
 
 use rayon::prelude::*;
 
-use super::exact::Trial;
+use super::trial::Trial;
 use crate::{
-    figure::number,
-    framework::{LaneReport, Status},
+    geometry::Interval,
     stats::{
-        Doubt, Estimate, TRUSTED_RHAT,
-        posterior::{Mixing, Summary, Undefined},
+        Doubt, Estimate, Histogram, TRUSTED_RHAT, pareto,
+        posterior::{Mixing, Summary, Undefined, Weights},
     },
-    table::{chains::Lane, counted, listed},
+    table::chains::Lane,
+    target::Withheld,
 };
 
 /// The least bulk and tail ESS that Vehtari et al. (2021) recommend.
 pub const ENOUGH: f64 = crate::stats::TRUSTED_CHAIN_ESS;
 
-/// A few words, and the reason for them.
-#[derive(Clone, Debug)]
-pub struct Verdict {
-    pub status: Status,
-    pub headline: &'static str,
-    pub reason: String,
-}
-
 /// One lane's draws and their summaries.
 pub struct Findings {
     pub lane: Lane,
+    pub weights: Option<Weights>,
+    /// The Pareto k of the weights, if it is too large.
+    pub heavy_weights: Option<f64>,
     pub summaries: Vec<Summary>,
+    /// For each variable, why a few far draws rule its mean, if they do.
+    outliers: Vec<Option<Doubt>>,
     pub acceptance: Option<f64>,
-    divergences: usize,
+    pub divergences: usize,
 }
 
 pub fn least_ess(mixing: &Mixing) -> f64 {
@@ -38,36 +35,49 @@ pub fn least_ess(mixing: &Mixing) -> f64 {
 
 impl Findings {
     pub fn new(lane: Lane) -> Self {
-        let summaries =
-            (0..lane.variables.len()).into_par_iter().map(|place| Summary::of(&lane.draws(place))).collect();
+        let equal = vec![1.0; lane.length()];
+        let given: Vec<&[f64]> = lane.chains.iter().map(|chain| chain.weights.as_deref().unwrap_or(&equal)).collect();
+        let is_weighted = lane.chains.iter().any(|chain| chain.weights.is_some());
+        let weights = is_weighted.then(|| Weights::new(&given)).flatten();
+        let summary = |place: usize| match &weights {
+            Some(weights) => Summary::weighted(&lane.draws(place), weights),
+            None if is_weighted => Summary::undefined(Undefined::Outweighed),
+            None => Summary::of(&lane.draws(place)),
+        };
+        let summaries: Vec<_> = (0..lane.variables.len()).into_par_iter().map(summary).collect();
+        let outliers = summaries.par_iter().enumerate();
+        let outliers =
+            outliers.map(|(place, summary)| far_draws(&lane.draws(place), weights.as_ref(), summary)).collect();
+        let heavy_weights = weights.as_ref().and_then(|weights| pareto::heavy_weights(&weights.chains()));
         let accepted =
             lane.chains.iter().map(|chain| Some(chain.accepted.as_ref()?.iter().sum::<f64>())).sum::<Option<f64>>();
         let acceptance = accepted
             .map(|sum| sum / (lane.chains.len() * lane.length()) as f64)
             .filter(|share| (0.0..=1.0).contains(share));
         let divergences = lane.chains.iter().map(|chain| chain.divergences).sum();
-        Self { lane, summaries, acceptance, divergences }
+        Self { lane, weights, heavy_weights, summaries, outliers, acceptance, divergences }
+    }
+
+    /// Why a few far draws rule a variable's mean, if they do. What is known of the target outweighs the draws.
+    pub fn outliers(&self, place: usize, trial: Option<&Trial>) -> Option<Doubt> {
+        let target = trial.and_then(|trial| Some((&trial.reference.target, trial.axis_of(place)?)));
+        match (&self.outliers[place], target) {
+            (_, Some((target, axis))) if target.mean(axis) == Err(Withheld::NoMean) => Some(Doubt::NoMean),
+            (Some(Doubt::HeavyTails(_)), Some((target, _))) if target.covariance().is_ok() => None,
+            (doubt, _) => doubt.clone(),
+        }
     }
 
     /// The mean of one variable, with everything else that is known of it.
     pub fn estimate(&self, place: usize, trial: Option<&Trial>) -> Estimate {
         let Summary { mean, sd, quantiles: [q5, median, q95], mixing } = self.summaries[place];
-        let estimate = match mixing {
-            Ok(mixing) => {
-                let estimate = Estimate::mean(mean, mixing.mcse, mixing.ess_mean);
-                match least_ess(&mixing) {
-                    _ if mixing.rhat > TRUSTED_RHAT && self.lane.chains.len() == 1 => {
-                        estimate.doubted(Doubt::Because(format!(
-                            "the halves of the chain disagree (R-hat {:.3}), so the interval is not to be trusted",
-                            mixing.rhat
-                        )))
-                    }
-                    _ if mixing.rhat > TRUSTED_RHAT => estimate.doubted(Doubt::Disagreement(mixing.rhat)),
-                    ess if ess < ENOUGH => estimate.doubted(Doubt::FewEffective(ess)),
-                    _ => estimate,
-                }
-            }
-            Err(reason) => Estimate::point(mean).doubted(Doubt::Because(format!("no ESS or R-hat; {reason}"))),
+        let estimate = match (mixing, self.outliers(place, trial)) {
+            (Err(reason), _) => Estimate::point(mean).doubted(Doubt::Unjudged(reason)),
+            (_, Some(doubt @ (Doubt::HeavyTails(_) | Doubt::NoMean))) => Estimate::point(mean).doubted(doubt),
+            (Ok(mixing), outliers) => Estimate {
+                doubt: self.heavy_weights.map(Doubt::HeavyWeights).or(self.poor_mixing(&mixing)).or(outliers),
+                ..Estimate::mean(mean, mixing.mcse, mixing.ess_mean)
+            },
         };
         let [sd, q5, median, q95] =
             [sd, q5, median, q95].map(|figure| Some(figure).filter(|figure| figure.is_finite()));
@@ -83,101 +93,42 @@ impl Findings {
             .with("rhat", mixing.map(|mixing| mixing.rhat))
     }
 
-    /// The worst thing that can be said of the chains, or that there is nothing.
-    pub fn verdict(&self, trial: Option<&Trial>) -> Verdict {
-        let verdict = |status, headline, reason| Verdict { status, headline, reason };
-        let named = || self.lane.variables.iter().zip(&self.summaries);
-        let mixed = || named().filter_map(|(name, summary)| Some((name, summary.mixing.ok()?)));
-        // A constant among moving variables is only a fixed quantity that was saved with them.
-        let all_constant = named().all(|(_, summary)| summary.mixing == Err(Undefined::Constant));
-        let flaw = named().find_map(|(name, summary)| {
-            Some((name, summary.mixing.err().filter(|&flaw| all_constant || flaw != Undefined::Constant)?))
-        });
-        let highest = mixed().max_by(|a, b| a.1.rhat.total_cmp(&b.1.rhat));
-        let fewest = mixed().min_by(|a, b| least_ess(&a.1).total_cmp(&least_ess(&b.1)));
-        let (Some((highest, Mixing { rhat, .. })), Some((fewest, mixing)), None) = (highest, fewest, flaw) else {
-            return match flaw {
-                Some((name, flaw @ (Undefined::Constant | Undefined::Stuck { .. }))) => {
-                    verdict(Status::Fail, "Stuck", format!("{name}: {flaw}"))
-                }
-                Some((name, flaw @ Undefined::NotFinite { .. })) => {
-                    verdict(Status::Fail, "Not finite", format!("{name}: {flaw}"))
-                }
-                _ => verdict(Status::Unsure, "Cannot be judged", Undefined::TooShort.to_string()),
-            };
-        };
-        let (ess, rhat_words) =
-            (least_ess(&mixing), number::fixed(rhat, if (rhat - TRUSTED_RHAT).abs() < 5e-4 { 4 } else { 3 }));
-        let ess_words = number::count(ess as u64);
-        if let Some(reason) = trial.and_then(Trial::mismatch) {
-            verdict(Status::Fail, "Does not match the target", reason)
-        } else if rhat > TRUSTED_RHAT {
-            let (status, advice) = if rhat > 1.05 {
-                (Status::Fail, "run longer, or mend the sampler")
-            } else {
-                (Status::Unsure, "run longer")
-            };
-            verdict(
-                status,
-                "Not converged",
-                format!("R-hat is {rhat_words} for {highest}, above {TRUSTED_RHAT}; {advice}"),
-            )
-        } else if self.divergences > 0 {
-            verdict(
-                Status::Unsure,
-                "May be biased",
-                format!("{}; take smaller steps", counted(self.divergences, "divergent transition")),
-            )
-        } else if ess < ENOUGH {
-            verdict(
-                Status::Unsure,
-                "Too few effective draws",
-                format!("the ESS is {ess_words} for {fewest}, below {ENOUGH}; run longer"),
-            )
-        } else if trial.is_some_and(|trial| trial.tests.is_empty()) {
-            verdict(
-                Status::Unsure,
-                "Cannot be judged",
-                "the chains mix, but the target has no exact answer to test".into(),
-            )
-        } else if let Some(trial) = trial {
-            verdict(
-                Status::Pass,
-                "Matches the target",
-                format!("within Monte Carlo error of {}", counted(trial.tests.len(), "exact answer")),
-            )
-        } else {
-            verdict(Status::Pass, "No sign of trouble", format!("R-hat at most {rhat_words}, ESS at least {ess_words}"))
+    fn poor_mixing(&self, mixing: &Mixing) -> Option<Doubt> {
+        match (mixing.rhat > TRUSTED_RHAT, self.lane.chains.len()) {
+            (true, 1) => Some(Doubt::Drift(mixing.rhat)),
+            (true, _) => Some(Doubt::Disagreement(mixing.rhat)),
+            (false, _) => Some(least_ess(mixing)).filter(|&ess| ess < ENOUGH).map(Doubt::FewEffective),
         }
     }
 
-    pub fn report(&self, trial: Option<&Trial>, verdict: &Verdict) -> LaneReport {
-        let lane = &self.lane;
-        let words = format!("{}: {}", verdict.headline, verdict.reason);
-        let untailed = lane
-            .variables
-            .iter()
-            .zip(&self.summaries)
-            .filter(|(_, summary)| summary.mixing.is_ok_and(|mixing| mixing.ess_tail.is_none()));
-        let untailed = Some(listed(untailed.map(|(name, _)| name))).filter(|names| !names.is_empty());
-        let report = LaneReport::new(&lane.name)
-            .accepting(self.acceptance)
-            .warn((verdict.status != Status::Pass).then_some(&words))
-            .warn(&lane.notes)
-            .reading(&lane.roles)
-            .warn(trial.iter().flat_map(|trial| &trial.notes))
-            .warn((self.divergences > 0).then(|| counted(self.divergences, "divergent transition")))
-            .warn(
-                untailed
-                    .map(|names| format!("no tail ESS, because over 5% of draws tie at the largest value: {names}")),
-            )
-            .count("chains", lane.chains.len() as u64)
-            .count("draws", lane.length() as u64);
-        let named = lane.variables.iter().enumerate();
-        LaneReport {
-            verdict: Some(words),
-            status: Some(verdict.status),
-            ..named.fold(report, |report, (place, name)| report.estimate(name, self.estimate(place, trial)))
+    /// The density of a variable in equal bins over `range`, by weight if the draws have any.
+    pub fn densities(&self, place: usize, range: Interval, bins: usize) -> Vec<f64> {
+        let chains = self.lane.draws(place);
+        if let Some(weights) = &self.weights {
+            return weights.densities(&chains, range, bins);
         }
+        let mut histogram = Histogram::new(range, bins);
+        chains.into_iter().flatten().for_each(|&value| histogram.push(value));
+        histogram.densities(1)
     }
+}
+
+/// Heavy tails, or else a start far from where the chains settle, which looks the same until it is left out.
+fn far_draws(chains: &[&[f64]], weights: Option<&Weights>, summary: &Summary) -> Option<Doubt> {
+    let (mixing, median, length) = (summary.mixing.ok()?, summary.quantiles[1], chains[0].len());
+    if let Some(weights) = weights {
+        // A weighted mean is that of these terms. If the weights themselves are heavy, that is the thing to say.
+        let each = weights.chains();
+        let pairs = chains.iter().copied().flatten().zip(each.iter().copied().flatten());
+        let terms: Vec<f64> = pairs.map(|(value, weight)| weight * (value - median)).collect();
+        let k = pareto::heavy_tails(&[&terms], 0.0, 1.0).filter(|_| pareto::heavy_weights(&each).is_none());
+        return k.map(Doubt::HeavyTails);
+    }
+    let efficiency = mixing.ess_tail.unwrap_or(mixing.ess_bulk) / (chains.len() * length) as f64;
+    let k = pareto::heavy_tails(chains, median, efficiency)?;
+    let reach = |draws: &[f64]| draws.iter().map(|value| (value - median).abs()).fold(0.0, f64::max);
+    let later: Vec<_> = chains.iter().map(|chain| &chain[length / 5..]).collect();
+    let furthest = later.iter().map(|chain| reach(chain)).fold(0.0, f64::max);
+    let starts_far = chains.iter().any(|chain| reach(&chain[..1]) > furthest);
+    Some(if starts_far { Doubt::FarStart } else { Doubt::HeavyTails(k) })
 }

@@ -1,11 +1,18 @@
 //! The user's own chains, replayed and judged.
 
-mod exact;
+#[cfg(test)]
+mod calibration;
 mod files;
 mod findings;
+mod key;
 mod pair;
 mod pictures;
+mod report;
 mod tables;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod verdict;
 
 use std::sync::Arc;
 
@@ -13,7 +20,13 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
-use self::{files::FileOptions, findings::Findings, pair::Replay, pictures::Sight};
+use self::{
+    files::FileOptions,
+    findings::Findings,
+    pair::Replay,
+    pictures::Sight,
+    trial::{Reference, Trial},
+};
 use crate::{
     chains::{Ground, TargetOptions},
     figure::{Line, Panel, Tone},
@@ -70,6 +83,10 @@ impl Settings {
         let x = x.unwrap_or_else(|| otherwise("x", y.or(find("y").ok())));
         Ok([x, y.unwrap_or_else(|| otherwise("y", Some(x)))])
     }
+}
+
+fn put_on_trial(findings: &Findings, plotted: [usize; 2], reference: &Arc<Reference>) -> Arc<Trial> {
+    Arc::new(Trial::new(&findings.lane, findings.weights.as_ref(), plotted, reference.clone()))
 }
 
 #[derive(Clone)]
@@ -129,7 +146,8 @@ impl Scene for Diagnose {
             least 400. MCSE is the Monte Carlo standard error of the mean.\n\n\
             These can show that chains have not converged, but never that they converge to the right law. For that, \
             name the target with t, or type it with e: means, variances and probabilities are then tested against \
-            their exact values.\n\n\
+            their exact values. So is the power of f that the draws follow, which should be 1: from draws of f, a \
+            Metropolis step goes uphill as often as down.\n\n\
             Try v for the other views, and [ ] and { } for other variables.",
         unit: "draw",
         steps: LAST_STEP,
@@ -144,7 +162,7 @@ impl Scene for Diagnose {
         View::new("table", |scene, camera| scene.draw(Sight::Table, camera),
             "every variable's mean, sd, quantiles, MCSE, ESS and R-hat"),
         View::new("ranks", |scene, camera| scene.draw(Sight::Ranks, camera),
-            "each chain's ranks among all the draws, which are flat if the chains agree"),
+            "the ranks of each half of each chain among all the draws, which are flat if they agree"),
         View::new("autocorrelation", |scene, camera| scene.draw(Sight::Autocorrelation, camera),
             "how long the chains remember their past"),
         View::new("marginals", |scene, camera| scene.draw(Sight::Marginals, camera),
@@ -170,9 +188,12 @@ impl Scene for Diagnose {
 
     fn open(settings: &Settings, _seed: u64) -> Result<Self> {
         let ground = settings.ground()?.map(Arc::new);
+        let reference = ground.as_ref().map(|ground| Arc::new(Reference::new(ground.target.clone())));
         let replay = |lane: chains::Lane| {
             let pair = settings.pair(&lane.variables)?;
-            Ok(Replay::new(Arc::new(Findings::new(lane)), pair, ground.clone()))
+            let findings = Arc::new(Findings::new(lane));
+            let trial = reference.as_ref().map(|reference| put_on_trial(&findings, pair, reference));
+            Ok(Replay::new(findings, pair, ground.clone(), trial))
         };
         let lanes = settings.files.lanes()?.into_iter().map(replay).collect::<Result<_>>()?;
         Ok(Self { subject: settings.files.subject(), lanes, step: 0 })
@@ -185,7 +206,10 @@ impl Scene for Diagnose {
     }
 
     fn report(&self) -> Vec<LaneReport> {
-        self.lanes.iter().map(|lane| lane.findings.report(lane.pair.trial.as_deref(), &lane.pair.verdict)).collect()
+        self.lanes
+            .iter()
+            .map(|lane| report::report(&lane.findings, lane.pair.trial.as_deref(), &lane.pair.verdict))
+            .collect()
     }
 
     fn subject(&self) -> Line {
@@ -209,7 +233,11 @@ impl Scene for Diagnose {
     fn adjust(&mut self, to: &Settings) {
         for lane in &mut self.lanes {
             if let Ok(places) = to.pair(&lane.findings.lane.variables) {
-                *lane = Replay::new(lane.findings.clone(), places, lane.pair.ground.clone());
+                let trial = lane.pair.trial.clone().map(|trial| {
+                    let stands = trial.places == Trial::judged(&lane.findings.lane, places);
+                    if stands { trial } else { put_on_trial(&lane.findings, places, &trial.reference) }
+                });
+                *lane = Replay::new(lane.findings.clone(), places, lane.pair.ground.clone(), trial);
                 lane.advance_to(self.step);
             }
         }

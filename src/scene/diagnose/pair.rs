@@ -2,29 +2,27 @@
 
 use std::sync::Arc;
 
-use super::{
-    exact::Trial,
-    findings::{Findings, Verdict},
-};
+use super::{findings::Findings, key::Key, trial::Trial, verdict::Verdict};
 use crate::{
     chains::Ground,
     geometry::{Interval, Window, Xy},
     math::cbrt,
     stats::{
-        Counts, Histogram, Trace,
-        posterior::{autocorrelation, rank_histograms},
+        Counts, Trace,
+        posterior::{Weights, autocorrelation, halves, rank_histograms},
     },
 };
 
 /// The chains that are drawn one by one. Any more count only in the cloud and the numbers.
 pub const SHOWN_CHAINS: usize = 8;
-pub const RANK_BINS: usize = 16;
+pub const RANK_BINS: usize = 8;
 
 /// One plotted variable, over the whole file.
 pub struct Side {
     pub name: String,
-    pub histogram: Histogram,
-    /// For each chain, or each half of a lone one. Empty where the chains cannot be judged.
+    /// A histogram over its side of the window.
+    pub densities: Vec<f64>,
+    /// For the first half of each chain and then its second. Empty where the chains cannot be judged.
     pub ranks: Vec<Vec<f64>>,
     pub autocorrelation: Vec<f64>,
 }
@@ -33,23 +31,23 @@ impl Side {
     fn new(findings: &Findings, place: usize, range: Interval) -> Self {
         let (chains, summary) = (findings.lane.draws(place), findings.summaries[place]);
         let draws = chains.len() * findings.lane.length();
-        let mut histogram = Histogram::new(range, (2.0 * cbrt(draws as f64)).clamp(8.0, 48.0) as usize);
-        chains.iter().copied().flatten().for_each(|&value| histogram.push(value));
+        let worth = findings.weights.as_ref().map_or(draws as f64, Weights::effective_size);
         // Four autocorrelation times show the decay, and the noise that follows it.
         let time = summary.mixing.map_or(1.0, |mixing| draws as f64 / mixing.ess_bulk);
         let lags = [20, 50, 100, 200, 500].into_iter().find(|&lags| lags as f64 > 4.0 * time).unwrap_or(1000);
-        // A lone chain has only its own past to disagree with.
-        let parts = match chains[..] {
-            [only] => only.chunks_exact(only.len().div_euclid(2).max(1)).take(2).collect(),
-            _ => chains.clone(),
-        };
         Self {
             name: findings.lane.variables[place].clone(),
-            histogram,
-            ranks: if summary.sd > 0.0 { rank_histograms(&parts, RANK_BINS) } else { Vec::new() },
+            densities: findings.densities(place, range, (2.0 * cbrt(worth)).clamp(8.0, 48.0) as usize),
+            ranks: if summary.sd > 0.0 && chains[0].len() > 1 { ranks(findings, &chains) } else { Vec::new() },
             autocorrelation: summary.mixing.ok().and_then(|_| autocorrelation(&chains, lags + 1)).unwrap_or_default(),
         }
     }
+}
+
+/// Chains that drift in opposite ways agree as wholes, so each is split as it is for R-hat.
+fn ranks(findings: &Findings, chains: &[&[f64]]) -> Vec<Vec<f64>> {
+    let weights = findings.weights.as_ref().map(|weights| halves(&weights.chains()));
+    rank_histograms(&halves(chains), weights.as_deref(), RANK_BINS)
 }
 
 /// All that does not change during a replay.
@@ -58,21 +56,16 @@ pub struct Pair {
     pub sides: [Side; 2],
     pub window: Window,
     pub ground: Option<Arc<Ground>>,
-    pub trial: Option<Box<Trial>>,
+    pub trial: Option<Arc<Trial>>,
     pub verdict: Verdict,
+    pub key: Key,
+    /// How many times each weighted draw counts in the cloud.
+    copies: Option<Vec<Vec<usize>>>,
 }
 
 impl Pair {
-    fn new(findings: &Findings, places: [usize; 2], ground: Option<Arc<Ground>>) -> Self {
+    fn new(findings: &Findings, places: [usize; 2], ground: Option<Arc<Ground>>, trial: Option<Arc<Trial>>) -> Self {
         let lane = &findings.lane;
-        // Variables called x and y stay the target's, whatever is plotted.
-        let named: Option<Vec<_>> = ["x", "y"]
-            .iter()
-            .map(|name| lane.variables.iter().position(|known| known.eq_ignore_ascii_case(name)))
-            .collect();
-        let mut judged = named.unwrap_or_else(|| places.into());
-        judged.dedup();
-        let trial = ground.as_ref().map(|ground| Box::new(Trial::new(findings, judged, &ground.target)));
         let range = |place: usize| {
             let [low, _, high] = findings.summaries[place].quantiles;
             let all =
@@ -85,7 +78,7 @@ impl Pair {
             } else {
                 Interval::around(own.centre(), own.centre().abs().max(1.0))
             };
-            let axis = trial.as_ref().and_then(|trial| trial.places.iter().position(|&judged| judged == place));
+            let axis = trial.as_ref().and_then(|trial| trial.axis_of(place));
             axis.zip(ground.as_ref()).map_or(own, |(axis, ground)| {
                 let framed = ground.window.side(axis);
                 Interval::spanning([low, high]).map_or(framed, |most| framed.union(most))
@@ -93,7 +86,17 @@ impl Pair {
         };
         let window = Window { x: range(places[0]), y: range(places[1]) };
         let sides = [0, 1].map(|axis| Side::new(findings, places[axis], window.side(axis)));
-        Self { places, sides, window, verdict: findings.verdict(trial.as_deref()), ground, trial }
+        let (verdict, key) = (Verdict::of(findings, trial.as_deref()), Key::new(&lane.chains, SHOWN_CHAINS));
+        Self {
+            places,
+            sides,
+            window,
+            verdict,
+            ground,
+            trial,
+            key,
+            copies: findings.weights.as_ref().map(Weights::copies),
+        }
     }
 
     /// The plotted axes: only the first, if there is no second variable.
@@ -103,7 +106,7 @@ impl Pair {
 
     /// The target, and which of its coordinates a plotted axis is.
     pub fn truth(&self, axis: usize) -> Option<(&Ground, usize)> {
-        Some((self.ground.as_ref()?, self.trial.as_ref()?.places.iter().position(|&place| place == self.places[axis])?))
+        Some((self.ground.as_ref()?, self.trial.as_ref()?.axis_of(self.places[axis])?))
     }
 }
 
@@ -118,8 +121,13 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn new(findings: Arc<Findings>, places: [usize; 2], ground: Option<Arc<Ground>>) -> Self {
-        let pair = Arc::new(Pair::new(&findings, places, ground));
+    pub fn new(
+        findings: Arc<Findings>,
+        places: [usize; 2],
+        ground: Option<Arc<Ground>>,
+        trial: Option<Arc<Trial>>,
+    ) -> Self {
+        let pair = Arc::new(Pair::new(&findings, places, ground, trial));
         let traces = vec![Default::default(); findings.lane.chains.len().min(SHOWN_CHAINS)];
         Self { cloud: Counts::new(pair.window, 120), findings, pair, played: 0, traces }
     }
@@ -133,7 +141,9 @@ impl Replay {
     pub fn advance_to(&mut self, step: u64) {
         let draws = self.played..step.min(self.findings.lane.length() as u64) as usize;
         for (index, chain) in self.findings.lane.chains.iter().enumerate() {
-            let points: Vec<_> = draws.clone().map(|draw| self.point(index, draw)).collect();
+            let copies = |draw: usize| self.pair.copies.as_ref().map_or(1, |copies| copies[index][draw]);
+            let points: Vec<_> =
+                draws.clone().flat_map(|draw| std::iter::repeat_n(self.point(index, draw), copies(draw))).collect();
             self.cloud.extend(&points);
             for (trace, place) in self.traces.get_mut(index).into_iter().flatten().zip(self.pair.places) {
                 trace.extend(&chain.values[place][draws.clone()], |value| *value);

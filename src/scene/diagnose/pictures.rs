@@ -1,7 +1,7 @@
 //! The plots of a lane of the user's draws.
 
 use super::{
-    pair::{RANK_BINS, Replay, SHOWN_CHAINS},
+    pair::{RANK_BINS, Replay},
     tables,
 };
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
         Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone,
     },
     framework::datafile,
-    geometry::Interval,
+    geometry::{Interval, Xy},
     plots::readout,
 };
 
@@ -29,18 +29,25 @@ pub fn view(lane: &Replay, tone: Tone, sight: Sight) -> Panel<'_> {
     let body = match sight {
         Sight::Traces => plots.replay(),
         Sight::Table => tables::summaries(lane),
-        Sight::Ranks => plots.captioned(plots.each(|axis| plots.ranks(axis)), RANKS),
+        Sight::Ranks => {
+            // The caption gives way before a chain does.
+            let ranks = || plots.each(|axis| plots.ranks(axis));
+            let bare = Panel::rows([ranks().slot().weight(1).priority(Priority::Essential), plots.estimates()]);
+            plots.captioned(ranks(), RANKS).or_below(1, 2 * lane.traces.len() as u16 + 4, bare)
+        }
         Sight::Autocorrelation => {
             plots.captioned(plots.each(|axis| plots.autocorrelation(axis).into()), AUTOCORRELATION)
         }
         Sight::Marginals => {
-            let tests = lane.pair.trial.as_deref().map(|trial| tables::tests(trial).slot().priority(Priority::High));
+            let tests = lane.pair.trial.as_deref().filter(|trial| !trial.evidence.tests.is_empty());
+            let tests = tests.map(|trial| tables::tests(trial).slot().at_least(5).priority(Priority::High));
             Panel::rows(
                 [plots.each(|axis| plots.marginal(axis).into()).slot().at_least(6).weight(1)].into_iter().chain(tests),
             )
         }
     };
-    let notes = [&lane.findings.lane.notes[..], lane.pair.trial.as_ref().map_or(&[], |trial| &trial.notes)].concat();
+    let notes = [&lane.findings.lane.notes[..], &lane.pair.trial.as_ref().map_or_else(Vec::new, |trial| trial.notes())]
+        .concat();
     let verdict = Panel::line(tables::verdict(&lane.pair.verdict)).slot().priority(Priority::Essential);
     Panel::rows(
         [verdict]
@@ -51,8 +58,10 @@ pub fn view(lane: &Replay, tone: Tone, sight: Sight) -> Panel<'_> {
     )
 }
 
-const RANKS: [&str; 2] =
-    ["each chain's ranks among all the draws, low to high: flat if the chains agree", "flat if chains agree"];
+const RANKS: [&str; 2] = [
+    "ranks among all draws, low to high: flat if the chains agree and do not drift",
+    "flat if all agree, with no drift",
+];
 const AUTOCORRELATION: [&str; 2] =
     ["correlation with the draw so many steps before; stays high if chains disagree", "correlation, by lag"];
 
@@ -67,6 +76,10 @@ impl<'a> Plots<'a> {
         if self.lane.traces.len() > 1 { Tone::Lane(chain) } else { self.tone }
     }
 
+    fn tag(&self, chain: usize, at: Xy, anchor: Anchor) -> Layer<'a> {
+        Layer::Label(at, self.lane.pair.key.tags[chain].clone(), self.chain_tone(chain), anchor)
+    }
+
     /// A panel for each plotted variable: side by side where there is room, and else one above the other.
     fn each(&self, panel: impl Fn(usize) -> Panel<'a>) -> Panel<'a> {
         let slots = || self.lane.pair.axes().map(|axis| panel(axis).slot().weight(1));
@@ -78,7 +91,9 @@ impl<'a> Plots<'a> {
         let row = |axis: usize| {
             readout::mean(&pair.sides[axis].name, &findings.estimate(pair.places[axis], pair.trial.as_deref()))
         };
-        Panel::Lines(pair.axes().map(row).collect()).slot().priority(Priority::High)
+        let misses = |axis: usize| findings.estimate(pair.places[axis], pair.trial.as_deref()).covers() == Some(false);
+        let excuse = tables::excuse(&pair.verdict).filter(|_| pair.axes().any(misses));
+        Panel::Lines(pair.axes().map(row).chain(excuse).collect()).slot().priority(Priority::High)
     }
 
     fn captioned(&self, body: Panel<'a>, wordings: [&str; 2]) -> Panel<'a> {
@@ -104,7 +119,10 @@ impl<'a> Plots<'a> {
             .into_iter()
             .chain(traces().map(|trace| trace.slot().at_least(4).weight(1)));
         let plots = wide.or_below(66, 1, Panel::rows(narrow));
-        Panel::rows([plots.slot().weight(1).priority(Priority::Essential), self.estimates()])
+        let key = (self.lane.traces.len() > 1).then(|| Panel::line(self.lane.pair.key.line.clone()).slot());
+        Panel::rows(
+            [plots.slot().weight(1).priority(Priority::Essential)].into_iter().chain(key).chain([self.estimates()]),
+        )
     }
 
     fn scatter(&self) -> Plot<'a> {
@@ -124,7 +142,11 @@ impl<'a> Plots<'a> {
         for chain in 0..chains {
             let tone = if chains > 1 { self.chain_tone(chain) } else { Tone::Ink };
             layers.extend((chains == 1).then(|| Layer::Path(latest(chain, 2), tone, Stroke::Solid)));
-            layers.extend(latest(chain, 1).into_iter().map(|at| Layer::Marker(at, Glyph::Disc, tone)));
+            let head = |at| match chains {
+                1 => Layer::Marker(at, Glyph::Disc, tone),
+                _ => self.tag(chain, at, Anchor::Middle),
+            };
+            layers.extend(latest(chain, 1).into_iter().map(head));
         }
         let across = if pair.axes().len() == 1 { "the draw before" } else { &pair.sides[0].name };
         Plot::new(Axis::new(across, pair.window.x), Axis::new(&pair.sides[1].name, pair.window.y)).with_all(layers)
@@ -140,10 +162,16 @@ impl<'a> Plots<'a> {
             .enumerate()
             .rev()
             .map(|(chain, traces)| Layer::Band(traces[axis].band(), self.chain_tone(chain), Fill::Solid));
+        let tagged = lane.findings.lane.chains.iter().take(lane.traces.len()).filter(|_| lane.traces.len() > 1);
+        let tags = tagged.enumerate().filter_map(|(index, chain)| {
+            let latest = chain.values[pair.places[axis]][lane.played.checked_sub(1)?];
+            Some(self.tag(index, [lane.played as f64, latest], Anchor::Start))
+        });
         let truth = pair.trial.as_ref().and_then(|trial| trial.mean_of(pair.places[axis]));
         Plot::new(time, Axis::new(&pair.sides[axis].name, pair.window.side(axis)))
             .with_all(bands)
             .with_all(truth.map(|truth| Layer::Level(truth, Tone::Truth)))
+            .with_all(tags)
     }
 
     fn unjudged(&self, axis: usize) -> Panel<'a> {
@@ -159,19 +187,27 @@ impl<'a> Plots<'a> {
         if side.ranks.is_empty() {
             return self.unjudged(axis);
         }
-        let top = side.ranks.iter().take(SHOWN_CHAINS).flatten().fold(1.6_f64, |top, &height| top.max(height));
-        let range = Interval::new(0.0, RANK_BINS as f64);
-        let plots = side.ranks.iter().take(SHOWN_CHAINS).enumerate().map(|(chain, heights)| {
-            let name =
-                if self.lane.traces.len() > 1 { format!("chain {}", chain + 1) } else { format!("half {}", chain + 1) };
-            let name = Ticks::Named(vec![(1.0, name)]);
-            let plot = Plot::new(Axis::hidden(range), Axis::new("", Interval::new(0.0, 1.1 * top)).ticks(name));
-            plot.with(Layer::bars(range, heights, self.chain_tone(chain)))
-                .with(Layer::Level(1.0, Tone::Ink))
+        let shown = &side.ranks[..2 * self.lane.traces.len()];
+        let top = shown.iter().flatten().fold(1.6_f64, |top, &height| top.max(height));
+        // The two halves stand side by side, a bar apart.
+        let bins = RANK_BINS as f64;
+        let halves = [Interval::new(0.0, bins), Interval::new(bins + 1.0, 2.0 * bins + 1.0)];
+        let plots = shown.chunks(2).enumerate().map(|(chain, heights)| {
+            let name = Ticks::Named(vec![(1.0, format!("chain {}", self.lane.pair.key.tags[chain]))]);
+            let height = Axis::new("", Interval::new(0.0, 1.1 * top)).ticks(name);
+            let bars =
+                halves.iter().zip(heights).map(|(&half, heights)| Layer::bars(half, heights, self.chain_tone(chain)));
+            let levels =
+                halves.map(|half| Layer::Path(vec![[half.lower, 1.0], [half.upper, 1.0]], Tone::Ink, Stroke::Dashed));
+            Plot::new(Axis::hidden(halves[0].union(halves[1])), height)
+                .with_all(bars)
+                .with_all(levels)
                 .slot()
                 .at_least(2)
         });
-        Panel::rows([Panel::line(Phrase::from(&side.name[..]).bold()).slot()].into_iter().chain(plots))
+        let name = || Phrase::from(&side.name[..]).bold();
+        let heading = (name() + ": first half, then second half".muted()).or(name() + ", by halves".muted()).or(name());
+        Panel::rows([Panel::line(heading).slot().priority(Priority::High)].into_iter().chain(plots))
     }
 
     fn autocorrelation(&self, axis: usize) -> Plot<'a> {
@@ -186,12 +222,12 @@ impl<'a> Plots<'a> {
 
     fn marginal(&self, axis: usize) -> Plot<'a> {
         let side = &self.lane.pair.sides[axis];
-        let (range, heights) = (side.histogram.range(), side.histogram.densities(1));
+        let (range, heights) = (self.lane.pair.window.side(axis), &side.densities);
         let curve = self.lane.pair.truth(axis).map_or(&[][..], |(ground, axis)| ground.marginal(axis));
         let peak =
             heights.iter().copied().chain(curve.iter().map(|[_, height]| *height)).fold(1.0 / range.width(), f64::max);
         Plot::new(Axis::new(&side.name, range), Axis::hidden(Interval::new(0.0, 1.08 * peak)))
-            .with(Layer::bars(range, &heights, self.tone))
+            .with(Layer::bars(range, heights, self.tone))
             .with(Layer::Path(curve.to_vec(), Tone::Truth, Stroke::Solid))
     }
 }

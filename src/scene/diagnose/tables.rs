@@ -1,15 +1,16 @@
 //! The words and tables about a lane of the user's draws.
 
 use super::{
-    exact::Trial,
-    findings::{ENOUGH, Findings, Verdict, least_ess},
+    findings::{ENOUGH, Findings, least_ess},
     pair::Replay,
+    trial::{Outcome, Trial},
+    verdict::Verdict,
 };
 use crate::{
     figure::{Line, Panel, Phrase, Styled, Table, Tone, number},
     framework::Status,
     stats::{
-        TRUSTED_RHAT,
+        Doubt, TRUSTED_RHAT,
         posterior::{Summary, Undefined},
     },
     table::counted,
@@ -18,7 +19,8 @@ use crate::{
 /// How many draws there are, for the heading of a lane.
 pub fn size(findings: &Findings) -> Line {
     let (chains, length) = (findings.lane.chains.len(), number::count(findings.lane.length() as u64));
-    let size = format!("{} × {length} draws", counted(chains, "chain")).muted();
+    let draws = if findings.weights.is_some() { "weighted draws" } else { "draws" };
+    let size = format!("{} × {length} {draws}", counted(chains, "chain")).muted();
     let accepted = findings
         .acceptance
         .map_or_else(Phrase::default, |share| format!(", {} accepted", number::percent(share)).muted());
@@ -27,16 +29,22 @@ pub fn size(findings: &Findings) -> Line {
 
 /// The verdict, with as much of its reason as fits.
 pub fn verdict(verdict: &Verdict) -> Line {
-    let (mark, tone) = match verdict.status {
+    let (mark, tone) = match verdict.status() {
         Status::Pass => ('✓', Tone::Accept),
         Status::Unsure => ('?', Tone::Warn),
         Status::Fail => ('✗', Tone::Reject),
     };
-    let headline = format!("{mark} {}", verdict.headline).tone(tone).bold();
-    let clauses =
-        verdict.reason.rmatch_indices([';', ',']).filter(|(end, _)| verdict.reason[end + 1..].starts_with(' '));
-    let reasons = [&verdict.reason[..]].into_iter().chain(clauses.map(|(end, _)| &verdict.reason[..end]));
+    let (headline, reason) = (format!("{mark} {}", verdict.headline()).tone(tone).bold(), verdict.reason());
+    let clauses = reason.rmatch_indices([';', ',']).filter(|(end, _)| reason[end + 1..].starts_with(' '));
+    let reasons = [&reason[..]].into_iter().chain(clauses.map(|(end, _)| &reason[..end]));
     reasons.map(|reason| headline.clone() + format!(": {reason}")).chain([headline.clone()]).collect()
+}
+
+/// The row under an interval that misses beside a pass.
+pub fn excuse(verdict: &Verdict) -> Option<Line> {
+    let short = ["a miss that chance allows among so many tests", "within chance"].map(String::from);
+    let wordings = [verdict.excuse()?].into_iter().chain(short);
+    Some(wordings.map(|words| "✗ ".tone(Tone::Reject) + words.muted()).collect())
 }
 
 /// A variable's R-hat and ESS, or why it has none.
@@ -58,9 +66,15 @@ pub fn summaries<'a>(lane: &Replay) -> Panel<'a> {
     const REACH: usize = 200;
     let (findings, places) = (&lane.findings, lane.pair.places);
     let first = places[0].saturating_sub(REACH);
+    let is_heavy = |place| {
+        matches!(findings.outliers(place, lane.pair.trial.as_deref()), Some(Doubt::HeavyTails(_) | Doubt::NoMean))
+    };
     let row = |(place, (name, summary)): (usize, (&String, &Summary))| {
-        let error = summary.mixing.map_or(summary.sd, |mixing| mixing.mcse);
-        let coarse = |value| number::to_error(value, (10.0 * error).max(summary.sd / 10.0)).into();
+        // Far draws swell the deviation, and would leave the quantiles no digits.
+        let bulk = Some(summary.quantiles[2] - summary.quantiles[0]).filter(|&bulk| bulk > 0.0);
+        let spread = bulk.map_or(summary.sd, |bulk| bulk.min(summary.sd));
+        let error = summary.mixing.map_or(spread, |mixing| mixing.mcse);
+        let coarse = |value| number::to_error(value, (10.0 * error).max(spread / 10.0).min(spread)).into();
         let mixing = match summary.mixing {
             Ok(mixing) => {
                 let ess = |ess: f64| flagged(number::compact(ess.round()), ess < ENOUGH);
@@ -69,7 +83,7 @@ pub fn summaries<'a>(lane: &Replay) -> Panel<'a> {
                     rhat,
                     ess(mixing.ess_bulk),
                     mixing.ess_tail.map_or_else(|| number::UNDEFINED.into(), ess),
-                    number::to_error(error, error).into(),
+                    if is_heavy(place) { flagged("heavy".into(), true) } else { number::to_error(error, error).into() },
                 ]
             }
             Err(reason) => {
@@ -78,6 +92,7 @@ pub fn summaries<'a>(lane: &Replay) -> Panel<'a> {
                     Undefined::TooShort => "short",
                     Undefined::Constant => "constant",
                     Undefined::Stuck { .. } => "stuck",
+                    Undefined::Outweighed => "outweighed",
                 };
                 [word.tone(Tone::Warn), number::UNDEFINED.into(), number::UNDEFINED.into(), number::UNDEFINED.into()]
             }
@@ -95,24 +110,31 @@ pub fn summaries<'a>(lane: &Replay) -> Panel<'a> {
     let table = Table { header, rows: rows.map(row).collect(), word_columns: 1, current: places[0] - first };
     let count = counted(findings.summaries.len(), "variable");
     let limits = format!("! R-hat above {TRUSTED_RHAT}, or bulk or tail ESS below {ENOUGH}");
+    let heavy = format!("! R-hat above {TRUSTED_RHAT}, an ESS below {ENOUGH}, or tails too heavy for a mean");
+    let limits = if (0..findings.summaries.len()).skip(first).take(2 * REACH).any(is_heavy) { heavy } else { limits };
     let key = format!("{count}, [ ] moves; {limits}").muted().or(limits.muted()).or(count.muted());
     Panel::rows([Panel::Table(table).slot().at_least(2).weight(1), Panel::line(key).slot()])
 }
 
-/// The tests against a target.
+/// The tests against a target, the worst first.
 pub fn tests<'a>(trial: &Trial) -> Panel<'a> {
-    let rows = trial.tests.iter().map(|test| {
-        let mark = if test.fails() { "✗".tone(Tone::Reject) } else { " ".into() };
+    let rows = trial.evidence.tests.iter().map(|test| {
+        let (mark, tone) = match test.outcome(1) {
+            Outcome::Agrees => (" ", Tone::Muted),
+            Outcome::Misses => ("?", Tone::Warn),
+            Outcome::Refutes => ("✗", Tone::Reject),
+        };
         let digits = |value| number::to_error(value, test.se);
-        let miss = number::fixed(test.z(), 1).tone(if test.fails() { Tone::Reject } else { Tone::Muted });
         vec![
-            mark + " " + &test.name[..],
+            mark.tone(tone) + " " + test.quantity.name(&trial.names),
             digits(test.value).bold(),
             digits(test.exact).tone(Tone::Truth),
             digits(test.se).muted(),
-            miss,
+            number::fixed(test.z(), 1).tone(tone),
+            format!("±{}", number::fixed(test.quantity.limit(), 1)).muted(),
         ]
     });
-    let header = ["", "draws", "exact", "error", "miss, in errors"].map(Styled::muted).into();
+    let title = format!("{}, worst first", counted(trial.evidence.tests.len(), "test"));
+    let header = [&title[..], "draws", "exact", "error", "miss, in errors", "chance"].map(Styled::muted).into();
     Panel::Table(Table { header, rows: rows.collect(), word_columns: 1, current: 0 })
 }

@@ -18,7 +18,7 @@ use crate::{
     framework::{About, Controls, Draws, LaneInfo, LaneReport, Scene, Sink, View, variants},
     geometry::Interval,
     math::exp,
-    model::option::{Contract, Controlled, Dynamics, Outcome, Payoff},
+    model::option::{Contract, Controlled, Dynamics, NoPrice, Outcome, Payoff},
     random::Stream,
     stats::{Doubt, Estimate, Histogram, Recent},
 };
@@ -42,7 +42,7 @@ struct Draw {
 #[derive(Clone)]
 pub struct Pricing {
     contract: Contract,
-    truth: Option<f64>,
+    truth: Result<f64, NoPrice>,
     control_mean: f64,
     ignores_volatility: bool,
     stream: Stream,
@@ -136,6 +136,7 @@ impl Scene for Pricing {
             LaneReport::new(lane.name())
                 .estimate("price", self.estimate(lane))
                 .figure("variance_ratio", self.saving(lane))
+                .warn(self.truth.err())
                 .warn(self.caveats())
         };
         self.lanes.iter().map(report).collect()
@@ -205,7 +206,7 @@ impl Pricing {
     }
 
     fn estimate(&self, lane: &Lane) -> Estimate {
-        let mut estimate = lane.estimate(&self.contract).beside(self.truth);
+        let mut estimate = lane.estimate(&self.contract).beside(self.truth.ok());
         if estimate.ess.is_some() && !matches!(estimate.doubt, Some(Doubt::FewEffective(_))) {
             estimate.ess = self.saving(lane).map(|saving| saving * lane.fit.count() * lane.method.paths_per_value());
         }
@@ -215,10 +216,7 @@ impl Pricing {
     /// What the interval and the exact price leave unsaid.
     fn caveats(&self) -> Vec<&'static str> {
         let is_heston = matches!(self.contract.dynamics, Dynamics::Heston(_));
-        let is_asian = self.contract.payoff == Payoff::Asian;
         let caveats = [
-            (is_asian, "the Asian option has no closed form"),
-            (!is_asian && self.truth.is_none(), "Heston's integral does not settle for these parameters"),
             (is_heston, "Heston's time steps leave a bias that the interval does not include"),
             (self.ignores_volatility, "--volatility has no effect on Heston's model: set v0 and theta"),
         ];

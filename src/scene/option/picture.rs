@@ -9,7 +9,7 @@ use crate::{
     figure::{Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
     framework::Camera,
     geometry::{Interval, Window},
-    model::option::{Dynamics, Outcome, Payoff},
+    model::option::{Dynamics, NoPrice, Outcome, Payoff},
     plots::readout,
     stats::Estimate,
 };
@@ -63,12 +63,14 @@ pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
 /// A lane's estimate and interval, step by step.
 fn closing<'a>(scene: &Pricing, lane: &Lane, estimates: &[Estimate], tone: Tone) -> Plot<'a> {
     let contract = &scene.contract;
-    let otherwise =
-        Interval::around(scene.truth.or(estimates[0].value).unwrap_or(0.0), contract.spot * contract.spread() / 2.0);
+    let otherwise = Interval::around(
+        scene.truth.ok().or(estimates[0].value).unwrap_or(0.0),
+        contract.spot * contract.spread() / 2.0,
+    );
     let mut band = lane.history.clone();
     band.extend(lane.interval().map(|interval| (scene.paths as f64, interval)));
     let axes = [readout::time_axis("paths", scene.paths), Axis::new("", readout::range_around(estimates, otherwise))];
-    readout::closing(axes, band, scene.truth, tone)
+    readout::closing(axes, band, scene.truth.ok(), tone)
 }
 
 /// The values that a lane averages, against where their paths ended.
@@ -97,7 +99,7 @@ fn averaged<'a>(scene: &Pricing, lane: &Lane, tone: Tone) -> Plot<'a> {
         .titled(title)
         .with_all(spread.map(|y| Layer::Boxes(vec![Window { x: prices, y }], tone, Fill::Wash)))
         .with(Layer::Discs(points.collect(), tone))
-        .with_all(scene.truth.map(|truth| Layer::Level(truth, Tone::Truth)))
+        .with_all(scene.truth.ok().map(|truth| Layer::Level(truth, Tone::Truth)))
 }
 
 /// The price by paths of ever more periods, each with its 95% interval.
@@ -130,7 +132,7 @@ fn bias<'a>(scene: &Pricing, own: &Estimate, tone: Tone) -> Plot<'a> {
     Plot::new(axis, Axis::new("price", range))
         .titled(lesson)
         .with(Layer::Path(centres, tone, Stroke::Soft))
-        .with_all(scene.truth.map(|truth| Layer::Level(truth, Tone::Truth)))
+        .with_all(scene.truth.ok().map(|truth| Layer::Level(truth, Tone::Truth)))
         .with_all(marks)
 }
 
@@ -147,10 +149,11 @@ fn headline(scene: &Pricing, lane: &Lane) -> Line {
 fn exact(scene: &Pricing) -> Line {
     let source = if matches!(scene.contract.dynamics, Dynamics::Gbm { .. }) { "Black–Scholes" } else { "Heston" };
     match scene.truth {
-        Some(truth) => (format!("▸ exact, by {source}: ").tone(Tone::Truth)
+        Ok(truth) => (format!("▸ exact, by {source}: ").tone(Tone::Truth)
             + number::fixed_or_small(truth, 4).tone(Tone::Truth).bold())
         .into(),
-        None => scene.caveats()[0].tone(Tone::Warn).or("no closed form".tone(Tone::Warn)),
+        Err(NoPrice::Below(bound)) => format!("▸ exact: below {}", number::plain(bound)).tone(Tone::Truth).into(),
+        Err(reason) => reason.to_string().tone(Tone::Warn).or("no closed form".tone(Tone::Warn)),
     }
 }
 

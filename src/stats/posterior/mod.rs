@@ -9,9 +9,11 @@ mod mixing;
 mod ranks;
 #[cfg(test)]
 mod tests;
+mod weighted;
 
 pub use mixing::{autocorrelation, effective_size, rhat};
 pub use ranks::rank_histograms;
+pub use weighted::Weights;
 
 /// The fewest draws in a chain from which an autocorrelation time can be estimated at all.
 pub const FEWEST_DRAWS: usize = 12;
@@ -28,6 +30,8 @@ pub enum Undefined {
     Constant,
     #[error("chain {chain} is stuck: it is constant, or all but so")]
     Stuck { chain: usize },
+    #[error("all the weight is on one value, or there is none")]
+    Outweighed,
 }
 
 /// All that is reported of one variable.
@@ -63,30 +67,21 @@ impl Summary {
     pub fn of(chains: &[&[f64]]) -> Self {
         let length = chains.first().map_or(0, |chain| chain.len());
         assert!(chains.iter().all(|chain| chain.len() == length), "chains are cut to one length beforehand");
-        let undefined = |reason| Self { mean: f64::NAN, sd: f64::NAN, quantiles: [f64::NAN; 3], mixing: Err(reason) };
-        let flaw = |chain: &[f64]| chain.iter().position(|value| !value.is_finite());
-        if let Some((chain, draw)) = (1..).zip(chains).find_map(|(number, chain)| Some((number, flaw(chain)? + 1))) {
-            return undefined(Undefined::NotFinite { chain, draw });
-        }
-        if length == 0 {
-            return undefined(Undefined::TooShort);
+        if let Some(flaw) = not_finite(chains).or((length == 0).then_some(Undefined::TooShort)) {
+            return Self::undefined(flaw);
         }
 
-        // Each chain is split in two, so that a drift shows as disagreement. An odd middle draw sits out.
-        let half = length / 2;
-        let halves: Vec<_> = chains.iter().flat_map(|chain| [&chain[..half], &chain[length - half..]]).collect();
+        let (half, halves) = (length / 2, halves(chains));
         let middles = chains.iter().flat_map(|chain| &chain[half..length - half]);
         let sorted = ranks::Sorted::new(&halves, middles.copied());
         let quantiles = [0.05, 0.5, 0.95].map(|probability| sorted.quantile(probability));
 
-        // A power of two rescales exactly, and keeps squares from overflowing or vanishing.
-        let size = sorted.quantile(0.0).abs().max(sorted.quantile(1.0).abs());
-        let unit = exp2(log2(size.clamp(1e-300, 1e300)).floor());
+        let unit = unit(sorted.quantile(0.0), sorted.quantile(1.0));
         let scaled = || chains.iter().flat_map(|chain| chain.iter().map(|value| value / unit));
         let (mean, variance) = mixing::moments(scaled());
         let (mean, sd) = (mean * unit, variance.sqrt() * unit);
 
-        let mixing = check(chains, &halves).map(|()| {
+        let mixing = check(chains).map(|()| {
             let mut series = vec![0.0; halves.len() * half];
             let mut ess_of = |function: &dyn Fn(&[f64], &mut [f64])| {
                 halves.iter().zip(series.chunks_mut(half)).for_each(|(values, into)| function(values, into));
@@ -109,6 +104,21 @@ impl Summary {
         });
         Self { mean, sd, quantiles, mixing }
     }
+
+    /// No figures at all, for this reason.
+    pub fn undefined(reason: Undefined) -> Self {
+        Self { mean: f64::NAN, sd: f64::NAN, quantiles: [f64::NAN; 3], mixing: Err(reason) }
+    }
+}
+
+/// Each chain split in two, so that a drift shows as disagreement. An odd middle draw sits out.
+pub fn halves<'a>(chains: &[&'a [f64]]) -> Vec<&'a [f64]> {
+    chains.iter().flat_map(|chain| [&chain[..chain.len() / 2], &chain[chain.len().div_ceil(2)..]]).collect()
+}
+
+/// A power of two near the size of the draws. It rescales exactly, and keeps squares from overflowing or vanishing.
+fn unit(least: f64, greatest: f64) -> f64 {
+    exp2(log2(least.abs().max(greatest.abs()).clamp(1e-300, 1e300)).floor())
 }
 
 fn rows(series: &[f64], length: usize) -> Vec<&[f64]> {
@@ -119,15 +129,30 @@ fn map(values: &[f64], into: &mut [f64], function: impl Fn(f64) -> f64) {
     into.iter_mut().zip(values).for_each(|(place, &value)| *place = function(value));
 }
 
-fn check(chains: &[&[f64]], halves: &[&[f64]]) -> Result<(), Undefined> {
-    let is_constant = |values: &[f64]| values.iter().all(|&value| value == values[0]);
+fn not_finite(chains: &[&[f64]]) -> Option<Undefined> {
+    (1..).zip(chains).find_map(|(chain, values)| {
+        Some(Undefined::NotFinite { chain, draw: values.iter().position(|value| !value.is_finite())? + 1 })
+    })
+}
+
+fn check(chains: &[&[f64]]) -> Result<(), Undefined> {
     if chains[0].len() < FEWEST_DRAWS {
         return Err(Undefined::TooShort);
     }
-    if chains.iter().all(|chain| is_constant(chain) && chain[0] == chains[0][0]) {
+    let is_constant = |values: &[f64]| values.iter().all(|&value| value == values[0]);
+    let halves = halves(chains);
+    if halves.iter().all(|half| is_constant(half) && half[0] == halves[0][0]) {
         return Err(Undefined::Constant);
     }
-    match halves.chunks(2).position(|pair| pair.iter().all(|half| is_constant(half))) {
+    let is_still = |chain: &usize| is_constant(halves[2 * chain]) && is_constant(halves[2 * chain + 1]);
+    let (still, moving): (Vec<_>, Vec<_>) = (0..chains.len()).partition(is_still);
+    // A chain may well never see a rare event: it then rests where the others spend most of their time.
+    let is_usual = |value: f64| {
+        let draws = moving.iter().flat_map(|&chain| chains[chain]);
+        2 * draws.filter(|&&draw| draw == value).count() > moving.len() * chains[0].len()
+    };
+    let usual = still.first().map(|&chain| chains[chain][0]).filter(|&value| is_usual(value));
+    match still.into_iter().find(|&chain| Some(chains[chain][0]) != usual) {
         Some(index) => Err(Undefined::Stuck { chain: index + 1 }),
         None => Ok(()),
     }

@@ -84,20 +84,24 @@ impl Sorted {
 
 /// For each chain, how its ranks among all the draws fill equal bins: 1 everywhere if the chains agree.
 ///
-/// The draws must be finite and the chains of one length. Tied draws share their ranks evenly.
-pub fn rank_histograms(chains: &[&[f64]], bins: usize) -> Vec<Vec<f64>> {
+/// The draws must be finite and the chains of one length. Tied draws share their ranks evenly, and a draw with a weight
+/// takes up as many ranks.
+pub fn rank_histograms(chains: &[&[f64]], weights: Option<&[&[f64]]>, bins: usize) -> Vec<Vec<f64>> {
     let sorted = Sorted::new(chains, std::iter::empty());
     let length = chains.first().map_or(0, |chain| chain.len());
-    let per_rank = bins as f64 / sorted.draws.len() as f64;
+    let weight = |&(_, place): &Draw| weights.map_or(1.0, |weights| weights[place / length][place % length]);
+    let per_rank = bins as f64 / sorted.draws.iter().map(weight).sum::<f64>();
     let mut heights = vec![vec![0.0; bins]; chains.len()];
-    let mut below = 0;
+    let mut start = 0.0;
     for tie in sorted.draws.chunk_by(|a, b| a.0 == b.0) {
-        let (start, end) = (below as f64 * per_rank, (below + tie.len()) as f64 * per_rank);
+        let end = start + per_rank * tie.iter().map(weight).sum::<f64>();
         let share = |bin: usize| (bin, (end.min(bin as f64 + 1.0) - start.max(bin as f64)) / (end - start));
-        for (bin, share) in (start as usize..(end.ceil() as usize).min(bins)).map(share) {
-            tie.iter().for_each(|&(_, place)| heights[place / length][bin] += share * bins as f64 / length as f64);
+        for (bin, share) in (start as usize..(end.ceil() as usize).min(bins)).filter(|_| end > start).map(share) {
+            for draw in tie {
+                heights[draw.1 / length][bin] += share * weight(draw) * per_rank * chains.len() as f64;
+            }
         }
-        below += tie.len();
+        start = end;
     }
     heights
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::random::Stream;
+use crate::{geometry::Interval, random::Stream};
 
 /// Stationary autoregressions of unit variance.
 fn chains(count: u64, length: usize, rho: f64) -> Vec<Vec<f64>> {
@@ -91,6 +91,86 @@ fn an_antithetic_chain_is_capped_and_units_do_not_matter() {
 
 #[test]
 fn rank_histograms_are_flat_for_ties_and_apart_for_separate_chains() {
-    assert_eq!(rank_histograms(&[&[1.0, 2.0], &[3.0, 4.0]], 2), [[2.0, 0.0], [0.0, 2.0]]);
-    assert_eq!(rank_histograms(&[&[7.0; 4], &[7.0; 4]], 4), [[1.0; 4]; 2]);
+    assert_eq!(rank_histograms(&[&[1.0, 2.0], &[3.0, 4.0]], None, 2), [[2.0, 0.0], [0.0, 2.0]]);
+    assert_eq!(rank_histograms(&[&[7.0; 4], &[7.0; 4]], None, 4), [[1.0; 4]; 2]);
+    let weights: [&[f64]; 2] = [&[1.0, 1.0], &[2.0, 0.0]];
+    assert_eq!(
+        rank_histograms(&[&[1.0, 4.0], &[2.0, 3.0]], Some(&weights), 4),
+        [[2.0, 0.0, 0.0, 2.0], [0.0, 2.0, 2.0, 0.0]]
+    );
+}
+
+#[test]
+fn a_chain_that_never_sees_a_rare_event_is_not_stuck() {
+    let indicator = |cut: f64, flip: bool| {
+        let mut chains = chains(4, 500, 0.0);
+        chains.iter_mut().flatten().for_each(|value| *value = f64::from((*value > cut) != flip));
+        chains[2].fill(f64::from(flip));
+        summary(&chains).mixing.unwrap()
+    };
+    for flip in [false, true] {
+        assert!(indicator(2.7, flip).rhat < 1.01 && indicator(2.7, flip).ess_bulk > 1000.0);
+        assert!(indicator(0.5, flip).rhat > 1.05, "but one that never sees a common event disagrees");
+    }
+}
+
+fn weighted(chains: &[Vec<f64>], weight: impl Fn(f64) -> f64) -> (Summary, Weights) {
+    let weights: Vec<f64> = chains.iter().flatten().map(|&value| weight(value)).collect();
+    let weights = Weights::new(&rows(&weights, chains[0].len())).unwrap();
+    (Summary::weighted(&chains.iter().map(Vec::as_slice).collect::<Vec<_>>(), &weights), weights)
+}
+
+#[test]
+fn equal_weights_of_any_size_change_nothing() {
+    let chains = chains(4, 1001, 0.7);
+    let figures = |Summary { mean, sd, quantiles, mixing }: Summary| {
+        let Mixing { mcse, ess_bulk, ess_tail, rhat, .. } = mixing.unwrap();
+        [mean, sd, quantiles[0], quantiles[2], mcse, ess_bulk, ess_tail.unwrap(), rhat]
+    };
+    for weight in [1e-300, 3.0, 1e308] {
+        for (found, plain) in figures(weighted(&chains, |_| weight).0).into_iter().zip(figures(summary(&chains))) {
+            assert!((found / plain - 1.0).abs() < 0.005, "{found} is not {plain}");
+        }
+    }
+}
+
+/// Draws of N(0, 1), weighted to N(0.5, ½).
+fn tilt(value: f64) -> f64 {
+    (0.5 * value * value - (value - 0.5).powi(2)).exp()
+}
+
+#[test]
+fn weighted_draws_give_the_law_that_they_are_weighted_to() {
+    let chains = chains(4, 20_000, 0.0);
+    let (Summary { mean, sd, quantiles, mixing }, weights) = weighted(&chains, tilt);
+    assert!((mean - 0.5).abs() < 4.0 * mixing.unwrap().mcse && (sd - 0.5_f64.sqrt()).abs() < 0.01);
+    assert!(quantiles.iter().zip([-0.663, 0.5, 1.663]).all(|(found, exact)| (found - exact).abs() < 0.025));
+    // E w² = 2/√3 · exp(1/6), for weights of mean 1.
+    assert!((weights.effective_size() / 80_000.0 - 0.7331).abs() < 0.01);
+    let heights = weights.densities(&chains.iter().map(Vec::as_slice).collect::<Vec<_>>(), Interval::new(0.5, 9.5), 3);
+    assert!((3.0 * heights[0] - 0.5).abs() < 0.01, "{heights:?}");
+    assert_eq!(weights.copies().concat().iter().sum::<usize>(), 80_000);
+}
+
+#[test]
+fn the_error_of_a_weighted_mean_is_its_scatter_with_or_without_autocorrelation() {
+    for rho in [0.0, 0.8] {
+        let runs = chains(300, 1000, rho);
+        let squared_miss = |run: &[Vec<f64>]| {
+            let (summary, _) = weighted(run, tilt);
+            ((summary.mean - 0.5) / summary.mixing.unwrap().mcse).powi(2)
+        };
+        // The mean of 300 squared normals has a deviation of 0.08.
+        let mean_square = runs.chunks(1).map(squared_miss).sum::<f64>() / 300.0;
+        assert!((mean_square - 1.0).abs() < 0.3, "{rho}: {mean_square}");
+    }
+}
+
+#[test]
+fn a_draw_with_nearly_all_the_weight_is_worth_one() {
+    let chains = chains(1, 1000, 0.0);
+    let favoured = |rest: f64| weighted(&chains, |value| if value == chains[0][7] { 1.0 } else { rest }).0.mixing;
+    assert!(favoured(1e-9).unwrap().ess_mean < 1.01);
+    assert_eq!(favoured(0.0), Err(Undefined::Outweighed));
+    assert_eq!(Weights::new(&[&[0.0; 5]]), None);
 }

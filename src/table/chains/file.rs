@@ -105,6 +105,7 @@ impl Lanes {
             }
             let pick = |values: &Vec<f64>| rows.kept.iter().map(|&row| values[row]).collect::<Vec<_>>();
             let chain = Chain {
+                file: source.name.to_string(),
                 label: match &rows.label {
                     Some(label) if source.has_company => format!("{label} of {}", source.name),
                     Some(label) => label.clone(),

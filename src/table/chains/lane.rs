@@ -29,6 +29,8 @@ pub struct Lane {
 pub struct Chain {
     /// What the user knows it by: `chain 3` as its file numbers it, `wrong.csv`, or `chain 3 of wrong.csv`.
     pub label: String,
+    /// The name of the file that it came from.
+    pub file: String,
     /// The draws of each variable, in order.
     pub values: Vec<Vec<f64>>,
     /// Whether each proposal was accepted, or with what probability, where the file says.

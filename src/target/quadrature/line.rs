@@ -101,6 +101,20 @@ impl<const N: usize> Panel<N> {
         self.span.at(RULE.nodes[index])
     }
 
+    pub fn centre(&self) -> f64 {
+        self.span.centre()
+    }
+
+    /// A place near an end at which integrand `k` seems to have a pole. Cutting there closes in faster than halving.
+    fn beside_pole(&self, k: usize) -> Option<f64> {
+        let soars = |nodes: [usize; 3]| {
+            let [end, next, third] = nodes.map(|node| self.values[node][k].abs());
+            end > 30.0 * next && next > third && next < 3.0 * third
+        };
+        let ends = [([0, 1, 2], 0.125), ([DEGREE, DEGREE - 1, DEGREE - 2], 0.875)];
+        ends.into_iter().find(|&(nodes, _)| soars(nodes)).map(|(_, share)| self.span.at(share))
+    }
+
     /// Each node with its contribution to the first integral.
     pub fn contributions(&self) -> impl Iterator<Item = (f64, f64)> {
         (0..NODES).map(|node| (self.node(node), self.span.width() * RULE.weights[node] * self.values[node][0]))
@@ -189,7 +203,7 @@ impl<const N: usize, F: FnMut(f64) -> Sum<N>> Line<'_, N, F> {
                 return;
             };
             let middle = worst.span.centre();
-            let edge = worst.edge(k, &mut self.integrand);
+            let edge = worst.beside_pole(k).or_else(|| worst.edge(k, &mut self.integrand));
             if !(edge.is_some_and(|edge| self.split(edge)) || self.split(middle)) {
                 return;
             }

@@ -4,6 +4,7 @@
 //! 10¹⁵ widths from the mode. It is then taken again in the other order, on other nodes. An answer
 //! stands if both converged, they agree, and the far reaches contributed nothing.
 
+mod cells;
 mod line;
 
 use std::array::from_fn;
@@ -11,6 +12,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+pub use self::cells::Cells;
 use self::line::Sum;
 use super::answers::{Moments, Withheld};
 use crate::formula::OUTSIDE;

@@ -1,0 +1,52 @@
+//! A lane's numbers and verdict, for the table and JSON.
+
+use super::{
+    findings::Findings,
+    trial::{Outcome, Trial},
+    verdict::{Bias, Verdict},
+};
+use crate::{
+    framework::{LaneReport, Status},
+    table::{counted, listed},
+};
+
+/// How many of the tests that miss are listed.
+const WORST: usize = 4;
+
+pub fn report(findings: &Findings, trial: Option<&Trial>, verdict: &Verdict) -> LaneReport {
+    let lane = &findings.lane;
+    let named = lane.variables.iter().zip(&findings.summaries);
+    let untailed = named.filter(|(_, summary)| summary.mixing.is_ok_and(|mixing| mixing.ess_tail.is_none()));
+    let untailed = Some(listed(untailed.map(|(name, _)| name))).filter(|names| !names.is_empty());
+    let misses = trial.iter().flat_map(|trial| {
+        let misses = trial.evidence.tests.iter().filter(|test| test.outcome(1) != Outcome::Agrees);
+        misses.take(WORST).map(|test| test.describe(&trial.names))
+    });
+    let mut report = LaneReport::new(&lane.name)
+        .accepting(findings.acceptance)
+        .warn((verdict.status() != Status::Pass).then_some(verdict))
+        .warn(&lane.notes)
+        .reading(&lane.roles)
+        .warn(trial.iter().flat_map(|trial| trial.notes()))
+        .warn(misses)
+        .warn((findings.divergences > 0).then(|| counted(findings.divergences, "divergent transition")))
+        .warn(untailed.map(|names| format!("no tail ESS, because over 5% of draws tie at the largest value: {names}")))
+        .count("chains", lane.chains.len() as u64)
+        .count("draws", lane.length() as u64);
+    if let Some(weights) = &findings.weights {
+        report = report.figure("ess_of_weights", weights.effective_size());
+    }
+    if let Verdict::Matches(claim) = verdict {
+        report = match claim.visible {
+            Bias::Mean(bias) => report.figure("visible_bias_in_sd", bias),
+            Bias::Probability(bias) => report.figure("visible_bias_in_probability", bias),
+        };
+        report = report.figure("visible_bias_in_power", claim.visible_power);
+    }
+    let named = lane.variables.iter().enumerate();
+    LaneReport {
+        verdict: Some(verdict.to_string()),
+        status: Some(verdict.status()),
+        ..named.fold(report, |report, (place, name)| report.estimate(name, findings.estimate(place, trial)))
+    }
+}

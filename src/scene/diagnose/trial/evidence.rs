@@ -1,0 +1,153 @@
+//! Every test of one set of draws.
+
+use rayon::prelude::*;
+
+use super::{
+    balance,
+    coverage::{Coverage, Gap},
+    reference::{Answer, Reference},
+    rejections,
+    sample::Sample,
+    test::{Outcome, Quantity, Test},
+};
+use crate::{
+    figure::number,
+    geometry::{Interval, Window, Xy},
+    target::Cells,
+};
+
+/// The share of the draws left out at each end of a coordinate, where the target's masses are not known.
+const BLIND_MARGIN: f64 = 0.1;
+/// A margin that leaves most of the draws, and the error in the power of f that a thin tail could still cause.
+const NARROW_MARGIN: f64 = 0.05;
+const FRINGE_POWER: f64 = 0.15;
+/// The greatest share of the draws that may lie where the density is zero, as a start may.
+const STRAYS: f64 = 0.01;
+
+/// What no right sampler would do, however little of the target it had found.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// This share of the draws lie where the density is zero.
+    Outside(f64),
+    DroppedRejections,
+    Miss(Test),
+}
+
+impl Fault {
+    /// In words, for variables with these names.
+    pub fn describe(&self, names: &[String]) -> String {
+        match self {
+            Self::Outside(share) => format!("its density is zero at {} of the draws", number::percent(*share)),
+            Self::DroppedRejections => {
+                "rejections were left out; the steps are those of a Metropolis walk, yet no draw \
+                repeats; a rejection must repeat the draw before"
+                    .into()
+            }
+            Self::Miss(test) => test.describe(names),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    /// The worst first.
+    pub tests: Vec<Test>,
+    /// A part of the target that the draws should have found, and have not.
+    pub gap: Option<Gap>,
+    /// The share of the draws at which the target's density is zero.
+    outside: f64,
+    drops_rejections: bool,
+}
+
+impl Evidence {
+    pub fn new(sample: &Sample, reference: &Reference) -> Self {
+        let coverage = reference.cells.as_ref().map(|cells| Coverage::new(sample, cells));
+        let gap = coverage.as_ref().and_then(Coverage::gap);
+        // A small, distant mode can hide in the grid's outermost bins.
+        let unseen = if coverage.is_some() { Cells::SHARES[0] } else { 1.0 };
+        let missing = gap.map_or(0.0, |gap| gap.missing(sample.slowest())).clamp(unseen, 1.0);
+        let answers = reference.answers.par_iter().filter(|answer| answer.quantity.axes() <= sample.axes);
+        let mut tests: Vec<_> = answers.map(|answer| against(answer, sample, reference, missing)).collect();
+
+        let margins = [0, 1].map(|axis| coverage.as_ref().map_or([BLIND_MARGIN; 2], |coverage| coverage.margins(axis)));
+        let log_f = reference.log_density(sample.axes);
+        tests.extend(log_f.iter().flat_map(|log_f| powers(sample, log_f, margins)));
+        if sample.is_outweighed {
+            tests.iter_mut().for_each(|test| test.excuse = f64::INFINITY);
+        }
+        tests.retain(|test| !test.z().is_nan());
+        tests.sort_by(|a, b| b.outcome(1).cmp(&a.outcome(1)).then(b.z().abs().total_cmp(&a.z().abs())));
+        let gap = gap.filter(|gap| gap.is_beyond_chance(sample.slowest()));
+        let chains: Vec<_> = sample.points.chunks(sample.length).collect();
+        // Weights may be the very counts of the rejections.
+        let drops_rejections = !sample.is_weighted
+            && log_f.as_ref().is_some_and(|log_f| rejections::are_dropped(&chains, sample.axes, log_f));
+        let outside = log_f.map_or(0.0, |log_f| outside(sample, &log_f, reference.target.window()));
+        Self { tests, gap, outside, drops_rejections }
+    }
+
+    /// The plainest proof that the sampler is wrong, where so many sets of draws are tried.
+    pub fn fault(&self, tries: usize) -> Option<Fault> {
+        let miss = self.tests.iter().find(|test| test.outcome(tries) == Outcome::Refutes);
+        // Draws in the wrong place also follow a wrong power, which would not say so.
+        let is_plainer = |test: &&Test| {
+            matches!(test.quantity, Quantity::Mean(_))
+                && test.outcome(tries) != Outcome::Agrees
+                && miss.is_some_and(|miss| 2.0 * test.z().abs() > miss.z().abs())
+        };
+        let miss = self.tests.iter().find(is_plainer).or(miss);
+        let outside = (self.outside > STRAYS).then_some(Fault::Outside(self.outside));
+        outside.or(self.drops_rejections.then_some(Fault::DroppedRejections)).or(miss.copied().map(Fault::Miss))
+    }
+
+    /// Whether these draws have no fault, and plainly differ from those that have this one.
+    pub fn is_clear_of(&self, fault: Fault) -> bool {
+        let differs = |theirs: Test| {
+            let own = self.tests.iter().find(|own| own.quantity == theirs.quantity);
+            own.is_none_or(|own| (own.value - theirs.value).abs() > 3.0 * own.se)
+        };
+        self.fault(1).is_none() && if let Fault::Miss(theirs) = fault { differs(theirs) } else { true }
+    }
+}
+
+/// The test of an exact answer, by draws that may have left a `missing` share of the target unvisited.
+fn against(answer: &Answer, sample: &Sample, reference: &Reference, missing: f64) -> Test {
+    let Answer { quantity, exact, sd, .. } = *answer;
+    let average = sample.average(&sample.points.iter().copied().map(reference.function(quantity)).collect::<Vec<_>>());
+    let ess = if average.ess > 0.0 { average.ess } else { sample.slowest() };
+    // A chain that has missed a tail underrates its own spread, so the target's is used if it is greater.
+    let se = average.se.max(sd / ess.max(1.0).sqrt());
+    Test { quantity, value: average.value, exact, se, ess: ess.min(sample.slowest()), excuse: answer.reach(missing) }
+}
+
+/// The powers of f that the draws follow, without these shares of them at each end of each coordinate.
+fn powers(sample: &Sample, log_f: &(impl Fn(Xy) -> f64 + Sync), margins: [[f64; 2]; 2]) -> Vec<Test> {
+    let within = |widest: f64| {
+        let bounds = |axis: usize| {
+            let [lower, upper] = margins[axis].map(|margin| margin.min(widest));
+            Interval::new(sample.quantile(axis, lower), sample.quantile(axis, 1.0 - upper))
+        };
+        balance::powers(sample, log_f, &(0..sample.axes).map(bounds).collect::<Vec<_>>())
+    };
+    let mut tests = within(1.0);
+    // Draws that are far too narrow have thin tails all round, and wide margins would leave too little to tell by.
+    if margins[..sample.axes].as_flattened().iter().any(|&margin| margin > NARROW_MARGIN) {
+        let bolder = within(NARROW_MARGIN).into_iter().map(|test| Test { excuse: FRINGE_POWER, ..test });
+        for bold in bolder.filter(|test| test.outcome(1) == Outcome::Refutes) {
+            tests.retain(|test| test.quantity != bold.quantity);
+            tests.push(bold);
+        }
+    }
+    tests
+}
+
+fn outside(sample: &Sample, log_f: &impl Fn(Xy) -> f64, window: Window) -> f64 {
+    // Rounding in a file can put a draw on an edge, or just over it.
+    let is_outside = |[x, y]: Xy| {
+        let nudges = [[0.0, 0.0], [-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].into_iter();
+        let mut near =
+            nudges.map(|[across, up]| [x + 1e-3 * across * window.x.width(), y + 1e-3 * up * window.y.width()]);
+        near.all(|at| log_f(at) == f64::NEG_INFINITY)
+    };
+    sample.mean(sample.points.iter().map(|&at| f64::from(is_outside(at))))
+}

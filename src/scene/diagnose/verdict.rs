@@ -1,0 +1,288 @@
+//! The worst thing that can be said of a lane's draws, or that there is nothing.
+//!
+//! A right sampler can be stuck or unconverged for any length of time. So against a target, only proof that the sampler
+//! is wrong fails it. Without one, the draws themselves are all that can be judged.
+
+use std::fmt;
+
+use super::{
+    findings::{ENOUGH, Findings, least_ess},
+    trial::{Conviction, Gap, Outcome, Quantity, Test, Trial},
+};
+use crate::{
+    figure::number::{self, counted},
+    framework::Status,
+    stats::{
+        Doubt, TRUSTED_RHAT,
+        posterior::{Undefined, effective_size},
+    },
+};
+
+/// Chains that have each settled, and yet have an R-hat above this, will not soon agree.
+const HOPELESS_RHAT: f64 = 1.05;
+/// The effective draws of its own with which a chain has settled.
+const SETTLED: f64 = 25.0;
+/// A chain that has not moved in so many draws is not merely short.
+const PATIENCE: usize = 100;
+
+/// In order of precedence. `names` are those of the variables that stand for the target's.
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    NotFinite {
+        variable: String,
+        flaw: Undefined,
+    },
+    Mismatch {
+        conviction: Conviction,
+        names: Vec<String>,
+    },
+    Stuck {
+        variable: String,
+        flaw: Undefined,
+        is_hopeless: bool,
+    },
+    Unjudged(Undefined),
+    HeavyWeights(f64),
+    NotConverged {
+        variable: String,
+        rhat: f64,
+        is_hopeless: bool,
+    },
+    Divergent(usize),
+    FarStart {
+        variable: String,
+    },
+    FewEffective {
+        variable: String,
+        ess: f64,
+    },
+    Unvisited {
+        gap: Gap,
+        names: Vec<String>,
+    },
+    /// A miss beyond chance, which does not prove the sampler wrong.
+    Suspect {
+        test: Test,
+        names: Vec<String>,
+    },
+    NoExactAnswers,
+    HeavyTails {
+        variable: String,
+        k: f64,
+    },
+    Matches(Match),
+    NoTrouble {
+        rhat: f64,
+        ess: f64,
+    },
+}
+
+/// What a pass against a target amounts to.
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub tests: usize,
+    pub visible: Bias,
+    /// The least error in the power of f that would have shown, where f has a slope.
+    pub visible_power: Option<f64>,
+    /// The variables whose 95% intervals miss their exact means, and by how many errors.
+    pub chance_misses: Vec<(String, f64)>,
+}
+
+/// The least bias that would have shown in 19 runs of 20, in the variable where that is greatest.
+#[derive(Clone, Copy, Debug)]
+pub enum Bias {
+    /// In standard deviations.
+    Mean(f64),
+    /// For a target without a variance.
+    Probability(f64),
+}
+
+impl Verdict {
+    pub fn of(findings: &Findings, trial: Option<&Trial>) -> Self {
+        let (lane, summaries) = (&findings.lane, &findings.summaries);
+        let name = |place: usize| lane.variables[place].clone();
+        let is_untested = |place: usize| trial.is_none_or(|trial| trial.axis_of(place).is_none());
+        let flaws = || summaries.iter().enumerate().filter_map(|(place, summary)| Some((place, summary.mixing.err()?)));
+        let mixed = || summaries.iter().enumerate().filter_map(|(place, summary)| Some((place, summary.mixing.ok()?)));
+        let outliers = || (0..summaries.len()).filter_map(|place| Some((place, findings.outliers(place, trial)?)));
+
+        if let Some((place, flaw)) = flaws().find(|(_, flaw)| matches!(flaw, Undefined::NotFinite { .. })) {
+            return Self::NotFinite { variable: name(place), flaw };
+        }
+        if let Some(Trial { conviction: Some(conviction), names, .. }) = trial {
+            return Self::Mismatch { conviction: conviction.clone(), names: names.clone() };
+        }
+        // A constant among moving variables is only a fixed quantity that was saved with them.
+        let is_fixed = |place, flaw| flaw == Undefined::Constant && is_untested(place) && mixed().next().is_some();
+        match flaws().find(|&(place, flaw)| !is_fixed(place, flaw)) {
+            Some((place, flaw @ (Undefined::Constant | Undefined::Stuck { .. }))) => {
+                let is_hopeless = trial.is_none() && lane.length() >= PATIENCE;
+                return Self::Stuck { variable: name(place), flaw, is_hopeless };
+            }
+            Some((_, flaw)) => return Self::Unjudged(flaw),
+            None => {}
+        }
+        let highest = mixed().map(|(place, mixing)| (place, mixing.rhat)).max_by(|a, b| a.1.total_cmp(&b.1));
+        let fewest = mixed().map(|(place, mixing)| (place, least_ess(&mixing))).min_by(|a, b| a.1.total_cmp(&b.1));
+        let Some(((highest, rhat), (fewest, ess))) = highest.zip(fewest) else {
+            return Self::Unjudged(Undefined::TooShort);
+        };
+        let heavy = outliers().find_map(|(place, doubt)| match doubt {
+            // The target's own tails are no fault of the draws.
+            Doubt::HeavyTails(k) if is_untested(place) => Some(Self::HeavyTails { variable: name(place), k }),
+            _ => None,
+        });
+        if let Some(k) = findings.heavy_weights {
+            Self::HeavyWeights(k)
+        } else if rhat > TRUSTED_RHAT {
+            let has_settled = |chain: &&[f64]| effective_size(&[chain]).is_some_and(|ess| ess >= SETTLED);
+            let are_apart =
+                rhat > HOPELESS_RHAT && lane.chains.len() > 1 && lane.draws(highest).iter().all(has_settled);
+            Self::NotConverged { variable: name(highest), rhat, is_hopeless: are_apart && trial.is_none() }
+        } else if findings.divergences > 0 {
+            Self::Divergent(findings.divergences)
+        } else if let Some((place, _)) = outliers().find(|(_, doubt)| *doubt == Doubt::FarStart) {
+            Self::FarStart { variable: name(place) }
+        } else if ess < ENOUGH {
+            Self::FewEffective { variable: name(fewest), ess }
+        } else {
+            match trial.map_or(Self::NoTrouble { rhat, ess }, |trial| Self::on_trial(findings, trial)) {
+                verdict if verdict.status() == Status::Pass => heavy.unwrap_or(verdict),
+                verdict => verdict,
+            }
+        }
+    }
+
+    /// The verdict on chains that have mixed well, and are not proved wrong.
+    fn on_trial(findings: &Findings, trial: &Trial) -> Self {
+        let (tests, names) = (&trial.evidence.tests, trial.names.clone());
+        // The intervals on show rest on the draws alone, and so may be narrower than those of the tests.
+        let interval_miss = |(axis, &place): (usize, &usize)| {
+            let shown = Some(findings.estimate(place, Some(trial))).filter(|shown| shown.covers() == Some(false))?;
+            let (value, exact, se, ess) = (shown.value?, shown.truth?, shown.se?, shown.ess?);
+            Some((axis, Test { quantity: Quantity::Mean(axis), value, exact, se, ess, excuse: f64::INFINITY }))
+        };
+        let misses: Vec<_> = trial.places.iter().enumerate().filter_map(interval_miss).collect();
+        if let Some(gap) = trial.evidence.gap {
+            return Self::Unvisited { gap, names };
+        }
+        let mut all = tests.iter().chain(misses.iter().map(|(_, test)| test));
+        if let Some(&test) = all.find(|test| test.outcome(1) != Outcome::Agrees) {
+            return Self::Suspect { test, names };
+        }
+        let visible = |bias: &dyn Fn(&Test) -> Option<f64>| tests.iter().filter_map(bias).reduce(f64::max);
+        let mean = visible(&|test| match test.quantity {
+            Quantity::Mean(axis) => {
+                Some(test.visible_bias() / trial.reference.target.covariance().ok()?[axis][axis].sqrt())
+            }
+            _ => None,
+        });
+        let probability = visible(&|test| matches!(test.quantity, Quantity::Below(..)).then(|| test.visible_bias()));
+        let Some(visible) = mean.map(Bias::Mean).or(probability.map(Bias::Probability)) else {
+            return Self::NoExactAnswers;
+        };
+        let powers = tests.iter().filter(|test| matches!(test.quantity, Quantity::Power(_)));
+        Self::Matches(Match {
+            tests: tests.len(),
+            visible,
+            visible_power: powers.map(Test::visible_bias).reduce(f64::min),
+            chance_misses: misses.iter().map(|(axis, test)| (names[*axis].clone(), test.z().abs())).collect(),
+        })
+    }
+
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Matches(_) | Self::NoTrouble { .. } => Status::Pass,
+            Self::NotFinite { .. }
+            | Self::Mismatch { .. }
+            | Self::Stuck { is_hopeless: true, .. }
+            | Self::NotConverged { is_hopeless: true, .. } => Status::Fail,
+            _ => Status::Unsure,
+        }
+    }
+
+    pub fn headline(&self) -> &'static str {
+        match self {
+            Self::NotFinite { .. } => "Not finite",
+            Self::Mismatch { .. } => "Does not match the target",
+            Self::Stuck { .. } => "Stuck",
+            Self::Unjudged(_) | Self::NoExactAnswers => "Cannot be judged",
+            Self::HeavyWeights(_) => "Weights too uneven",
+            Self::NotConverged { .. } => "Not converged",
+            Self::Divergent(_) | Self::Suspect { .. } => "May be biased",
+            Self::FarStart { .. } => "Burn-in left in",
+            Self::FewEffective { .. } => "Too few effective draws",
+            Self::Unvisited { .. } => "Part of the target is missing",
+            Self::HeavyTails { .. } => "Tails too heavy for a mean",
+            Self::Matches(_) => "Matches the target",
+            Self::NoTrouble { .. } => "No sign of trouble",
+        }
+    }
+
+    /// The reason, in clauses of which the last may be left out.
+    pub fn reason(&self) -> String {
+        let rhat_words = |rhat: f64| number::fixed(rhat, if (rhat - TRUSTED_RHAT).abs() < 5e-4 { 4 } else { 3 });
+        let ess_words = |ess: f64| number::count(ess as u64);
+        match self {
+            Self::NotFinite { variable, flaw } | Self::Stuck { variable, flaw, .. } => format!("{variable}: {flaw}"),
+            Self::Mismatch { conviction, names } => conviction.describe(names),
+            Self::Unjudged(flaw) => flaw.to_string(),
+            Self::HeavyWeights(k) => {
+                format!("a few draws have most of the weight (Pareto k {k:.2}); widen the proposal, or move it")
+            }
+            Self::NotConverged { variable, rhat, is_hopeless } => {
+                let advice = if *is_hopeless { "each chain has settled in a place of its own" } else { "run longer" };
+                format!("R-hat is {} for {variable}, above {TRUSTED_RHAT}; {advice}", rhat_words(*rhat))
+            }
+            Self::Divergent(count) => format!("{}; take smaller steps", counted(*count, "divergent transition")),
+            Self::FarStart { variable } => format!("{variable} starts far from where it settles; give --burn-in"),
+            Self::FewEffective { variable, ess } => {
+                format!("the ESS is {} for {variable}, below {ENOUGH}; run longer", ess_words(*ess))
+            }
+            Self::Unvisited { gap, names } => {
+                format!("{}; the sampler is wrong, or has yet to find it", gap.describe(names))
+            }
+            Self::Suspect { test, names } => {
+                format!("{}; the sampler is wrong, or has yet to find all of the target", test.describe(names))
+            }
+            Self::NoExactAnswers => "the chains mix, but the target has no exact answer to test".into(),
+            Self::HeavyTails { variable, k } => format!("{variable} has a Pareto k of {k:.2}; use its quantiles"),
+            Self::Matches(claim) => claim.to_string(),
+            Self::NoTrouble { rhat, ess } => format!(
+                "R-hat at most {}, ESS at least {}; bias not tested, for want of a target",
+                rhat_words(*rhat),
+                ess_words(*ess)
+            ),
+        }
+    }
+
+    /// Why a pass stands although an interval misses, if one does.
+    pub fn excuse(&self) -> Option<String> {
+        let Self::Matches(Match { chance_misses, .. }) = self else { return None };
+        let misses = chance_misses.iter().map(|(name, errors)| format!("E[{name}] misses by {errors:.1} errors"));
+        let misses = misses.reduce(|first, second| format!("{first} and {second}"))?;
+        Some(format!("{misses}, which chance allows among so many tests"))
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {}", self.headline(), self.reason())?;
+        self.excuse().map_or(Ok(()), |excuse| write!(f, "; {excuse}"))
+    }
+}
+
+impl fmt::Display for Match {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.visible {
+            Bias::Mean(bias) => write!(f, "a mean off by {} sd would have shown", number::significant(bias, 2))?,
+            Bias::Probability(bias) => {
+                write!(f, "a probability off by {} would have shown", number::significant(bias, 2))?
+            }
+        }
+        if let Some(bias) = self.visible_power.filter(|&bias| bias < 0.5) {
+            write!(f, ", or f^{}", number::to_error(1.0 - bias, 2.0 * bias))?;
+        }
+        write!(f, "; {} agree", counted(self.tests, "test"))
+    }
+}
