@@ -1,12 +1,17 @@
-//! The whole of `monte`, with one more sampler:
+//! The whole of `monte`, with one more sampler and one more target:
 //!
 //! ```sh
 //! cargo run --release --example own_sampler -- --sampler bactrian:humps=0.9 --sampler rwm --view moves
+//! cargo run --release --example own_sampler -- --target walk --sampler bactrian --sampler nuts
 //! ```
 
-use std::process::ExitCode;
+use std::{process::ExitCode, sync::Arc};
 
-use monte::sampler::{self, AnyKernel, Context, Entry, Kernel, Key, Observer, Options, Setting, State};
+use monte::{
+    geometry::Interval,
+    sampler::{self, AnyKernel, Context, Entry, Init, Kernel, Key, Observer, Options, State},
+    target::{self, Definition, Density, Law},
+};
 
 /// A random walk whose step has two humps, so that it wastes few proposals on staying close.
 #[derive(Clone)]
@@ -44,12 +49,39 @@ pub const BACTRIAN: Entry = Entry {
     ..Entry::new("bactrian", build)
 };
 
-fn build(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let deviations = setting.spread.iter().map(|spread| options.number(&SIZE) * spread).collect();
+fn build(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let deviations = init.spread.iter().map(|spread| options.number(&SIZE) * spread).collect();
     Ok(Bactrian { deviations, humps: options.number(&HUMPS) }.into())
 }
 
+/// The places of a walker after each of three standard normal steps.
+struct Walk;
+
+impl Density for Walk {
+    fn dimension(&self) -> usize {
+        3
+    }
+
+    fn log_density(&self, at: &[f64]) -> f64 {
+        self.gradient(at, &mut [0.0; 3])
+    }
+
+    fn gradient(&self, at: &[f64], gradient: &mut [f64]) -> f64 {
+        let [a, b, c] = [at[0], at[1] - at[0], at[2] - at[1]];
+        gradient.copy_from_slice(&[b - a, c - b, -c]);
+        -0.5 * (a * a + b * b + c * c)
+    }
+}
+
+pub const WALK: target::Entry = target::Entry::new("walk", "Three steps of a random walk", || {
+    let variables = ["first", "second", "third"].map(|name| (name, Interval::around(0.0, 6.0)));
+    // With one or two variables, `integrated` would find all of this by quadrature.
+    let laws = [1.0, 2.0, 3.0].map(|variance| Law::with_moments(0.0, variance, 0.0));
+    Definition::new("each place is N(the last, 1)", Arc::new(Walk), variables).with_laws(laws)
+});
+
 fn main() -> anyhow::Result<ExitCode> {
     sampler::catalogue().add(BACTRIAN)?;
+    target::CATALOGUE.add(WALK)?;
     Ok(monte::cli::main())
 }

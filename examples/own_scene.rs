@@ -7,14 +7,7 @@
 
 use std::{f64::consts::PI, process::ExitCode};
 
-use anyhow::Result;
-use monte::{
-    figure::{Fill, Layer, Panel, Plot, Styled, Tone},
-    framework::{About, Camera, Controls, Draws, Entry, Knob, LaneReport, Scene, Sink, Then, View, values::real},
-    geometry::{Window, Xy},
-    random::{Rng, Stream},
-    stats::{Correlation, Estimate, Recent, Series},
-};
+use monte::{framework::Entry, scene::prelude::*};
 
 fn main() -> Result<ExitCode> {
     monte::scene::CATALOGUE.add(Entry::of::<Darts>())?;
@@ -22,7 +15,7 @@ fn main() -> Result<ExitCode> {
 }
 
 /// These are the scene's flags, its settings in a lesson, and what `o` can change.
-#[derive(clap::Args, Clone, serde::Serialize)]
+#[derive(Args, Clone, Serialize)]
 struct Settings {
     /// The radius of the circle, in a square of side 2
     #[arg(long, default_value_t = 1.0, value_parser = real(0.25..=1.0))]
@@ -33,8 +26,8 @@ struct Settings {
 struct Darts {
     radius: f64,
     rng: Rng,
-    scores: Series,
-    latest: Recent<Xy, 1000>,
+    /// It keeps the draws, the estimate, its interval and any doubt about that.
+    monitor: Monitor,
 }
 
 impl Scene for Darts {
@@ -59,47 +52,39 @@ impl Scene for Darts {
     }
 
     fn open(&Settings { radius }: &Settings, seed: u64) -> Result<Self> {
-        Ok(Self { radius, rng: Stream::new(seed).rng(), scores: Series::default(), latest: Recent::default() })
+        let score =
+            move |_: &[f64], dart: &[f64]| f64::from(is_hit([dart[0], dart[1]], radius)) * 4.0 / (radius * radius);
+        let pi = Quantity::derived("pi", score).known(Law::new(Ok(PI), Ok(PI * (4.0 / (radius * radius) - PI))));
+        let darts = [Quantity::variable("x", 0), Quantity::variable("y", 1)];
+        let problem = Problem::new(&AXES, [pi]).watching(darts).showing([1, 2]);
+        Ok(Self {
+            radius,
+            rng: Stream::new(seed).rng(),
+            monitor: Monitor::new("darts", problem, 1, 0).independent(true),
+        })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
-        for _ in 0..steps {
-            let dart = [(); 2].map(|()| 2.0 * self.rng.uniform() - 1.0);
-            self.scores.push(if self.is_hit(dart) { 4.0 / (self.radius * self.radius) } else { 0.0 });
-            self.latest.push(dart);
-            let first = self.scores.count();
-            sink.take(Draws {
-                lane: "darts",
-                chain: 1,
-                first,
-                variables: &["x", "y"],
-                values: &dart,
-                accepted: &[true],
-            })?;
-        }
-        Ok(())
+        self.monitor.run_each(steps, sink, || [(); 2].map(|()| 2.0 * self.rng.uniform() - 1.0))
     }
 
     fn report(&self) -> Vec<LaneReport> {
-        vec![LaneReport::new("darts").estimate("pi", self.estimate())]
+        vec![LaneReport::new("darts").findings(self.monitor.findings())]
     }
 }
 
+fn is_hit([x, y]: Xy, radius: f64) -> bool {
+    x * x + y * y < radius * radius
+}
+
 impl Darts {
-    fn is_hit(&self, [x, y]: Xy) -> bool {
-        x * x + y * y < self.radius * self.radius
-    }
-
-    fn estimate(&self) -> Estimate {
-        self.scores.estimate(Correlation::Ignored).beside(Some(PI))
-    }
-
     fn board(&self, _: Camera) -> Panel<'_> {
-        let (hits, misses) = self.latest.iter().partition(|&&dart| self.is_hit(dart));
+        let (hits, misses) =
+            self.monitor.lead().recent.iter().rev().take(1000).partition(|&&dart| is_hit(dart, self.radius));
         let board = Plot::map(Window::new(-1.0, 1.0, -1.0, 1.0))
             .with(Layer::Points(hits, Tone::Lane(0), Fill::Solid))
             .with(Layer::Points(misses, Tone::Muted, Fill::Solid));
-        let so_far = self.estimate().value.map_or(String::new(), |value| format!("π ≈ {value:.4}"));
+        let so_far = self.monitor.estimates()[0].value.map_or(String::new(), |value| format!("π ≈ {value:.4}"));
         Panel::rows([board.slot(), Panel::line(format!("radius {}  ", self.radius).muted() + so_far.bold()).slot()])
     }
 }

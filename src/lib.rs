@@ -16,7 +16,8 @@
 //! # anyhow::Ok(())
 //! ```
 //!
-//! For a density of your own, implement [`target::Density`] and give it to a [`sampler::Spec`].
+//! For a density of your own, implement [`target::Density`] and give it to a [`sampler::Spec`]. To put your own target,
+//! sampler or scene in the live show, add it to its catalogue and call [`cli::main`], as the crate's two examples do.
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
@@ -34,9 +35,10 @@ pub mod geometry;
 pub mod lesson;
 pub mod math;
 pub mod model;
+pub mod monitor;
 pub mod names;
 mod particle;
-mod plots;
+pub mod plots;
 pub mod random;
 pub mod render;
 pub mod run;

@@ -1,4 +1,4 @@
-//! The example's sampler in the live show. It joins the catalogue for good, so it has a process to itself.
+//! The example's sampler and target in the live show. They join the catalogues for good, so they have their own process.
 
 #[expect(dead_code, reason = "its `main` would read the test's arguments")]
 #[path = "../examples/own_sampler.rs"]
@@ -7,8 +7,14 @@ mod example;
 #[path = "it/show.rs"]
 mod show;
 
+use std::sync::Arc;
+
 use crossterm::event::KeyCode;
-use monte::sampler::{self, Spec};
+use monte::{
+    geometry::Interval,
+    sampler::{self, Spec},
+    target::{self, Definition, StandardNormal},
+};
 use show::{Show, report, score};
 
 #[test]
@@ -31,4 +37,34 @@ fn a_users_own_sampler_is_picked_turned_acted_out_and_right() {
         assert!((estimate.value.unwrap() - estimate.truth.unwrap()).abs() < 4.0 * estimate.se.unwrap(), "{estimate:?}");
     }
     assert!(lanes[0].acceptance.unwrap() < lanes[1].acceptance.unwrap() - 0.05, "humps cost acceptance");
+}
+
+#[test]
+fn a_users_own_targets_run_in_any_dimension_or_are_refused_by_name() {
+    let line = || {
+        let variables = [("theta", Interval::around(0.0, 4.0))];
+        Definition::new("a bell", Arc::new(StandardNormal(1)), variables).integrated(&[[0.0; 2]])
+    };
+    target::CATALOGUE.add(example::WALK).unwrap();
+    target::CATALOGUE.add(target::Entry::new("line", "A bell", line)).unwrap();
+    for (name, variables) in [("walk", &["first", "second", "third"][..]), ("line", &["theta"])] {
+        let settings = format!("target={name} sampler=rwm sampler=nuts chains=2");
+        for lane in report(&score("compare", &settings), 20_000).lanes {
+            assert!(lane.estimates.keys().eq(variables));
+            for estimate in lane.estimates.values() {
+                assert!(estimate.value.unwrap().abs() < 4.0 * estimate.se.unwrap() && estimate.truth == Some(0.0));
+                assert_eq!(estimate.doubt, None);
+            }
+        }
+        let mut show = Show::at("compare", &settings, 300);
+        for keys in ["v", "v", "v", "v", "v", "v", "1"] {
+            assert!(show.keys(keys).screen(120, 40).contains(variables[0]));
+            show.press(KeyCode::Right);
+            show.ticks(20).screen(120, 40);
+        }
+        for scene in ["gibbs", "swarm", "magic", "anneal", "modes", "particles"] {
+            let refusal = score(scene, &format!("target={name}")).start().err().unwrap().to_string();
+            assert!(refusal.contains("needs a target of two variables"), "{refusal}");
+        }
+    }
 }

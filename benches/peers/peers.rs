@@ -7,7 +7,7 @@ use fasteval::{Compiler, Evaler};
 use monte::{
     formula::Formula,
     random::Stream,
-    sampler::{Block, Setting, Spec},
+    sampler::{Block, Init, Spec},
     stats::posterior::Summary,
     target::{Density, StandardNormal, Target},
 };
@@ -168,7 +168,7 @@ fn nuts(name: &str, density: Arc<dyn Density>) {
     });
     report("monte", &|seed| {
         let spec: Spec = "nuts".parse().unwrap();
-        let mut chain = spec.chain(&Setting::new(density.clone(), &start), Stream::new(seed).rng()).unwrap();
+        let mut chain = spec.chain(&Init::new(density.clone(), &start), Stream::new(seed).rng()).unwrap();
         let mut block = Block::default();
         chain.run(WARM_UP + DRAWS, &mut block);
         (chain.eval_counts().gradients, block.positions)

@@ -1,10 +1,11 @@
 //! The latest step, large and uncluttered.
 
-use super::{Lane, plots, story};
+use super::{Lane, pictures, story};
 use crate::{
     figure::{Fill, Layer, Plot, Ticks},
     framework::{Camera, Motion},
     geometry::{Interval, Window, Xy},
+    plots::pair,
 };
 
 /// The greatest magnification, which leaves enough of the target in sight to tell where the chain is.
@@ -12,8 +13,8 @@ const MOST_ZOOM: f64 = 3.0;
 
 /// The step over the target. In slow motion the map closes in on it, and the draws stand aside.
 pub fn map(lane: &Lane, camera: Camera) -> Plot<'_> {
-    let (whole, lead) = (lane.ground.window, lane.lead());
-    let (window, trail) = match lead.story.as_ref().filter(|_| camera.is_slow()) {
+    let (whole, lead) = (lane.problem.window, lane.lead());
+    let (window, trail) = match lane.story.as_ref().filter(|_| camera.is_slow()) {
         Some(story) => {
             let moments = [0.3, 0.7, 1.0].map(|phase| Camera { motion: Motion::Slow(phase), ..camera });
             let marks: Vec<_> =
@@ -24,13 +25,13 @@ pub fn map(lane: &Lane, camera: Camera) -> Plot<'_> {
             (whole, Some(Layer::Points(lead.recent.iter().rev().take(200).copied().collect(), lane.tone, Fill::Soft)))
         }
     };
-    Plot::map(window).with(lane.ground.relief()).with_all(trail).with_all(plots::present_in(lane, camera, window))
+    pair::axes(lane, &lane.target, window).with_all(trail).with_all(pictures::present_in(lane, camera, window))
 }
 
 /// The plot under the map: a simulated path's error in energy, or else the trace of x.
 pub fn footnote(lane: &Lane, camera: Camera) -> Plot<'_> {
-    let story = lane.lead().story.as_ref().filter(|_| camera.is_slow());
-    story.and_then(|story| story::energy(story, camera)).unwrap_or_else(|| plots::trace(lane, 0, Ticks::Whole))
+    let story = lane.story.as_ref().filter(|_| camera.is_slow());
+    story.and_then(|story| story::energy(story, camera)).unwrap_or_else(|| pictures::trace(lane, 0, Ticks::Whole))
 }
 
 /// The places that a mark of the move itself touches.

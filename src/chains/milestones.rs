@@ -1,11 +1,5 @@
 //! Fixed steps at which to take a costly measurement: evenly spread on a logarithmic axis, so always few.
 
-use crate::{
-    figure::Axis,
-    geometry::Interval,
-    math::{log10, pow},
-};
-
 /// A run of steps from `from` to `to`, cut at each milestone: the steps of each leg, and whether it ends at one.
 ///
 /// There are `per_doubling` milestones, a power of two, from any step to its double.
@@ -17,11 +11,6 @@ pub fn legs(mut from: u64, to: u64, per_doubling: u64) -> impl Iterator<Item = (
         from += steps;
         (steps > 0).then_some((steps, from == next))
     })
-}
-
-/// A logarithmic axis of steps from `first`, which grows by decades and spans at least three.
-pub fn axis(name: &str, first: f64, steps: u64) -> Axis {
-    Axis::log(name, Interval::new(first, pow(10.0, log10((steps as f64).max(1000.0 * first)).ceil())))
 }
 
 #[cfg(test)]

@@ -1,21 +1,17 @@
-//! What the scenes of Markov chains in the plane share: options, lanes, plots and slow motion.
+//! What the scenes of Markov chains share: options, lanes, and their steps in slow motion.
 
-pub(crate) mod close_up;
-mod follow;
-mod ground;
+pub mod close_up;
 mod lane;
-pub(crate) mod milestones;
-mod neglect;
+pub mod milestones;
 mod options;
-pub(crate) mod plots;
+pub mod pictures;
+mod plan;
 mod race;
-pub(crate) mod story;
-pub(crate) mod trouble;
-mod walker;
-pub(crate) mod words;
+pub mod story;
+pub mod trouble;
+pub mod words;
 
-pub(crate) use ground::{Estimand, Ground};
-pub(crate) use lane::Lane;
+pub use lane::Lane;
 pub use options::{ChainOptions, Defaults, TargetOptions, samplers};
-pub(crate) use race::Race;
-pub(crate) use walker::{Hold, Walker};
+pub use plan::{Plan, dispersed_starts};
+pub use race::Race;

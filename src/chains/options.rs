@@ -47,6 +47,13 @@ impl TargetOptions {
         })
     }
 
+    /// The same, for a scene whose pictures are of the plane alone.
+    pub fn planar(&self, otherwise: &str) -> Result<Target> {
+        let target = self.target(otherwise)?;
+        ensure!(target.is_planar(), "this scene needs a target of two variables; try compare for {}", target.name());
+        Ok(target)
+    }
+
     /// The window that was asked for, or the target's own.
     pub fn window(&self, target: &Target) -> Result<Window> {
         let Some(Numbers([x0, x1, y0, y1])) = self.window else { return Ok(target.window()) };

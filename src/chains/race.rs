@@ -25,7 +25,7 @@ struct Runner {
 impl Race {
     /// A race between lanes that have not yet moved.
     pub fn new(lanes: &[Lane]) -> Self {
-        let runner = |lane: &Lane| Runner { setting_up: lane.lead().chain.eval_counts().evaluations(), latest: 0 };
+        let runner = |lane: &Lane| Runner { setting_up: lane.chains[0].eval_counts().evaluations(), latest: 0 };
         Self { granted: 0, runners: lanes.iter().map(runner).collect() }
     }
 
@@ -35,7 +35,7 @@ impl Race {
     pub fn grant(&mut self, evaluations: u64, lanes: &[Lane]) -> Vec<u64> {
         self.granted += evaluations;
         let afford = |(runner, lane): (&mut Runner, &Lane)| {
-            let (mut scout, mut block, mut transitions) = (lane.lead().chain.clone(), Block::default(), 0);
+            let (mut scout, mut block, mut transitions) = (lane.chains[0].clone(), Block::default(), 0);
             loop {
                 // Every transition counts for at least one, so that the search ends.
                 let spent = (scout.eval_counts().evaluations() - runner.setting_up).max(lane.steps() + transitions);
@@ -63,13 +63,13 @@ impl Race {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chains::{ChainOptions, Defaults};
+    use crate::chains::{ChainOptions, Defaults, Plan};
 
     #[test]
     fn a_race_does_not_depend_on_how_its_steps_are_split() {
         let outcome = |turns: &[u64]| {
             let defaults = Defaults { target: "banana", samplers: &["bad", "hmc", "nuts"], chains: 1, burn_in: 0 };
-            let mut lanes = Lane::all(&ChainOptions::default(), defaults, 1).unwrap();
+            let mut lanes = Plan::new(&ChainOptions::default(), defaults, 1).unwrap().lanes().unwrap();
             let mut race = Race::new(&lanes);
             for &evaluations in turns {
                 let transitions = race.grant(evaluations, &lanes);
@@ -77,7 +77,7 @@ mod tests {
                     lane.advance(steps, &mut crate::framework::Sink::nobody()).unwrap();
                 }
             }
-            [0, 1, 2].map(|index| (lanes[index].steps(), lanes[index].lead().position(), race.is_waiting(index)))
+            [0, 1, 2].map(|index| (lanes[index].steps(), lanes[index].position(0), race.is_waiting(index)))
         };
         let whole = outcome(&[3000]);
         assert_eq!(whole, outcome(&[1, 7, 2989, 1, 1, 1]));

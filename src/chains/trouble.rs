@@ -3,11 +3,17 @@
 use crate::{
     figure::{Line, Panel, Priority, Slot, Styled, Tone, number},
     sampler::{EvalCounts, Spec},
+    stats::Doubt,
 };
 
 /// The warning for a sampler that is wrong on purpose.
 pub fn mistake(spec: &Spec) -> Option<String> {
     spec.mistake().map(|mistake| format!("deliberately wrong: {mistake}"))
+}
+
+/// The doubt that a sampler which has done this work casts on all of its estimates.
+pub fn doubt(spec: &Spec, counts: EvalCounts) -> Option<Doubt> {
+    (counts.divergences > 0).then_some(Doubt::Divergences).or(spec.mistake().map(|_| Doubt::WrongSampler))
 }
 
 /// The troubles of a sampler that has done this work.

@@ -1,20 +1,22 @@
 //! The words under and over a lane's plots.
 
-use super::{Ground, Lane, story};
+use super::{Lane, story};
 use crate::{
     figure::{Line, Panel, Phrase, Priority, Slot, Styled, Tone, number},
     framework::Camera,
+    monitor::{Monitor, Quantity},
     plots::readout,
+    target::Target,
 };
 
 /// What the proposal is.
 pub fn proposal(lane: &Lane) -> Line {
-    lane.lead().chain.wordings().into_iter().map(Styled::muted).collect()
+    lane.chains[0].wordings().into_iter().map(Styled::muted).collect()
 }
 
 /// What the proposal is or, in slow motion, what the sampler is doing at this moment.
 pub fn narration(lane: &Lane, camera: Camera) -> Line {
-    let story = lane.lead().story.as_ref().filter(|_| camera.is_slow());
+    let story = lane.story.as_ref().filter(|_| camera.is_slow());
     story.and_then(|story| story::caption(story, camera)).unwrap_or_else(|| proposal(lane))
 }
 
@@ -32,14 +34,14 @@ pub fn trouble<'a>(lane: &Lane, lanes: &[Lane]) -> Option<Slot<'a>> {
 }
 
 /// Each estimate in a row.
-pub fn estimates(lane: &Lane) -> Vec<Line> {
-    let named = lane.ground.estimands.iter().zip(lane.estimates());
-    named.map(|(estimand, estimate)| readout::mean(&estimand.name, estimate)).collect()
+pub fn estimates(monitor: &Monitor) -> Vec<Line> {
+    monitor.findings().map(|(quantity, estimate)| readout::mean(&quantity.name, estimate)).collect()
 }
 
 /// The work done, and the effective draws that it bought.
 pub fn cost(lane: &Lane) -> Line {
-    let [densities, gradients] = lane.evaluations().map(|count| number::compact(count as f64));
+    let counts = lane.eval_counts();
+    let [densities, gradients] = [counts.densities, counts.gradients].map(|count| number::compact(count as f64));
     // A gradient sampler evaluates the density alone only at its start.
     let work = if gradients == "0" { format!("{densities} f") } else { format!("{gradients} ∇f") };
     let Some(efficiency) = lane.efficiency() else { return format!("evaluations: {work}").muted().or(work.muted()) };
@@ -53,27 +55,29 @@ pub fn cost(lane: &Lane) -> Line {
 
 /// The latest step's arithmetic, which displaces other rows in slow motion.
 pub fn arithmetic<'a>(lane: &Lane, camera: Camera) -> Option<Slot<'a>> {
-    let lines = story::arithmetic(lane.lead().story.as_ref(), camera);
+    // A step without events is an exact draw, unless it is that of a user's kernel which tells of none.
+    let story = lane.story.as_ref().filter(|story| !story.events.is_empty() || lane.spec().is_independent());
+    let lines = story::arithmetic(story, camera);
     camera.is_slow().then(|| Panel::Lines(lines).slot().priority(Priority::High))
 }
 
 /// The exact answers, or why one is withheld.
-pub fn exact(ground: &Ground) -> Line {
-    let answers = ground.estimands.iter().fold(Phrase::default(), |answers, estimand| {
-        let truth = estimand.truth.map_or_else(|_| "?".to_owned(), |truth| number::fixed_or_small(truth, 4));
-        answers + format!("  E[{}] = ", estimand.name).tone(Tone::Truth) + truth.tone(Tone::Truth).bold()
+pub fn exact(target: &Target, quantities: &[Quantity]) -> Line {
+    let answers = quantities.iter().fold(Phrase::default(), |answers, quantity| {
+        let truth = quantity.truth.map_or_else(|_| "?".to_owned(), |truth| number::fixed_or_small(truth, 4));
+        answers + format!("  E[{}] = ", quantity.name).tone(Tone::Truth) + truth.tone(Tone::Truth).bold()
     });
     let answers = "▸ exact".tone(Tone::Truth) + answers;
-    match ground.estimands.iter().find_map(|estimand| estimand.truth.err()) {
+    match quantities.iter().find_map(|quantity| quantity.truth.err()) {
         Some(reason) => (answers.clone() + format!("  withheld: {reason}").tone(Tone::Warn))
             .or(format!("exact answer withheld: {reason}").tone(Tone::Warn)),
-        None => (answers.clone() + format!("  on {}", ground.target.name()).muted()).or(answers),
+        None => (answers.clone() + format!("  on {}", target.name()).muted()).or(answers),
     }
 }
 
 /// The target's formula, or its name where that is too long.
-pub fn subject(ground: &Ground) -> Line {
-    ground.target.formula().or(ground.target.name())
+pub fn subject(target: &Target) -> Line {
+    target.formula().or(target.name())
 }
 
 /// What the marks of a scatter mean.

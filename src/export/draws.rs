@@ -33,9 +33,10 @@ impl<W: Write> DrawWriter<W> {
         Self { output, has_header: false, rows: Vec::new() }
     }
 
-    fn header(&mut self, variables: &[&str]) -> Result<()> {
+    fn header(&mut self, variables: &[String]) -> Result<()> {
         if !std::mem::replace(&mut self.has_header, true) {
-            let names = ["lane", "chain", "draw"].into_iter().chain(variables.iter().copied()).chain(["accepted"]);
+            let names =
+                ["lane", "chain", "draw"].into_iter().chain(variables.iter().map(String::as_str)).chain(["accepted"]);
             self.output.write_all(&fields(names)?)?;
             self.output.write_all(b"\n")?;
         }
@@ -71,6 +72,6 @@ impl<W: Write> DrawWriter<W> {
 
     /// Ends the file, which has a header even if it has no draws.
     pub fn finish(mut self) -> Result<()> {
-        self.header(&["x", "y"])
+        self.header(&["x", "y"].map(String::from))
     }
 }

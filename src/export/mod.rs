@@ -8,6 +8,7 @@ mod film;
 mod handout;
 mod moment;
 mod picture;
+mod screen;
 mod table;
 
 pub use check::{Output, check};
@@ -17,5 +18,6 @@ pub use file::{Destination, write_whole};
 pub use film::Film;
 pub use handout::handout;
 pub use moment::save_moment;
-pub use picture::{Format, Screen, render};
+pub use picture::{Format, render};
+pub use screen::Screen;
 pub use table::table;

@@ -122,7 +122,7 @@ impl<'a> Field<'a> {
 /// One kind of mark. Sizes are in *dots*: half the width of a character.
 pub enum Layer<'a> {
     /// A quiet contour map of a density. Each value is the mass that lies at lower density.
-    Relief(Field<'a>),
+    DensityMap(Field<'a>),
     /// A background that runs from nothing at 0 to the full tone at 1.
     Shade(Field<'a>, Tone),
     /// A cloud of draws that thickens from nothing at 0 to its densest at 1.

@@ -46,7 +46,7 @@ impl<S> View<S> {
 pub struct LaneInfo {
     /// The name of its method and a few sentences on it, for the explanation.
     pub note: Option<(String, String)>,
-    /// Roughly the memory that a clone of it takes, if that can near a megabyte.
+    /// The most memory that a clone of it will ever take, if that can near a megabyte.
     pub bytes: usize,
     /// How long its latest step takes to act out by key, where a proposal and its verdict take 1.
     pub step_length: f64,

@@ -54,7 +54,11 @@ impl Entry {
             add_options: S::Settings::augment_args,
             parse: |matches| Ok(Arc::new(S::Settings::from_arg_matches(matches)?)),
             describe: |settings| toml::Table::try_from(typed::<S>(settings)).unwrap_or_default(),
-            open: |settings, seed| Ok(Box::new(S::open(typed::<S>(settings), seed)?)),
+            open: |settings, seed| {
+                let scene = S::open(typed::<S>(settings), seed)?;
+                super::afford(Scene::lanes(&scene).map(|lane| lane.bytes).sum())?;
+                Ok(Box::new(scene))
+            },
             choices: |now, picker, scene, lane| S::controls().choices(typed::<S>(now), picker, &focus(scene, lane)),
             change: |now, input, scene, lane| {
                 let mut next = typed::<S>(now).clone();

@@ -7,10 +7,10 @@ mod camera;
 mod control;
 pub mod datafile;
 mod erased;
+mod memory;
 mod report;
 mod scene;
 mod setup;
-mod sink;
 pub mod values;
 pub mod variants;
 
@@ -18,7 +18,9 @@ pub use about::{About, LaneInfo, View};
 pub use camera::{Camera, Motion};
 pub use control::{Choice, Control, ControlTable, Focus, Input, Knob, Label, Picker, Then};
 pub use erased::{Entry, Live};
+pub use memory::afford;
 pub use report::{LaneReport, Report, Status};
 pub use scene::{Controls, LAST_STEP, Scene};
 pub use setup::{Change, Setup};
-pub use sink::{Draws, Sink};
+
+pub use crate::monitor::{Draws, Sink};

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::{stats::Estimate, table::roles::Account};
+use crate::{monitor::Quantity, stats::Estimate, table::roles::Account, target::Withheld};
 
 /// The numbers of a run at one step.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -76,6 +76,19 @@ impl LaneReport {
         let name = name.into();
         self.warnings.extend(estimate.doubt.iter().map(|doubt| format!("{name}: {doubt}")));
         self.estimates.insert(name, estimate);
+        self
+    }
+
+    /// With each quantity's estimate, and the reason for any exact answer that is withheld.
+    pub fn findings<'a>(mut self, findings: impl IntoIterator<Item = (&'a Quantity, &'a Estimate)>) -> Self {
+        for (Quantity { name, truth, .. }, estimate) in findings {
+            let withheld = truth.err().map(|reason| match reason {
+                Withheld::NotComputed(_) => format!("no exact answer: {reason}"),
+                _ => format!("{name}: no exact answer: {reason}"),
+            });
+            let fresh = withheld.filter(|warning| !self.warnings.contains(warning));
+            self = self.estimate(name, estimate.clone()).warn(fresh);
+        }
         self
     }
 

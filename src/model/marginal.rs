@@ -3,12 +3,16 @@
 //! f(x) ∝ exp(−½(x² − 8x − 16/(1 + x²))) / √(1 + x²). Under the joint density each coordinate is
 //! normal given the other, which is what Gibbs, Rao–Blackwell and EM all make use of.
 
-use std::{f64::consts::TAU, sync::LazyLock};
+use std::{
+    f64::consts::TAU,
+    sync::{Arc, LazyLock},
+};
 
 use crate::{
     geometry::Interval,
     math::{self, exp, ln},
     random::Rng,
+    target::{Definition, Density, Law, Target},
 };
 
 /// The density, written for people to read.
@@ -68,8 +72,33 @@ pub fn density(x: f64) -> f64 {
     exp(log_density(x))
 }
 
+/// The slope of log f.
+fn slope(x: f64) -> f64 {
+    let precision = 1.0 + x * x;
+    4.0 - x - x / precision - 16.0 * x / (precision * precision)
+}
+
+struct Marginal;
+
+impl Density for Marginal {
+    fn dimension(&self) -> usize {
+        1
+    }
+
+    fn log_density(&self, at: &[f64]) -> f64 {
+        log_height(at[0])
+    }
+
+    fn gradient(&self, at: &[f64], gradient: &mut [f64]) -> f64 {
+        gradient[0] = slope(at[0]);
+        log_height(at[0])
+    }
+}
+
 /// What is exactly known of the density.
 pub struct Exact {
+    /// The density as a target, with its law.
+    pub target: Target,
     /// The mean.
     pub mean: f64,
     /// The two local maxima, the higher and leftmost first.
@@ -82,20 +111,22 @@ pub struct Exact {
 /// The exact answers, by quadrature and bisection.
 pub static EXACT: LazyLock<Exact> = LazyLock::new(|| {
     // The midpoint rule is good to rounding error on a smooth density that vanishes at both ends.
-    let (line, nodes) = (Interval::new(-10.0, 18.0), 1400);
-    let sum = |g: fn(f64) -> f64| line.centres(nodes).map(|x| g(x) * exp(log_height(x))).sum::<f64>();
-    let mass = sum(|_| 1.0);
+    let line = Interval::new(-10.0, 18.0);
+    let nodes: Vec<_> = line.centres(1400).map(|x| [x, exp(log_height(x))]).collect();
+    let mass = nodes.iter().map(|[_, height]| height).sum::<f64>() * line.width() / nodes.len() as f64;
+    let law = Law::of_nodes(nodes);
     Exact {
-        mean: sum(|x| x) / mass,
+        mean: law.mean.unwrap_or(f64::NAN),
+        target: Target::new("marginal", Definition::new(FORMULA, Arc::new(Marginal), [("x", RANGE)]).with_laws([law])),
         peaks: [level_point(0.0, 1.0), level_point(2.0, 5.0)],
         valley: level_point(1.0, 2.0),
-        log_z: ln(mass * line.width() / nodes as f64),
+        log_z: ln(mass),
     }
 });
 
 /// The point between these two at which the slope of f changes sign.
 fn level_point(lower: f64, upper: f64) -> f64 {
-    let rises = |x: f64| 4.0 - x - x / (1.0 + x * x) - 16.0 * x / math::square(1.0 + x * x) > 0.0;
+    let rises = |x: f64| slope(x) > 0.0;
     let halve = |bracket: Interval, _| match bracket.centre() {
         middle if rises(middle) == rises(lower) => Interval::new(middle, bracket.upper),
         middle => Interval::new(bracket.lower, middle),

@@ -149,6 +149,15 @@ impl Ensemble {
         self.teams.iter().flat_map(|(team, _)| team.retired()).map(|&(at, weight)| (at, weight / mass)).collect()
     }
 
+    /// Weighted particles that stand for the target; none while the method is still on its way there.
+    pub fn sample(&self) -> Vec<Weighted> {
+        match (self.progress(), self.retired()) {
+            (Progress::Finished, retired) if !retired.is_empty() => retired,
+            (Progress::Finished | Progress::Batches(_), _) => self.cloud(2000),
+            _ => Vec::new(),
+        }
+    }
+
     fn sums(&self) -> Vec<Sums> {
         self.teams.iter().map(|(team, _)| team.sums(&self.journey)).collect()
     }
@@ -158,12 +167,8 @@ impl Ensemble {
         let sums = self.sums();
         let [x, y] = [0, 1].map(|axis| sums::mean(&sums, axis, self.journey.centre[axis]));
         if self.method.is_approximation {
-            let doubt = |reason: &str| Doubt::Because(reason.into());
-            let bare = |mean: Estimate| Estimate {
-                value: mean.value,
-                ..Estimate::missing(doubt("this is an approximation, with no error estimate"))
-            };
-            return [bare(x), bare(y), Estimate::missing(doubt("this method gives no normalising constant"))];
+            let bare = |value| Estimate { value, ..Estimate::missing(Doubt::Approximation) };
+            return [x.value, y.value, None].map(bare);
         }
         [x, y, sums::log_mass(&sums, self.journey.level)]
     }

@@ -76,7 +76,7 @@ pub fn log_mass(teams: &[Sums], level: f64) -> Estimate {
 fn judged(teams: &[Sums], value: f64, pull: impl Fn(&Sums) -> f64) -> Estimate {
     let (mass, count) = (total(teams, Sums::mass), teams.len() as f64);
     if mass == 0.0 {
-        return Estimate::missing(Doubt::Because("no particle has found the target yet".into()));
+        return Estimate::missing(Doubt::NoDraws);
     } else if !value.is_finite() {
         return Estimate::missing(Doubt::NotFinite);
     }
@@ -89,5 +89,5 @@ fn judged(teams: &[Sums], value: f64, pull: impl Fn(&Sums) -> f64) -> Estimate {
     } else {
         Estimate::point(value)
     };
-    if is_sound { estimate } else { estimate.doubted(Doubt::Because("a few particles hold most of the weight".into())) }
+    if is_sound { estimate } else { estimate.doubted(Doubt::UnevenWeights) }
 }

@@ -1,5 +1,14 @@
-//! The plots and rows of numbers that scenes share.
+//! The plots and rows of numbers that scenes share: one of each.
 
+mod autocorrelation;
 pub mod gauge;
+mod histogram;
+pub mod pair;
 pub mod readout;
-pub mod record;
+mod running_mean;
+mod trace;
+
+pub use autocorrelation::{autocorrelation, correlations};
+pub use histogram::{histogram, marginal};
+pub use running_mean::{closing, range_around, running_mean, widening};
+pub use trace::{Span, acceptance, latest_steps, log_time_axis, time_axis, trace, traces};

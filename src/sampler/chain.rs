@@ -6,7 +6,7 @@ use super::batched::{Batched, Rngs};
 use super::context::{ChainContext, EvalCounts};
 use super::engine::{Block, Engine};
 use super::schedule::Schedule;
-use super::{Error, Outline, Projection, Setting, Spec, Story};
+use super::{Error, Init, Outline, Projection, Spec, Story};
 use crate::geometry::Xy;
 use crate::random::Rng;
 use crate::target::Density;
@@ -24,11 +24,11 @@ pub struct Chain {
 
 impl Spec {
     /// A chain of this sampler, about to take its first step.
-    pub fn chain(&self, setting: &Setting, rng: Rng) -> Result<Chain, Error> {
-        let (engine, density) = (self.engine(setting)?, setting.density.clone());
+    pub fn chain(&self, init: &Init, rng: Rng) -> Result<Chain, Error> {
+        let (engine, density) = (self.engine(init)?, init.density.clone());
         let mut chain =
             Chain { spec: self.clone(), density, schedule: self.schedule(), context: ChainContext::new(rng), engine };
-        chain.place(&setting.start);
+        chain.place(&init.start);
         Ok(chain)
     }
 
@@ -58,7 +58,7 @@ impl Chain {
 
     /// Takes `steps` steps of every chain, shows their positions after each, and counts each one's acceptances.
     ///
-    /// The draws are those of [`Chain::run`], only sooner. The chains must be of one sampler, and of one setting
+    /// The draws are those of [`Chain::run`], only sooner. The chains must be of one sampler, and of one `Init`
     /// but for the start.
     ///
     /// # Panics

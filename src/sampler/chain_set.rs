@@ -8,7 +8,7 @@ use super::batched::Batched;
 use super::context::{ChainContext, EvalCounts};
 use super::engine::Members;
 use super::schedule::Schedule;
-use super::{Error, Footprint, Memory, Projection, Setting, Spec};
+use super::{Error, Footprint, Init, Memory, Projection, Spec};
 use crate::geometry::Xy;
 use crate::random::Stream;
 use crate::target::Density;
@@ -33,21 +33,20 @@ struct Group {
 
 impl Spec {
     /// `count` chains of this sampler, up to [`Spec::chain_set_limit`].
-    pub fn chain_set(&self, setting: &Setting, count: usize, stream: Stream) -> Result<ChainSet, Error> {
+    pub fn chain_set(&self, init: &Init, count: usize, stream: Stream) -> Result<ChainSet, Error> {
         let limit = self.chain_set_limit();
         if !(1..=limit).contains(&count) {
             return Err(Error::Count { sampler: self.name(), count, limit });
         }
-        let engine = self.engine(setting)?;
+        let engine = self.engine(init)?;
         let memoryless = self.entry().memory == Memory::None;
         let groups = (0..count.div_ceil(ChainSet::GROUP)).into_par_iter().map(|index| {
             let size = ChainSet::GROUP.min(count - index * ChainSet::GROUP);
             let mut context = ChainContext::new(stream.child(index as u64).rng());
-            let members =
-                context.lend(&*setting.density, |lent| engine.multiply(&setting.start, size, memoryless, lent));
+            let members = context.lend(&*init.density, |lent| engine.multiply(&init.start, size, memoryless, lent));
             Group { members, context, accepted: 0 }
         });
-        Ok(ChainSet { density: setting.density.clone(), schedule: self.schedule(), groups: groups.collect() })
+        Ok(ChainSet { density: init.density.clone(), schedule: self.schedule(), groups: groups.collect() })
     }
 
     /// The most memory that a set of `count` chains holds, but for the scratch of a second thread and beyond.

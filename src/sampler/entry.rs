@@ -1,7 +1,7 @@
 //! A sampler's line in the catalogue.
 
 use super::options::{Key, Options, THIN};
-use super::{AnyKernel, Setting};
+use super::{AnyKernel, Init};
 use crate::math::pow;
 
 /// All that is known of a sampler before it runs. Give the fields that apply, and then `..Entry::new(name, build)`.
@@ -38,7 +38,7 @@ pub struct Entry {
 }
 
 /// Makes a kernel, or gives the reason why it cannot take this density, in words that follow "sampler NAME".
-pub type Build = fn(&Options, &Setting) -> Result<AnyKernel, String>;
+pub type Build = fn(&Options, &Init) -> Result<AnyKernel, String>;
 
 /// The kinds of sampler that have exact results of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,9 +150,9 @@ impl Entry {
 /// Makes an entry's `build` from a function that makes its kernel for any kind of point.
 macro_rules! build {
     ($kernel:ident) => {
-        |options, setting| match setting.dimension() {
-            2 => $kernel::<$crate::sampler::point::Plane>(options, setting),
-            _ => $kernel::<Vec<f64>>(options, setting),
+        |options, init| match init.dimension() {
+            2 => $kernel::<$crate::sampler::point::Plane>(options, init),
+            _ => $kernel::<Vec<f64>>(options, init),
         }
     };
 }

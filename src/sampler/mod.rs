@@ -1,6 +1,6 @@
 //! Markov chain samplers, one file an algorithm.
 //!
-//! A [`Spec`] names a sampler and its options, as the user typed them. With a [`Setting`] it makes a
+//! A [`Spec`] names a sampler and its options, as the user typed them. With an [`Init`] it makes a
 //! [`Chain`], or a [`ChainSet`] of them. A chain runs in [`Block`]s at full speed, or tells the
 //! [`Story`] of one step; both use the same code and the same random numbers.
 //!
@@ -15,13 +15,13 @@ mod context;
 mod engine;
 mod entry;
 mod hamiltonian;
+mod init;
 mod kernel;
 mod metropolis;
 mod options;
 mod point;
 mod projection;
 mod schedule;
-mod setting;
 mod spec;
 mod story;
 mod tuning;
@@ -32,12 +32,12 @@ pub use chain_set::ChainSet;
 pub use context::{Context, EvalCounts};
 pub use engine::{AnyKernel, Block};
 pub use entry::{Build, Entry, Family, Footprint, Memory, Scaling, Size};
+pub use init::Init;
 pub use kernel::Kernel;
 pub use metropolis::State;
 pub use options::{Key, Kind, Options};
 pub use point::Point;
 pub use projection::{Outline, Projection};
-pub use setting::Setting;
 pub use spec::Spec;
 pub use story::{Event, Observer, Rung, Story, Test};
 

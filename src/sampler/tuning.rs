@@ -1,9 +1,7 @@
 //! Tuning in a warm-up. When it ends everything is frozen, so what follows is a true Markov chain.
 
 use super::hamiltonian::{GradientKernel, Metric, Position, Stop, Transition};
-use super::{
-    Context, Event, Footprint, Kernel, Key, Observer, Options, Outline, Point, Projection, Setting, State, Test,
-};
+use super::{Context, Event, Footprint, Init, Kernel, Key, Observer, Options, Outline, Point, Projection, State, Test};
 use crate::math::{exp, ln, pow};
 
 /// The latest divergences that a chain remembers.
@@ -83,8 +81,8 @@ impl StepSize {
 }
 
 /// The unit of a step along each coordinate: 1 if the user gave the step, and else the target's spread.
-pub fn units<P: Point>(options: &Options, step: &Key, setting: &Setting) -> P {
-    let spread = P::of(&setting.spread);
+pub fn units<P: Point>(options: &Options, step: &Key, init: &Init) -> P {
+    let spread = P::of(&init.spread);
     if options.given(step).is_some() { spread.filled(1.0) } else { spread }
 }
 
@@ -142,8 +140,8 @@ impl<P: Point, K> Adaptation<P, K> {
     const WINDOWS: [usize; 3] = [2, 5, 12];
 
     /// Tunes the option `step`, unless it is given, towards the rate under `accept`.
-    pub fn new(kernel: K, options: &Options, [step, accept]: [&Key; 2], setting: &Setting) -> Self {
-        let (scales, step): (P, _) = (units(options, step, setting), StepSize::new(options, step, accept));
+    pub fn new(kernel: K, options: &Options, [step, accept]: [&Key; 2], init: &Init) -> Self {
+        let (scales, step): (P, _) = (units(options, step, init), StepSize::new(options, step, accept));
         let (here, scatters) = (Position::like(&scales), vec![Default::default(); scales.len()]);
         Self { kernel, here, metric: Metric { step: step.value, scales }, step, scatters, divergences: Vec::new() }
     }

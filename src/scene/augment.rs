@@ -1,22 +1,13 @@
 //! Data augmentation: an awkward density on the line is the shadow of an easy one on the plane.
 
-use std::sync::{Arc, LazyLock, OnceLock};
-
-use anyhow::Result;
-use clap::Args;
-use serde::Serialize;
+use std::sync::LazyLock;
 
 use crate::{
-    chains::{Ground, Lane, plots},
-    figure::{Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
-    framework::{About, Camera, Draws, LaneInfo, LaneReport, Motion, Scene, Sink, View},
-    geometry::{Interval, Window, Xy},
+    chains::{Lane, pictures},
     math::exp,
     model::marginal::{self, Bell, EXACT, RANGE, density},
-    plots::readout,
-    random::Stream,
-    stats::{Correlation, Estimate, Histogram, Series},
-    target::Target,
+    scene::prelude::*,
+    stats::{Histogram, Series},
 };
 
 /// The floor is well under the mass, so that there is somewhere to fall.
@@ -55,21 +46,12 @@ enum Method {
 
 const METHODS: [(Method, &str); 2] = [(Method::Histogram, "histogram"), (Method::RaoBlackwell, "rao-blackwell")];
 
-/// What a method has made of the draws.
-#[derive(Clone)]
-struct Finding {
-    mean: Estimate,
-    /// The estimated density at each place.
-    heights: Vec<f64>,
-}
-
 #[derive(Clone)]
 pub struct Augment {
     gibbs: Lane,
     sizes_of_y: Histogram,
-    /// E[x | y] at each draw.
-    bell_means: Series,
-    findings: OnceLock<[Finding; 2]>,
+    /// Each method's estimate of the density at each place.
+    heights: OnceLock<[Vec<f64>; 2]>,
 }
 
 impl Scene for Augment {
@@ -102,39 +84,34 @@ impl Scene for Augment {
 
     fn open(_: &Settings, seed: u64) -> Result<Self> {
         let target = Target::named("gelman-meng")?;
+        let mean = Law::new(target.mean(0), Err(Withheld::NotComputed("it is not needed")));
+        let bell_mean = Quantity::derived("E[x | y]", |_, at| Bell::given(at[1]).mean).known(mean);
+        let problem =
+            Problem::on(&target, [Quantity::of(&target, 0), Quantity::of(&target, 1), bell_mean]).in_window(PLANE);
         // A start at a mode needs no burn-in, so the very first draw falls.
-        let start = target.modes()[0];
-        let ground = Arc::new(Ground::new(target, PLANE));
-        Ok(Self {
-            gibbs: Lane::new(&ground, &"gibbs".parse()?, &[start], 0, Stream::new(seed).named("augment"))?,
-            sizes_of_y: Histogram::new(SIZES_OF_Y, BELLS),
-            bell_means: Series::default(),
-            findings: OnceLock::new(),
-        })
+        let chain = (&target.modes()[0][..], Stream::new(seed).named("augment").child(0).rng());
+        let mut gibbs = Lane::new(&target, &problem.into(), &"gibbs".parse()?, [chain], 0)?;
+        gibbs.monitor.name = METHODS[0].1.into();
+        Ok(Self { gibbs, sizes_of_y: Histogram::new(SIZES_OF_Y, BELLS), heights: OnceLock::new() })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
-        self.findings.take();
-        self.gibbs.advance(
-            steps,
-            &mut Sink::to(&mut |draws| {
-                let pairs: &[Xy] = draws.values.as_chunks().0;
-                pairs.iter().for_each(|[_, y]| self.sizes_of_y.push(y.abs()));
-                self.bell_means.extend(pairs, |[_, y]| Bell::given(*y).mean);
-                sink.take(Draws { lane: METHODS[0].1, ..draws })
-            }),
-        )
+        self.heights.take();
+        self.gibbs.follow(steps, sink, |_, block, _| {
+            block.positions.as_chunks().0.iter().for_each(|[_, y]| self.sizes_of_y.push(y.abs()));
+        })
     }
 
     fn report(&self) -> Vec<LaneReport> {
-        let report = |(&(method, name), finding): (&(Method, &str), &Finding)| {
-            LaneReport::new(name).estimate("x", finding.mean.clone()).figure("misplaced", self.distance(method))
+        let report = |(method, name): (Method, &str)| {
+            let mean = self.gibbs.estimates()[method.quantity()].clone();
+            LaneReport::new(name).estimate("x", mean).figure("misplaced", self.distance(method))
         };
-        METHODS.iter().zip(self.findings()).map(report).collect()
+        METHODS.map(report).into()
     }
 
     fn subject(&self) -> Line {
-        self.gibbs.ground.target.formula().replacen('f', "f(x, y)", 1).into()
+        self.gibbs.target.formula().replacen('f', "f(x, y)", 1).into()
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
@@ -143,6 +120,11 @@ impl Scene for Augment {
 }
 
 impl Method {
+    /// The quantity whose mean is its estimate of E[x].
+    fn quantity(self) -> usize {
+        if self == Self::Histogram { 0 } else { 2 }
+    }
+
     fn tone(self) -> Tone {
         Tone::Lane(self as usize)
     }
@@ -151,13 +133,15 @@ impl Method {
 impl Augment {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         let lanes = camera.lanes(METHODS.len(), |index| {
-            let ((method, name), finding) = (METHODS[index], &self.findings()[index]);
+            let (method, name) = METHODS[index];
             let shadow = self.shadow(method, camera).slot().at_least(5).weight(4).priority(Priority::High);
             let plots = match sight {
                 Sight::Shadow => [self.plane(method, camera).slot().at_least(4).weight(5), shadow],
                 Sight::Means => [shadow, self.running_mean(method).slot().at_least(5).weight(4)],
             };
-            let estimate = Panel::line(readout::estimate("E[x]", &finding.mean)).slot().priority(Priority::High);
+            let estimate = Panel::line(readout::estimate("E[x]", &self.gibbs.estimates()[method.quantity()]))
+                .slot()
+                .priority(Priority::High);
             let slots = [Panel::line(self.working(method, camera)).slot()].into_iter().chain(plots).chain([estimate]);
             let gap = self.distance(method).map(|distance| number::percent(distance).bold());
             let headline = gap.map(|gap| (gap.clone() + " misplaced".muted()).or(gap));
@@ -170,30 +154,25 @@ impl Augment {
     }
 
     fn bars(&self) -> Vec<f64> {
-        let marginal = self.gibbs.counts.marginal(0);
-        marginal.densities(marginal.densities(1).len() / 40)
+        self.gibbs.histogram(0).map(|counts| counts.densities(RANGE, 40)).unwrap_or_default()
     }
 
-    fn findings(&self) -> &[Finding; 2] {
-        self.findings.get_or_init(|| {
+    fn heights(&self) -> &[Vec<f64>; 2] {
+        self.heights.get_or_init(|| {
             let bars = self.bars();
             let stepped = (0..PLACES).map(|place| bars[place * bars.len() / PLACES]).collect();
             let mut smooth = vec![0.0; PLACES];
-            for (weight, bell) in self.sizes_of_y.densities(1).into_iter().zip(&*HEIGHTS) {
+            for (weight, bell) in self.sizes_of_y.densities(SIZES_OF_Y, BELLS).into_iter().zip(&*HEIGHTS) {
                 let share = weight * SIZES_OF_Y.width() / BELLS as f64;
                 smooth.iter_mut().zip(bell).for_each(|(sum, height)| *sum += share * height);
             }
-            let averaged = self.bell_means.estimate(Correlation::AllLags).beside(Some(EXACT.mean));
-            [
-                Finding { mean: self.gibbs.estimates()[0].clone(), heights: stepped },
-                Finding { mean: averaged, heights: smooth },
-            ]
+            [stepped, smooth]
         })
     }
 
     /// The total-variation distance of a method's picture from the density: the share of its mass out of place.
     fn distance(&self, method: Method) -> Option<f64> {
-        let heights = RANGE.centres(PLACES).zip(&self.findings()[method as usize].heights);
+        let heights = RANGE.centres(PLACES).zip(&self.heights()[method as usize]);
         let gaps: f64 = heights.map(|(x, height)| (height - density(x)).abs()).sum();
         (self.gibbs.steps() > 0).then_some(0.5 * gaps * RANGE.width() / PLACES as f64)
     }
@@ -226,16 +205,19 @@ impl Augment {
     /// The joint density and the draws. It is no map, so that its x axis can be the shadow's.
     fn plane(&self, method: Method, camera: Camera) -> Plot<'_> {
         let (lead, tone) = (self.gibbs.lead(), method.tone());
-        let plot = Plot::new(Axis::hidden(PLANE.x), Axis::new("y", PLANE.y)).with(self.gibbs.ground.relief());
+        let plot = Plot::new(Axis::hidden(PLANE.x), Axis::new("y", PLANE.y))
+            .with_all(pair::density(&self.gibbs.target, PLANE));
         let plot = match camera.motion {
-            Motion::Fast => return plot.with(plots::cloud(|raster| self.gibbs.counts.on(raster), tone)),
+            Motion::Fast => {
+                return plot.with_all(self.gibbs.plane().map(|all| pair::cloud(|raster| all.on(raster), tone)));
+            }
             _ => {
                 plot.with(Layer::Points(lead.recent.iter().rev().take(60).skip(1).copied().collect(), tone, Fill::Soft))
             }
         };
         let Some([x, y]) = self.latest(camera) else {
             let step = Camera { motion: Motion::Slow(camera.phase() / DRAWN), ..camera };
-            return plot.with_all(plots::present(&self.gibbs, step));
+            return plot.with_all(pictures::present(&self.gibbs, step));
         };
         let used = match method {
             Method::Histogram if camera.is_slow() => {
@@ -260,7 +242,7 @@ impl Augment {
 
     /// A method's estimate of the density of x, with the formula's curve.
     fn shadow(&self, method: Method, camera: Camera) -> Plot<'_> {
-        let (heights, tone) = (&self.findings()[method as usize].heights, method.tone());
+        let (heights, tone) = (&self.heights()[method as usize], method.tone());
         let area = RANGE.centres(PLACES).zip(heights).map(|(x, &height)| (x, Interval::new(0.0, height)));
         let estimate = match method {
             Method::Histogram => Layer::bars(RANGE, &self.bars(), tone),
@@ -277,10 +259,11 @@ impl Augment {
     }
 
     fn running_mean(&self, method: Method) -> Plot<'_> {
-        let means = self.findings().each_ref().map(|finding| &finding.mean);
-        let series = if method == Method::Histogram { self.gibbs.series(0) } else { vec![&self.bell_means] };
-        let axes = [plots::steps_axis(&self.gibbs, Ticks::Whole), Axis::new("", readout::range_around(means, RANGE))];
-        readout::running_mean(axes, &series, 0, means[method as usize], method.tone()).titled("the mean so far".muted())
+        let (means, gibbs) = (METHODS.map(|(method, _)| &self.gibbs.estimates()[method.quantity()]), &self.gibbs);
+        let axes = [plots::time_axis("t", gibbs.steps()), Axis::new("", plots::range_around(means, RANGE))];
+        let (now, earlier) = (means[method as usize], Series::running_means(&gibbs.series(method.quantity())));
+        plots::closing(axes, plots::widening(&earlier, 0, now), now.truth, method.tone())
+            .titled("the mean so far".muted())
     }
 }
 
@@ -302,18 +285,18 @@ mod tests {
     #[test]
     fn both_methods_find_the_reference_mean_and_the_formula() {
         let scene = run(1, 1_000_000);
-        for Finding { mean, .. } in scene.findings() {
+        for mean in METHODS.map(|(method, _)| &scene.gibbs.estimates()[method.quantity()]) {
             assert!((mean.value.unwrap() - 1.859_965_7).abs() < 4.0 * mean.se.unwrap());
         }
         // What is left is the error in the two modes' shares, each near a half.
-        let share_error = 0.5 / scene.findings()[1].mean.ess.unwrap().sqrt();
+        let share_error = 0.5 / scene.gibbs.estimates()[2].ess.unwrap().sqrt();
         assert!(scene.distance(Method::RaoBlackwell).unwrap() < 4.0 * share_error);
     }
 
     #[test]
     fn binning_y_barely_changes_the_average_of_the_bells() {
         let scene = run(2, 200);
-        for (x, binned) in RANGE.centres(PLACES).zip(&scene.findings()[1].heights) {
+        for (x, binned) in RANGE.centres(PLACES).zip(&scene.heights()[1]) {
             let bells = scene.gibbs.lead().recent.iter().map(|[_, y]| Bell::given(*y).log_density(x).exp());
             // Half a bin moves no bell's height by as much as this.
             assert!((bells.sum::<f64>() / 200.0 - binned).abs() < 0.01, "at {x}");

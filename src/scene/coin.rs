@@ -1,23 +1,9 @@
 //! What "simulate from" means: the right share of 1s, from independent tosses and from a sticky chain.
 
-use anyhow::Result;
-use clap::Args;
-use serde::Serialize;
-
-use crate::{
-    figure::{Axis, Fill, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
-    framework::{About, Camera, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::real},
-    geometry::{Interval, Window},
-    math::powi,
-    plots::{gauge, readout, record::Record},
-    random::{Rng, Stream},
-    stats::{Correlation, Doubt, Estimate, TRUSTED_ESS, autocovariance},
-};
+use crate::{math::powi, scene::prelude::*, stats::TRUSTED_ESS};
 
 const PROBABILITIES: [f64; 11] = [0.01, 0.05, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.95, 0.99];
 const STICKINESSES: [f64; 8] = [0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999];
-/// With fewer effective sightings of the rarer side than this, the share is too skewed for a symmetric interval.
-const TRUSTED_SIGHTINGS: f64 = 20.0;
 
 #[derive(Args, Clone, Copy, Serialize)]
 pub struct Settings {
@@ -48,7 +34,7 @@ struct Tosser {
     settings: Settings,
     rng: Rng,
     latest: Option<Toss>,
-    record: Record<1>,
+    monitor: Monitor,
 }
 
 #[derive(Clone)]
@@ -90,14 +76,17 @@ impl Scene for Coin {
     }
 
     fn open(&settings: &Settings, seed: u64) -> Result<Self> {
-        let tosser = |name, settings: Settings, correlation| Tosser {
+        let law = Law::new(Ok(settings.probability), Err(Withheld::NotComputed("it is not needed")));
+        let problem = Arc::new(Problem::new(&["x"], [Quantity::variable("probability", 0).a_chance().known(law)]));
+        let tosser = |index: usize, name, settings: Settings| Tosser {
             settings,
             rng: Stream::new(seed).named(name).rng(),
             latest: None,
-            record: Record::new(name, correlation, settings.probability),
+            monitor: Monitor::new(name, problem.clone(), 1, 0).toned(Tone::Lane(index)).independent(index == 0),
         };
-        let independent = tosser("independent", Settings { stickiness: 0.0, ..settings }, Correlation::Ignored);
-        Ok(Self { lanes: [independent, tosser("sticky", settings, Correlation::AllLags)] })
+        Ok(Self {
+            lanes: [tosser(0, "independent", Settings { stickiness: 0.0, ..settings }), tosser(1, "sticky", settings)],
+        })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
@@ -106,7 +95,7 @@ impl Scene for Coin {
 
     fn report(&self) -> Vec<LaneReport> {
         let report = |lane: &Tosser| {
-            LaneReport::new(lane.record.name)
+            LaneReport::new(&lane.monitor.name)
                 .estimate("probability", lane.estimate())
                 .figure("stickiness", lane.settings.stickiness)
                 .figure("tosses_per_independent_toss", lane.settings.integrated_time())
@@ -123,16 +112,15 @@ impl Coin {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         let truth = self.lanes[0].settings.probability;
         let estimates = self.lanes.each_ref().map(Tosser::estimate);
-        let shares = readout::range_around(&estimates, Interval::new(0.0, 1.0));
+        let shares = plots::range_around(&estimates, Interval::new(0.0, 1.0));
         let shares = Interval::new(shares.lower.max(0.0), shares.upper.min(1.0));
         let lanes = camera.lanes(2, |index| {
             let (lane, estimate, tone) = (&self.lanes[index], &estimates[index], Tone::Lane(index));
             let headline = estimate.value.map(|share| number::percent(share).bold() + " are 1".muted());
             let history = || match sight {
-                Sight::Tosses => {
-                    lane.record.running_mean("n", Axis::new("", shares), tone).titled("share of 1s so far".muted())
-                }
-                Sight::Memory => lane.memory(tone),
+                Sight::Tosses => plots::running_mean(&lane.monitor, 0, "n", Axis::new("", shares))
+                    .titled("share of 1s so far".muted()),
+                Sight::Memory => lane.memory(),
             };
             let body = |down: u16| {
                 let tape = |across| Panel::Lines(lane.tape(across, down.into(), tone, camera));
@@ -145,7 +133,7 @@ impl Coin {
                 ];
                 Panel::rows(above.into_iter().chain(lane.present(tone, camera)).chain(below))
             };
-            (lane.record.name.into(), headline.unwrap_or_default().into(), body(10).or_below(0, 30, body(4)))
+            (lane.monitor.name.clone(), headline.unwrap_or_default().into(), body(10).or_below(0, 30, body(4)))
         });
         let exact = readout::exact("P(X = 1)", number::plain(truth));
         let marks = Phrase::from("●") + " 1  ".muted() + "○ 0".muted();
@@ -173,25 +161,18 @@ impl Tosser {
         let after = |toss: Toss| chances[usize::from(toss.u < toss.chance)];
         // The first toss is a fresh one, so the chain is stationary from the start and needs no burn-in.
         let mut chance = self.latest.map_or(self.settings.probability, after);
-        self.record.run(steps, sink, || {
+        self.monitor.run_each(steps, sink, || {
             let toss = Toss { chance, u: self.rng.uniform() };
             (self.latest, chance) = (Some(toss), after(toss));
-            ([f64::from(toss.u < toss.chance)], true)
+            [f64::from(toss.u < toss.chance)]
         })
     }
 
     fn estimate(&self) -> Estimate {
-        let estimate = self.record.estimate().clone();
         // A short run whose measured ESS is high by luck has too narrow an interval, so the exact ESS must pass too.
-        let exact_ess = self.record.steps() as f64 / self.settings.integrated_time();
-        if exact_ess < TRUSTED_ESS {
-            return estimate.doubted(Doubt::FewEffective(exact_ess));
-        }
-        let sightings = estimate.value.zip(estimate.ess).map(|(share, ess)| share.min(1.0 - share) * ess);
-        if sightings.is_some_and(|sightings| sightings < TRUSTED_SIGHTINGS) {
-            return estimate.doubted(Doubt::Because("one side is too rare yet for the interval to be trusted".into()));
-        }
-        estimate
+        let exact_ess = self.monitor.steps() as f64 / self.settings.integrated_time();
+        let is_short = self.settings.stickiness > 0.0 && exact_ess < TRUSTED_ESS;
+        self.monitor.estimates()[0].clone().doubted(is_short.then_some(Doubt::FewEffective(exact_ess)))
     }
 
     fn rule(&self) -> Line {
@@ -207,11 +188,11 @@ impl Tosser {
 
     /// The latest tosses, written like text. A full page starts again from the top, so nothing moves.
     fn tape(&self, across: usize, down: usize, tone: Tone, camera: Camera) -> Vec<Line> {
-        let (recent, page) = (&self.record.recent, across * down);
-        let written = (self.record.steps().saturating_sub(1) % page as u64) as usize;
+        let (recent, page) = (&self.monitor.lead().recent, across * down);
+        let written = (self.monitor.steps().saturating_sub(1) % page as u64) as usize;
         let mark = |place: usize| {
             let age = (written + page - place) % page;
-            let toss = recent.len().checked_sub(age + 1).map(|index| recent[index] == [1.0]);
+            let toss = recent.len().checked_sub(age + 1).map(|index| recent[index][0] == 1.0);
             match toss {
                 Some(_) if age == 0 && camera.phase() < gauge::SETTLED => "?".bold(),
                 // A gap ahead of the newest toss parts it from the oldest.
@@ -233,7 +214,7 @@ impl Tosser {
     fn present<'a>(&self, tone: Tone, camera: Camera) -> Vec<Slot<'a>> {
         let tones = [tone, Tone::Muted];
         let Some(Toss { chance, u }) = self.latest.filter(|_| camera.is_slow()) else {
-            let Some(share) = self.record.estimate().value else { return Vec::new() };
+            let Some(share) = self.estimate().value else { return Vec::new() };
             let words = [format!("1: {:.0}%", 100.0 * share), format!("0: {:.0}%", 100.0 * (1.0 - share))];
             let bar = gauge::split(share, tones, words).with(Layer::Upright(self.settings.probability, Tone::Truth));
             return vec![bar.slot().exactly(3).priority(Priority::Low)];
@@ -241,9 +222,9 @@ impl Tosser {
         let Settings { probability, stickiness } = self.settings;
         let [p, stay, fresh, limit] = [probability, stickiness, 1.0 - stickiness, chance].map(number::plain);
         let brief = "chance of 1: ".muted() + limit.clone().bold();
-        let setting = match self.record.recent.iter().rev().nth(1).filter(|_| stickiness > 0.0) {
+        let setting = match self.monitor.lead().recent.iter().rev().nth(1).filter(|_| stickiness > 0.0) {
             None => (brief.clone() + ", whatever came before".muted()).or(brief),
-            Some([last]) => {
+            Some([last, _]) => {
                 let sum = format!("{stay}×{last} + {fresh}×{p} = ").muted() + limit.clone().bold();
                 (format!("after a {last}, the chance of 1 is ").muted() + sum.clone())
                     .or(format!("after a {last}: ").muted() + sum)
@@ -264,19 +245,16 @@ impl Tosser {
     }
 
     /// The autocorrelation of the latest tosses, under its exact value: the stickiness to the power of the lag.
-    fn memory<'a>(&self, tone: Tone) -> Plot<'a> {
+    fn memory<'a>(&self) -> Plot<'a> {
         const LAGS: u8 = 30;
-        let covariances = autocovariance(&self.record.recent.iter().map(|[toss]| *toss).collect::<Vec<_>>());
-        let bars = covariances.iter().zip(0..=LAGS).filter(|_| covariances[0] > 0.0).map(|(covariance, lag)| {
-            let rho = covariance / covariances[0];
-            Window { x: Interval::around(lag.into(), 0.5), y: Interval::new(rho.min(0.0), rho.max(0.0)) }
-        });
         let exact = (0..=LAGS).map(|lag| [lag.into(), powi(self.settings.stickiness, lag.into())]).collect();
-        let lags = Axis::new("lag", Interval::new(-0.5, f64::from(LAGS) + 0.5)).ticks(Ticks::Whole);
-        Plot::new(lags, Axis::new("", Interval::new(-0.15, 1.05)))
-            .titled("correlation with an earlier toss".muted().or("correlation".muted()))
-            .with(Layer::Boxes(bars.collect(), tone, Fill::Soft))
-            .with(Layer::Path(exact, Tone::Truth, Stroke::Solid))
+        let mut plot = plots::autocorrelation(&self.monitor, 0, LAGS.into());
+        plot.y.name.clear();
+        plot.titled("correlation with an earlier toss".muted().or("correlation".muted())).with(Layer::Path(
+            exact,
+            Tone::Truth,
+            Stroke::Solid,
+        ))
     }
 }
 
@@ -311,7 +289,7 @@ mod tests {
 
     #[test]
     fn a_side_that_is_seldom_or_never_seen_casts_doubt() {
-        assert!(matches!(tossed(0.001, 5000).lanes[0].estimate().doubt, Some(Doubt::Because(_))));
+        assert!(matches!(tossed(0.001, 5000).lanes[0].estimate().doubt, Some(Doubt::Rare)));
         for certain in [0.0, 1.0] {
             let estimate = tossed(certain, 5000).lanes[1].estimate();
             assert_eq!((estimate.value, estimate.doubt), (Some(certain), Some(Doubt::Constant)));

@@ -1,13 +1,8 @@
 //! The ugly, the bad and the good: samplers side by side on one target.
 
-use anyhow::Result;
-use clap::Args;
-use serde::Serialize;
-
 use crate::{
-    chains::{ChainOptions, Defaults, Lane, Race, close_up, plots, story, words},
-    figure::{Line, Panel, Plot, Priority, Slot, Styled, Ticks},
-    framework::{About, Camera, Controls, Knob, LaneInfo, LaneReport, Motion, Scene, Sink, Then, View},
+    chains::{Lane, Race, close_up, pictures, story},
+    scene::prelude::*,
 };
 
 const DEFAULTS: Defaults = Defaults { target: "meng", samplers: &["ugly", "bad", "good"], chains: 1, burn_in: 100 };
@@ -89,9 +84,7 @@ impl Scene for Compare {
     }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
-        let mut lanes = Lane::all(&settings.chains, DEFAULTS, seed)?;
-        // A deliberate mistake is labelled already, and its confident wrong interval is the lesson.
-        lanes.iter_mut().for_each(|lane| lane.audited = lane.spec().mistake().is_none());
+        let lanes = Plan::new(&settings.chains, DEFAULTS, seed)?.lanes()?;
         Ok(Self { race: settings.equal_cost.then(|| Race::new(&lanes)), lanes })
     }
 
@@ -106,13 +99,13 @@ impl Scene for Compare {
     }
 
     fn subject(&self) -> Line {
-        words::subject(&self.lanes[0].ground)
+        words::subject(&self.lanes[0].target)
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
         self.lanes
             .iter()
-            .map(|lane| LaneInfo { step_length: lane.lead().story.as_ref().map_or(1.0, story::length), ..lane.info() })
+            .map(|lane| LaneInfo { step_length: lane.story.as_ref().map_or(1.0, story::length), ..lane.info() })
     }
 }
 
@@ -135,7 +128,7 @@ impl Compare {
             Some(_) => "equal cost: a step is one evaluation of f or ∇f".muted().or("a step is one evaluation".muted()),
             None => legend(sight),
         };
-        let footer = Panel::Ends(words::exact(&self.lanes[0].ground), legend);
+        let footer = Panel::Ends(words::exact(&self.lanes[0].target, self.lanes[0].problem.estimated()), legend);
         Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot()])
     }
 
@@ -168,7 +161,7 @@ impl Compare {
     /// The plots of a view, other than its map.
     fn details<'a>(&self, lane: &'a Lane, sight: Sight, camera: Camera) -> Vec<Slot<'a>> {
         let pair = |plot: &dyn Fn(usize) -> Plot<'a>| [0, 1].map(|axis| plot(axis).slot().at_least(5).weight(7)).into();
-        let trace = |axis, ticks| plots::trace(lane, axis, ticks).slot();
+        let trace = |axis, ticks| pictures::trace(lane, axis, ticks).slot();
         match sight {
             // Slow motion is about one step on the map, so a small screen keeps only one trace of the past.
             Sight::Traces if camera.is_slow() => vec![
@@ -180,13 +173,15 @@ impl Compare {
                 trace(1, Ticks::Whole).at_least(4).at_most(if self.lanes.len() > 1 { 11 } else { u16::MAX }).weight(5),
                 plots::acceptance(lane).slot().at_least(2).at_most(5).weight(2).priority(Priority::Low),
             ],
-            Sight::Marginals => pair(&|axis| plots::marginal(lane, axis)),
-            Sight::Autocorrelation => pair(&|axis| plots::autocorrelation(lane, axis)),
+            Sight::Marginals => pair(&|axis| pictures::marginal(lane, &lane.target, axis)),
+            Sight::Autocorrelation => pair(&|axis| plots::autocorrelation(lane, axis, 100)),
             Sight::Means => {
-                let estimands = 0..lane.ground.estimands.len();
-                estimands.map(|estimand| plots::running_mean(lane, &self.lanes, estimand).slot().at_least(5)).collect()
+                let estimands = 0..lane.estimates().len();
+                estimands
+                    .map(|estimand| pictures::running_mean(lane, &self.lanes, estimand).slot().at_least(5))
+                    .collect()
             }
-            Sight::Why => vec![plots::holds(lane).slot().at_least(5).weight(6)],
+            Sight::Why => vec![pictures::holds(lane).slot().at_least(5).weight(6)],
             Sight::Moves => {
                 vec![close_up::footnote(lane, camera).slot().at_least(5).at_most(8).priority(Priority::Low)]
             }
@@ -205,19 +200,30 @@ impl Compare {
         let own = std::slice::from_ref(lane);
         let upper = Panel::columns([
             map(lane, sight, camera).slot().weight(3).priority(Priority::Essential),
-            column(Sight::Marginals, "marginals", [0, 1].map(|axis| plots::marginal(lane, axis))).weight(2),
-            column(Sight::Autocorrelation, "autocorrelation", [0, 1].map(|axis| plots::autocorrelation(lane, axis)))
+            column(Sight::Marginals, "marginals", [0, 1].map(|axis| pictures::marginal(lane, &lane.target, axis)))
                 .weight(2),
+            column(
+                Sight::Autocorrelation,
+                "autocorrelation",
+                [0, 1].map(|axis| plots::autocorrelation(lane, axis, 100)),
+            )
+            .weight(2),
         ]);
         let lower = Panel::columns([
             column(
                 Sight::Traces,
                 "traces",
-                [plots::trace(lane, 0, Ticks::Hidden), plots::trace(lane, 1, Ticks::Whole)],
+                [pictures::trace(lane, 0, Ticks::Hidden), pictures::trace(lane, 1, Ticks::Whole)],
             )
             .weight(3),
-            column(Sight::Means, "running means", [0, 1].map(|axis| plots::running_mean(lane, own, axis))).weight(2),
-            column(Sight::Why, "", [plots::holds(lane), plots::acceptance(lane).titled("accepted".muted())]).weight(2),
+            column(
+                Sight::Means,
+                "running means",
+                [0, 1].map(|axis| pictures::running_mean(lane, own, lane.problem.pair[axis])),
+            )
+            .weight(2),
+            column(Sight::Why, "", [pictures::holds(lane), plots::acceptance(lane).titled("accepted".muted())])
+                .weight(2),
         ]);
         vec![upper.slot().at_least(9).weight(3).priority(Priority::High), lower.slot().at_least(8).weight(2)]
     }
@@ -230,7 +236,7 @@ impl Compare {
         let rank = if sight == Sight::Why && !camera.solo { Priority::Spare } else { Priority::High };
         let estimates = estimates.at_least(lane.estimates().len().min(4) as u16).priority(rank);
         // Cost earns its row where some sampler's steps take more than one evaluation.
-        let is_dear = |lane: &Lane| lane.lead().chain.eval_counts().evaluations() > lane.steps() + 2;
+        let is_dear = |lane: &Lane| lane.chains[0].eval_counts().evaluations() > lane.steps() + 2;
         let priority =
             if !camera.is_slow() && self.lanes.iter().any(is_dear) { Priority::High } else { Priority::Spare };
         let cost = Panel::line(words::cost(lane)).slot().priority(priority);
@@ -242,9 +248,9 @@ impl Compare {
 /// The map that goes with a view.
 fn map(lane: &Lane, sight: Sight, camera: Camera) -> Plot<'_> {
     match sight {
-        Sight::Why => plots::proposal(lane, camera),
+        Sight::Why => pictures::proposal(lane, camera),
         Sight::Moves => close_up::map(lane, camera),
-        _ => plots::scatter(lane, camera),
+        _ => pictures::scatter(lane, camera),
     }
 }
 

@@ -1,20 +1,11 @@
 //! The Metropolis rule in one dimension: a walker on a curve, who compares two heights.
 
-use anyhow::Result;
-use clap::Args;
-use serde::Serialize;
-
 use crate::{
-    figure::{
-        Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Tone, number,
-    },
-    framework::{About, Camera, Controls, Knob, LaneReport, Motion, Scene, Sink, Then, View, values::real},
-    geometry::{Interval, Window},
+    chains::Lane,
     model::marginal::{self, EXACT, RANGE, density},
-    plots::{gauge, readout, record::Record},
-    random::{Rng, Stream},
     sampler::Test,
-    stats::{Correlation, Histogram},
+    scene::prelude::*,
+    stats::Histogram,
 };
 
 const SCALES: [f64; 11] = [0.05, 0.1, 0.2, 0.5, 1.0, 1.5, 3.0, 5.0, 10.0, 20.0, 50.0];
@@ -49,14 +40,9 @@ struct Move {
 #[derive(Clone)]
 pub struct Metropolis {
     scale: f64,
-    rng: Rng,
-    here: f64,
-    latest: Option<Move>,
-    /// The proposals that led uphill, and all those that were accepted.
+    lane: Lane,
+    /// The proposals that led uphill.
     uphill: u64,
-    accepted: u64,
-    histogram: Histogram,
-    record: Record<1>,
 }
 
 impl Scene for Metropolis {
@@ -91,43 +77,31 @@ impl Scene for Metropolis {
         Controls::<Self>::default().ladder(Knob::Main, "scale", Then::Continue, &SCALES, |next| &mut next.scale).minor()
     }
 
-    fn open(settings: &Settings, seed: u64) -> Result<Self> {
-        Ok(Self {
-            scale: settings.scale,
-            rng: Stream::new(seed).named("metropolis").rng(),
-            here: settings.start,
-            latest: None,
-            uphill: 0,
-            accepted: 0,
-            histogram: Histogram::new(RANGE, 72),
-            record: Record::new("metropolis", Correlation::AllLags, EXACT.mean),
-        })
+    fn open(&Settings { scale, start }: &Settings, seed: u64) -> Result<Self> {
+        let x = Quantity::of(&EXACT.target, 0).counted_in(Histogram::new(RANGE, 72));
+        let (problem, spec) = (Problem::on(&EXACT.target, [x]).into(), format!("rwm:scale={scale}").parse()?);
+        let chain = (&[start][..], Stream::new(seed).named("metropolis").rng());
+        let mut lane = Lane::new(&EXACT.target, &problem, &spec, [chain], 0)?;
+        lane.monitor.name = "metropolis".into();
+        Ok(Self { scale, lane, uphill: 0 })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
-        let mut log_f = marginal::log_height(self.here);
-        self.record.run(steps, sink, || {
-            let (from, proposal) = (self.here, self.here + self.scale * self.rng.normal());
-            let there = marginal::log_height(proposal);
-            let test = Test::draw(there - log_f, 0.0, &mut self.rng);
-            if test.accepted {
-                (self.here, log_f) = (proposal, there);
-            }
-            self.latest = Some(Move { from, proposal, test });
-            self.uphill += u64::from(test.log_f_ratio > 0.0);
-            self.accepted += u64::from(test.accepted);
-            self.histogram.push(self.here);
-            ([self.here], test.accepted)
+        let mut here = self.lane.chains[0].log_density();
+        // A proposal that leads uphill is always taken, so the heights alone tell which did.
+        self.lane.follow(steps, sink, |_, block, _| {
+            let rises = block.log_densities.iter().filter(|&&there| there > std::mem::replace(&mut here, there));
+            self.uphill += rises.count() as u64;
         })
     }
 
     fn report(&self) -> Vec<LaneReport> {
         vec![
-            LaneReport::new(self.record.name)
-                .accepting(self.acceptance())
-                .estimate("x", self.record.estimate().clone())
+            LaneReport::new(&self.lane.name)
+                .accepting(self.lane.acceptance())
+                .findings(self.lane.findings())
                 .count("uphill", self.uphill)
-                .count("downhill", self.record.steps() - self.uphill)
+                .count("downhill", self.lane.steps() - self.uphill)
                 .figure("downhill_acceptance", self.downhill_acceptance()),
         ]
     }
@@ -150,9 +124,9 @@ impl Metropolis {
                 self.verdict(camera).slot().exactly(3).priority(verdict),
                 Slot::gap(),
                 history,
-                Panel::Ends(readout::estimate("E[x]", self.record.estimate()), self.tally()).slot(),
+                Panel::Ends(readout::estimate("E[x]", &self.lane.estimates()[0]), self.tally()).slot(),
             ];
-            (self.record.name.into(), readout::acceptance(self.acceptance()), Panel::rows(slots))
+            (self.lane.name.clone(), readout::acceptance(self.lane.acceptance()), Panel::rows(slots))
         });
         let marks = Phrase::from("●") + " here  ○ proposal".muted();
         let scale = format!(" ~ N(here, {}²)", number::plain(self.scale));
@@ -161,29 +135,27 @@ impl Metropolis {
         Panel::rows([lane.slot().priority(Priority::Essential), footer.slot()])
     }
 
-    fn acceptance(&self) -> Option<f64> {
-        (self.record.steps() > 0).then(|| self.accepted as f64 / self.record.steps() as f64)
-    }
-
     fn downhill_acceptance(&self) -> Option<f64> {
-        let downhill = self.record.steps() - self.uphill;
-        (downhill > 0).then(|| (self.accepted - self.uphill) as f64 / downhill as f64)
+        let downhill = self.lane.steps() - self.uphill;
+        (downhill > 0).then(|| (self.lane.lead().accepted - self.uphill) as f64 / downhill as f64)
     }
 
     /// The move to act out, unless moves go by too fast to see.
     fn shown(&self, camera: Camera) -> Option<Move> {
-        self.latest.filter(|_| camera.motion != Motion::Fast)
+        let story = self.lane.story.as_ref().filter(|_| camera.motion != Motion::Fast)?;
+        Some(Move { from: story.from[0], proposal: story.proposal()?[0], test: story.test()? })
     }
 
     /// The curve over the histogram, with the walker on it.
     fn curve(&self, camera: Camera) -> Plot<'_> {
-        let bars = self.histogram.densities(if self.record.steps() < 5000 { 2 } else { 1 });
+        let (count, [here, _]) = (if self.lane.steps() < 5000 { 36 } else { 72 }, self.lane.position(0));
+        let bars = self.lane.histogram(0).map(|visits| visits.densities(RANGE, count)).unwrap_or_default();
         // The first few visits would make towers that hide the walker, so until there are enough they only stack up.
-        let filled = (self.record.steps() as f64 / 60.0).min(1.0);
+        let filled = (self.lane.steps() as f64 / 60.0).min(1.0);
         let bars: Vec<f64> = bars.iter().map(|height| height * filled).collect();
         let walker = match self.shown(camera) {
             Some(latest) => latest.layers(camera.phase()),
-            None => vec![Layer::Marker([self.here, density(self.here)], Glyph::Disc, Tone::Ink)],
+            None => vec![Layer::Marker([here, density(here)], Glyph::Disc, Tone::Ink)],
         };
         Plot::new(Axis::new("x", RANGE), Axis::new("f", Interval::new(0.0, 1.12 * density(EXACT.peaks[0]))))
             .with(Layer::bars(RANGE, &bars, TONE))
@@ -210,20 +182,19 @@ impl Metropolis {
 
     fn tally(&self) -> Line {
         let Some(share) = self.downhill_acceptance().map(number::percent) else { return Line::default() };
-        let [up, down] = [self.uphill, self.record.steps() - self.uphill].map(number::count);
+        let [up, down] = [self.uphill, self.lane.steps() - self.uphill].map(number::count);
         let share = share.bold();
         (format!("took all {up} steps up, and ").muted() + share.clone() + format!(" of {down} down").muted())
             .or("took ".muted() + share + " of steps down".muted())
     }
 
     fn trace(&self) -> Plot<'_> {
-        const STEPS: u64 = 200;
-        readout::latest_trace([(&*self.record.recent, TONE)], [self.record.steps(), STEPS], RANGE, Some(EXACT.mean))
+        plots::trace(&self.lane, 0, Span::Latest(200)).titled("the latest steps".muted())
     }
 
     fn running_mean(&self) -> Plot<'_> {
-        let means = Axis::new("", readout::range_around([self.record.estimate()], RANGE));
-        self.record.running_mean("t", means, TONE).titled("the mean so far".muted())
+        let means = Axis::new("", plots::range_around([&self.lane.estimates()[0]], RANGE));
+        plots::running_mean(&self.lane, 0, "t", means).titled("the mean so far".muted())
     }
 }
 
@@ -304,9 +275,10 @@ mod tests {
     #[test]
     fn the_visits_have_the_reference_mean_and_mass() {
         let walk = walked(1_000_000);
-        let estimate = walk.record.estimate();
+        let estimate = &walk.lane.estimates()[0];
         assert!((estimate.value.unwrap() - 1.859_965_7).abs() < 4.0 * estimate.se.unwrap());
-        let below_one: f64 = walk.histogram.densities(1)[..20].iter().sum::<f64>() * RANGE.width() / 72.0;
+        let below_one: f64 =
+            walk.lane.histogram(0).unwrap().densities(RANGE, 72)[..20].iter().sum::<f64>() * RANGE.width() / 72.0;
         assert!((below_one - 0.454_822_7).abs() < 4.0 * 0.5 / estimate.ess.unwrap().sqrt());
     }
 
@@ -316,8 +288,8 @@ mod tests {
         let nodes = Interval::new(-3.0, 10.0).centres(520);
         let flow = |x: f64, y: f64| density(x).min(density(y)) * step.log_density(y - x).exp() * 0.025 * 0.025;
         let exact: f64 = nodes.clone().flat_map(|x| nodes.clone().map(move |y| flow(x, y))).sum();
-        let tolerance = 4.0 * 0.5 / walk.record.estimate().ess.unwrap().sqrt();
-        assert!((walk.acceptance().unwrap() - exact).abs() < tolerance);
+        let tolerance = 4.0 * 0.5 / walk.lane.estimates()[0].ess.unwrap().sqrt();
+        assert!((walk.lane.acceptance().unwrap() - exact).abs() < tolerance);
         // By detailed balance, as many moves go up as down.
         assert!((walk.uphill as f64 / 1e6 - exact / 2.0).abs() < tolerance);
     }

@@ -18,6 +18,7 @@ mod metropolis;
 mod modes;
 mod option;
 mod particles;
+pub mod prelude;
 mod swarm;
 mod tune;
 

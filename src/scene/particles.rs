@@ -1,24 +1,10 @@
 //! Weighted clouds side by side: importance sampling, SMC, nested sampling and SVGD.
 
-use std::sync::Arc;
-
-use anyhow::{Result, ensure};
-use clap::Args;
-use serde::Serialize;
-
 use crate::{
-    chains::{Ground, TargetOptions, words},
-    figure::{Axis, Layer, Line, Panel, Phrase, Plot, Priority, Styled, Tone, number},
-    framework::{
-        About, Camera, Choice, ControlTable, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View,
-        values::{Typed, count},
-    },
-    geometry::Interval,
+    framework::ControlTable,
+    monitor::checks::{self, Sample},
     particle::{self, Ensemble, Method, Progress, Weighted},
-    plots::readout,
-    random::Stream,
-    stats::Estimate,
-    target::Withheld,
+    scene::prelude::*,
 };
 
 const TARGET: &str = "meng";
@@ -29,7 +15,6 @@ const LADDER: [usize; 12] = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20
 const SHOWN: usize = 1000;
 /// The radius of a particle whose weight is not shown.
 const SPECK: f64 = 0.3;
-const NAMES: [&str; 3] = ["x", "y", "log_z"];
 
 #[derive(Args, Clone, Serialize)]
 pub struct Settings {
@@ -52,7 +37,9 @@ enum Sight {
 
 #[derive(Clone)]
 pub struct Particles {
-    ground: Arc<Ground>,
+    target: Target,
+    /// That of x, y and log Z.
+    problem: Arc<Problem>,
     lanes: Vec<Lane>,
     steps: u64,
 }
@@ -62,6 +49,7 @@ struct Lane {
     ensemble: Ensemble,
     /// The interval for log Z at ever sparser iterations, until the method finishes.
     history: Vec<(f64, Interval)>,
+    estimates: OnceLock<Vec<Estimate>>,
 }
 
 impl Scene for Particles {
@@ -105,23 +93,35 @@ impl Scene for Particles {
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         ensure!(settings.method.len() <= MOST_LANES, "there can be at most {MOST_LANES} lanes");
-        let target = settings.target.target(TARGET)?;
+        let target = settings.target.planar(TARGET)?;
         let lane = |(index, method): (usize, &Typed<Method>)| {
             let twins = settings.method[..index].iter().filter(|other| other.value.name == method.value.name).count();
             let stream = Stream::new(seed).named(method.value.name).child(twins as u64);
-            Lane { ensemble: Ensemble::new(method.value, &target, settings.particles, stream), history: Vec::new() }
+            Lane {
+                ensemble: Ensemble::new(method.value, &target, settings.particles, stream),
+                history: Vec::new(),
+                estimates: OnceLock::new(),
+            }
         };
         let lanes = settings.method.iter().enumerate().map(lane).collect();
-        Ok(Self { ground: Arc::new(Ground::new(target.clone(), settings.target.window(&target)?)), lanes, steps: 0 })
+        let log_z = Law::new(target.log_z(), Err(Withheld::NotComputed("it is no mean")));
+        let quantities = [
+            Quantity::of(&target, 0),
+            Quantity::of(&target, 1),
+            Quantity::derived("log_z", |_, _| f64::NAN).known(log_z),
+        ];
+        let problem = Arc::new(Problem::on(&target, quantities).in_window(settings.target.window(&target)?));
+        Ok(Self { target, problem, lanes, steps: 0 })
     }
 
     fn advance(&mut self, steps: u64, _: &mut Sink) -> Result<()> {
-        for Lane { ensemble, history } in &mut self.lanes {
+        for Lane { ensemble, history, estimates } in &mut self.lanes {
             for step in self.steps + 1..=self.steps + steps {
                 if ensemble.progress() == Progress::Finished {
                     break;
                 }
                 ensemble.step();
+                estimates.take();
                 if step.is_multiple_of((step / 64).next_power_of_two()) {
                     history.extend(ensemble.estimates()[2].interval().map(|interval| (step as f64, interval)));
                 }
@@ -135,11 +135,8 @@ impl Scene for Particles {
         let report = |lane: &Lane| {
             let Ensemble { method, particles, evaluations, .. } = lane.ensemble;
             let given = if method.is_approximation { 2 } else { 3 };
-            let estimates = NAMES.into_iter().zip(self.estimates(lane)).take(given);
-            let withheld = NAMES.into_iter().zip(self.truths()).take(given);
-            estimates
-                .fold(LaneReport::new(method.name), |report, (name, estimate)| report.estimate(name, estimate))
-                .warn(withheld.filter_map(|(name, truth)| Some(format!("{name}: no exact answer: {}", truth.err()?))))
+            LaneReport::new(method.name)
+                .findings(self.problem.quantities.iter().zip(self.estimates(lane)).take(given))
                 .count("particles", particles as u64)
                 .count("evaluations", evaluations)
         };
@@ -147,7 +144,7 @@ impl Scene for Particles {
     }
 
     fn subject(&self) -> Line {
-        words::subject(&self.ground)
+        words::subject(&self.target)
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
@@ -174,7 +171,7 @@ impl Particles {
             let body = Panel::rows([
                 Panel::line(status(&lane.ensemble)).slot(),
                 plots.slot().at_least(5).weight(1).priority(Priority::High),
-                Panel::Lines(readouts(lane, &estimates)).slot().priority(Priority::High),
+                Panel::Lines(readouts(lane, estimates)).slot().priority(Priority::High),
                 Panel::line(cost(&lane.ensemble)).slot().priority(Priority::Low),
             ]);
             (lane.ensemble.method.name.to_owned(), Line::default(), body)
@@ -188,18 +185,20 @@ impl Particles {
         Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot()])
     }
 
-    fn truths(&self) -> [Result<f64, Withheld>; 3] {
-        let target = &self.ground.target;
-        [target.mean(0), target.mean(1), target.log_z()]
-    }
-
-    fn estimates(&self, lane: &Lane) -> [Estimate; 3] {
-        let mut truths = self.truths().into_iter();
-        lane.ensemble.estimates().map(|estimate| estimate.beside(truths.next().and_then(Result::ok)))
+    fn estimates<'a>(&self, lane: &'a Lane) -> &'a [Estimate] {
+        lane.estimates.get_or_init(|| {
+            let particles = lane.ensemble.sample();
+            let sample = |(axis, (quantity, estimate))| {
+                let values = particles.iter().filter_map(|(at, weight): &Weighted| Some([*at.get(axis)?, *weight]));
+                Sample::new(quantity, estimate).weighted(values.collect())
+            };
+            let samples = self.problem.quantities.iter().zip(lane.ensemble.estimates()).enumerate().map(sample);
+            checks::judge(samples.collect(), None)
+        })
     }
 
     fn map(&self, lane: &Lane, tone: Tone) -> Plot<'_> {
-        let plot = Plot::map(self.ground.window).with(self.ground.relief());
+        let plot = Plot::map(self.problem.window).with_all(pair::density(&self.target, self.problem.window));
         let (cloud, retired) = (lane.ensemble.cloud(SHOWN), lane.ensemble.retired());
         if retired.is_empty() {
             return plot.with_all(discs(cloud, 1.0, tone));
@@ -217,15 +216,16 @@ impl Particles {
         let latest = now.interval().map(|interval| (self.steps as f64, interval));
         let band: Vec<_> = lane.history.iter().copied().chain(latest).collect();
         let centre = now.truth.or(now.value.map(f64::round)).unwrap_or(0.0);
-        let axes = [readout::time_axis("", self.steps), Axis::new("log Z", Interval::around(centre, 0.6))];
-        readout::closing(axes, band, now.truth, tone).into()
+        let axes = [plots::time_axis("", self.steps), Axis::new("log Z", Interval::around(centre, 0.6))];
+        plots::closing(axes, band, now.truth, tone).into()
     }
 
     /// The exact answers.
     fn exact(&self) -> Line {
-        let Ok(log_z) = self.ground.target.log_z() else { return words::exact(&self.ground) };
+        let means = || words::exact(&self.target, &self.problem.quantities[..2]);
+        let Ok(log_z) = self.target.log_z() else { return means() };
         let log_z = "  log Z = ".tone(Tone::Truth) + number::fixed(log_z, 4).tone(Tone::Truth).bold();
-        let with_means = words::exact(&self.ground).0.pop().unwrap_or_default() + log_z.clone();
+        let with_means = means().0.pop().unwrap_or_default() + log_z.clone();
         with_means.or("▸ exact".tone(Tone::Truth) + log_z)
     }
 }
@@ -265,12 +265,12 @@ fn status(ensemble: &Ensemble) -> Line {
     wordings.into_iter().map(Styled::muted).collect()
 }
 
-fn readouts(lane: &Lane, [x, y, log_z]: &[Estimate; 3]) -> Vec<Line> {
+fn readouts(lane: &Lane, estimates: &[Estimate]) -> Vec<Line> {
     let log_z = match lane.ensemble.method.is_approximation {
         true => "log Z: not given".muted().into(),
-        false => readout::estimate("log Z", log_z),
+        false => readout::estimate("log Z", &estimates[2]),
     };
-    vec![readout::estimate("E[x]", x), readout::estimate("E[y]", y), log_z]
+    vec![readout::estimate("E[x]", &estimates[0]), readout::estimate("E[y]", &estimates[1]), log_z]
 }
 
 fn cost(ensemble: &Ensemble) -> Line {

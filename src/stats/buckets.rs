@@ -81,9 +81,4 @@ impl<B: Bucket> Buckets<B> {
         let open = (self.in_open > 0).then(|| (self.count(), self.open));
         self.full.iter().zip(1..).map(|(&bucket, index)| (index * self.width, bucket)).chain(open)
     }
-
-    /// The memory that the buckets take.
-    pub fn bytes(&self) -> usize {
-        size_of_val(&self.full[..])
-    }
 }

@@ -1,71 +1,21 @@
 //! An estimate, its 95% interval, and any reason to doubt them.
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::{Z_95, posterior::Undefined};
-use crate::geometry::Interval;
-use crate::math::student_quantile;
+use super::{Doubt, Z_95};
+use crate::{geometry::Interval, math::student_quantile};
 
 /// Below this effective sample size, an interval covers too seldom to be trusted.
 pub const TRUSTED_ESS: f64 = 200.0;
 /// Correlated draws need this many (Vehtari et al. 2021): their ESS is itself rough, and a run that passes a
 /// lower mark by luck is one whose interval is too narrow.
 pub const TRUSTED_CHAIN_ESS: f64 = 400.0;
-/// Cochran's rule: the interval for a mean needs this many draws for each unit of their squared skewness.
-pub const DRAWS_PER_SQUARED_SKEWNESS: f64 = 25.0;
 /// Above this R-hat, chains disagree (Vehtari et al. 2021).
 pub const TRUSTED_RHAT: f64 = 1.01;
 
-/// Why an estimate is missing, or should not be believed.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Doubt {
-    /// Nothing has been drawn, or all is burn-in.
-    #[error("no draws have been kept yet")]
-    NoDraws,
-    /// Too few draws to measure their spread.
-    #[error("too few draws to estimate an error")]
-    TooShort,
-    /// Every draw is the same.
-    #[error("every draw is the same, so there is no error estimate")]
-    Constant,
-    /// Some draw is infinite or NaN.
-    #[error("some values are not finite")]
-    NotFinite,
-    /// The effective sample size, which is too small.
-    #[error("an effective sample size of {0:.0} is too small for the interval to be trusted")]
-    FewEffective(f64),
-    /// R-hat, which is too large.
-    #[error("the chains disagree (R-hat {0:.3}), so the interval is not to be trusted")]
-    Disagreement(f64),
-    /// The draws' variance, as a share of the target's.
-    #[error("the draws have only {:.0}% of the target's variance, so the interval is not to be trusted", 100.0 * .0)]
-    TooNarrow(f64),
-    /// R-hat of the halves of a lone chain, which is too large.
-    #[error("the halves of the chain disagree (R-hat {0:.3}), so the interval is not to be trusted")]
-    Drift(f64),
-    /// Why finished chains have no diagnostics.
-    #[error("no ESS or R-hat; {0}")]
-    Unjudged(Undefined),
-    /// The Pareto k of the draws' heavier tail, which is too large.
-    #[error("the tails are too heavy for a mean (Pareto k {0:.2}), so it has no interval; use the median")]
-    HeavyTails(f64),
-    /// The target is known to have no mean.
-    #[error("the target's tails are too heavy for a mean, so it has no interval; use the median")]
-    NoMean,
-    /// The first draws lie far beyond all the rest.
-    #[error("a chain starts far from where it settles, so the interval is not to be trusted")]
-    FarStart,
-    /// The Pareto k of the weights, which is too large.
-    #[error("the weights' tail is too heavy (Pareto k {0:.2}), so the interval is not to be trusted")]
-    HeavyWeights(f64),
-    /// A reason particular to one scene.
-    #[error("{0}")]
-    Because(String),
-}
-
 /// One estimated quantity. Whatever is undefined is `None`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Estimate {
     /// The estimate.
     pub value: Option<f64>,
@@ -80,11 +30,23 @@ pub struct Estimate {
     /// The exact answer.
     pub truth: Option<f64>,
     /// Further figures by name, such as `rhat`.
-    #[serde(flatten)]
     pub more: IndexMap<&'static str, Option<f64>>,
     /// Any reason not to believe it.
-    #[serde(skip)]
     pub doubt: Option<Doubt>,
+}
+
+impl Serialize for Estimate {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { value, se, lower, upper, ess, truth, .. } = self;
+        let figures =
+            [("value", value), ("se", se), ("lower", lower), ("upper", upper), ("ess", ess), ("truth", truth)];
+        let mut map = serializer.serialize_map(None)?;
+        figures.into_iter().try_for_each(|(name, figure)| map.serialize_entry(name, figure))?;
+        map.serialize_entry("covers", &self.covers())?;
+        map.serialize_entry("doubt", &self.doubt.as_ref().map(Doubt::code))?;
+        self.more.iter().try_for_each(|(name, figure)| map.serialize_entry(name, figure))?;
+        map.end()
+    }
 }
 
 /// The multiple of the standard error that a 95% interval reaches: Student's t quantile.
@@ -140,9 +102,25 @@ impl Estimate {
         Self { truth, ..self }
     }
 
-    /// With a doubt, unless it has one already.
-    pub fn doubted(self, doubt: Doubt) -> Self {
-        Self { doubt: self.doubt.or(Some(doubt)), ..self }
+    /// With a doubt, if there is one and it has none that comes earlier.
+    pub fn doubted(self, doubt: impl Into<Option<Doubt>>) -> Self {
+        Self { doubt: Doubt::first(self.doubt.into_iter().chain(doubt.into())), ..self }
+    }
+
+    /// With its interval cut back to the values that are possible.
+    pub fn within(self, support: Interval) -> Self {
+        let [lower, upper] = [self.lower, self.upper].map(|end| end.map(|end| end.clamp(support.lower, support.upper)));
+        Self { lower, upper, ..self }
+    }
+
+    /// The value alone, where there is no mean for an interval to hold.
+    pub fn without_interval(&self) -> Self {
+        Self { se: None, lower: None, upper: None, ess: None, ..self.clone() }
+    }
+
+    /// As a real analysis would have it, without the exact answer or any doubt that needs the target.
+    pub fn blind(&self) -> Self {
+        Self { truth: None, doubt: self.doubt.clone().filter(|doubt| !doubt.needs_the_target()), ..self.clone() }
     }
 
     /// With one more named figure.

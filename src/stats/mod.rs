@@ -5,9 +5,10 @@
 
 pub mod autocorrelation;
 mod buckets;
-mod counts;
+mod doubt;
 mod estimate;
 mod fourier;
+mod histogram;
 mod normal;
 pub mod pareto;
 pub mod posterior;
@@ -16,10 +17,9 @@ mod series;
 mod trace;
 
 pub use autocorrelation::{autocovariance, integrated_time};
-pub use counts::{Counts, Histogram};
-pub use estimate::{
-    DRAWS_PER_SQUARED_SKEWNESS, Doubt, Estimate, TRUSTED_CHAIN_ESS, TRUSTED_ESS, TRUSTED_RHAT, t_quantile,
-};
+pub use doubt::Doubt;
+pub use estimate::{Estimate, TRUSTED_CHAIN_ESS, TRUSTED_ESS, TRUSTED_RHAT, t_quantile};
+pub use histogram::{Histogram, Histogram2d};
 pub use normal::{Normal, Z_95};
 pub use recent::Recent;
 pub use series::{Correlation, Series};

@@ -154,14 +154,22 @@ impl Series {
         products / ((all - first * first) * (all - last * last)).sqrt()
     }
 
-    /// The mean so far, against the number of draws so far.
-    pub fn running_means(&self) -> Vec<Xy> {
-        let mut sum = 0.0;
-        let means = self.batches.iter().map(|(count, batch)| {
-            sum += batch.sum;
-            [count as f64, self.origin + sum / count as f64]
-        });
-        means.collect()
+    /// The mean so far of series of the same length, against the number of draws so far in each.
+    pub fn running_means(chains: &[&Self]) -> Vec<Xy> {
+        let mut means: Vec<Xy> = chains[0].batches.iter().map(|(count, _)| [count as f64, 0.0]).collect();
+        for chain in chains {
+            let mut sum = 0.0;
+            for ([count, mean], (_, batch)) in means.iter_mut().zip(chain.batches.iter()) {
+                sum += batch.sum;
+                *mean += (chain.origin + sum / *count) / chains.len() as f64;
+            }
+        }
+        means
+    }
+
+    /// The mean of each full batch, which is each draw in a short run.
+    pub fn batch_means(&self) -> impl Iterator<Item = f64> {
+        self.batches.full().iter().map(|batch| self.origin + batch.sum / self.batches.width() as f64)
     }
 
     /// Rank-normalised split R-hat of series of the same length, from the last draw of each batch.
@@ -169,6 +177,14 @@ impl Series {
         let thinned = |chain: &&Self| chain.batches.full().iter().map(|batch| chain.origin + batch.last).collect();
         let thinned: Vec<Vec<f64>> = chains.iter().map(thinned).collect();
         Some(Summary::of(&thinned.iter().map(Vec::as_slice).collect::<Vec<_>>()).mixing.ok()?.rhat)
+    }
+
+    /// The sample variance of all the draws of several series of the same length.
+    pub fn pooled_variance(chains: &[&Self]) -> f64 {
+        let (length, count) = (chains[0].count() as f64, chains.len() as f64);
+        let between = mean_and_variance(&chains.iter().map(|chain| chain.mean()).collect::<Vec<_>>()).1;
+        let within: f64 = chains.iter().map(|chain| chain.variance() * (length - 1.0)).sum();
+        (within + between * length * (count - 1.0)) / (length * count - 1.0)
     }
 
     /// The mean with its 95% interval.
@@ -183,15 +199,13 @@ impl Series {
         };
         let draws = length * chains.len() as f64;
         let means: Vec<f64> = chains.iter().map(|chain| chain.mean()).collect();
-        let (mean, between) = mean_and_variance(&means);
-        let within: f64 = chains.iter().map(|chain| chain.variance() * (length - 1.0)).sum();
-        let variance = (within + between * length * (chains.len() - 1) as f64) / (draws - 1.0);
+        let (mean, variance) = (mean_and_variance(&means).0, Self::pooled_variance(chains));
         let unsure = |doubt| Estimate::point(mean).doubted(doubt);
         if !mean.is_finite() || variance.is_infinite() {
             return unsure(Doubt::NotFinite);
         } else if length < if correlation == Correlation::Ignored { 2.0 } else { 6.0 } {
             return unsure(Doubt::TooShort);
-        } else if within == 0.0 {
+        } else if chains.iter().all(|chain| chain.variance() == 0.0) {
             return unsure(Doubt::Constant);
         }
         let ess = match correlation {
@@ -208,12 +222,13 @@ impl Series {
         let ess = ess.min(draws * log10(draws).max(1.0));
         let estimate = Estimate::mean(mean, (variance / ess).sqrt(), ess);
         let enough = if ess < draws / 2.0 { TRUSTED_CHAIN_ESS } else { TRUSTED_ESS };
-        if ess < enough { estimate.doubted(Doubt::FewEffective(ess)) } else { estimate }
+        // The worth of independent draws is known, so however few they are, it is no reason for doubt.
+        estimate.doubted((ess < enough && correlation != Correlation::Ignored).then_some(Doubt::FewEffective(ess)))
     }
 
-    /// The memory that it takes.
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.batches.bytes()
+    /// The most memory that a series of so many batches takes.
+    pub const fn bytes(batches: usize) -> usize {
+        size_of::<Self>() + batches * size_of::<Batch>()
     }
 }
 

@@ -26,6 +26,9 @@ impl Default for Trace {
 }
 
 impl Trace {
+    /// The most memory that one takes.
+    pub const BYTES: usize = BUCKETS * size_of::<Interval>();
+
     /// A coarser trace, of at most so many stretches, for when many share a plot.
     pub fn with_stretches(stretches: usize) -> Self {
         Self(Buckets::new(stretches))
@@ -48,7 +51,7 @@ impl Trace {
 
     /// Takes x into one trace and y into the other, in one pass.
     #[allow(clippy::redundant_closure, reason = "a bare function is called through a shim that is not inlined")]
-    pub fn extend_both([xs, ys]: &mut [Self; 2], points: &[Xy]) {
+    pub fn extend_both([xs, ys]: [&mut Self; 2], points: &[Xy]) {
         vectorised(
             pulp::Arch::new(),
             #[inline(always)]
@@ -75,12 +78,13 @@ impl Trace {
 
     /// The least and greatest of all the values.
     pub fn extent(&self) -> Option<Interval> {
-        Interval::spanning(self.0.iter().flat_map(|(_, extent)| [extent.lower, extent.upper]))
+        self.extent_after(0)
     }
 
-    /// The memory that it takes.
-    pub fn bytes(&self) -> usize {
-        self.0.bytes()
+    /// The same of the values after the first so many, but for the rest of the stretch in which those end.
+    pub fn extent_after(&self, count: u64) -> Option<Interval> {
+        let later = self.0.iter().skip(count.div_ceil(self.0.width()) as usize);
+        Interval::spanning(later.flat_map(|(_, extent)| [extent.lower, extent.upper]))
     }
 }
 
@@ -137,16 +141,21 @@ impl Default for Rate {
 }
 
 impl Rate {
-    /// Takes in whether it happened at each of some steps.
-    pub fn extend(&mut self, happened: &[bool]) {
+    /// How often it happened.
+    pub fn count(happened: &[bool]) -> u64 {
         // Sums that fit in a byte are done many to a vector.
-        let count = |some: &[bool]| u64::from(some.iter().map(|&hit| u8::from(hit)).sum::<u8>());
-        self.0.extend(happened, |hits, happened| hits + happened.chunks(128).map(count).sum::<u64>());
+        happened.chunks(128).map(|some| u64::from(some.iter().map(|&hit| u8::from(hit)).sum::<u8>())).sum()
     }
 
-    /// The share of all steps at which it happened.
-    pub fn share(&self) -> Option<f64> {
-        (self.0.count() > 0).then(|| self.0.iter().map(|(_, hits)| hits).sum::<u64>() as f64 / self.0.count() as f64)
+    /// Takes in whether it happened at each of some steps, and counts the times that it did.
+    pub fn extend(&mut self, happened: &[bool]) -> u64 {
+        let mut total = 0;
+        self.0.extend(happened, |hits, happened| {
+            let more = Self::count(happened);
+            total += more;
+            hits + more
+        });
+        total
     }
 
     /// The share within each stretch of at least `steps` steps, at the step that ends it.
@@ -181,7 +190,7 @@ mod tests {
         let mut points: Vec<Xy> = (0..50_001).map(|step| [f64::from(step).sin(), f64::from(step).tan()]).collect();
         points[40_000][0] = f64::NAN;
         let mut both: [Trace; 2] = Default::default();
-        points.chunks(777).for_each(|points| Trace::extend_both(&mut both, points));
+        points.chunks(777).for_each(|points| Trace::extend_both(both.each_mut(), points));
         for (axis, trace) in both.iter().enumerate() {
             let mut alone = Trace::default();
             points.iter().for_each(|point| alone.push(point[axis]));
@@ -192,8 +201,7 @@ mod tests {
     #[test]
     fn a_rate_is_counted_by_stretch() {
         let mut rate = Rate::default();
-        rate.extend(&[true, true, false, false, true]);
-        assert_eq!(rate.share(), Some(0.6));
+        assert_eq!(rate.extend(&[true, true, false, false, true]), 3);
         assert_eq!(rate.over_time(2), [[2.0, 1.0], [4.0, 0.0], [5.0, 1.0]]);
     }
 }

@@ -17,6 +17,15 @@ pub struct Variable {
     pub range: Interval,
 }
 
+/// What a lecture says of one variable's law given the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConditionalForm {
+    /// It is normal, with these formulas for its mean and variance.
+    Normal([&'static str; 2]),
+    /// It is not, although one might expect it to be.
+    NotNormal,
+}
+
 /// A density with names for its variables, and whatever is exactly known of it.
 pub struct Definition {
     pub(super) formula: String,
@@ -25,6 +34,7 @@ pub struct Definition {
     pub(super) start: Vec<f64>,
     pub(super) transform: Option<Transform>,
     pub(super) reference: Reference,
+    pub(super) conditionals: &'static [ConditionalForm],
 }
 
 /// Where exact answers come from.
@@ -47,7 +57,7 @@ impl Definition {
         let start = variables.iter().map(|variable| variable.range.centre()).collect();
         let unknown = Arc::new(Law::withheld(Withheld::NotComputed("no closed form or quadrature is known")));
         let reference = Reference::Laws(vec![unknown; variables.len()]);
-        Self { formula: formula.into(), density, variables, start, transform: None, reference }
+        Self { formula: formula.into(), density, variables, start, transform: None, reference, conditionals: &[] }
     }
 
     /// A density of x and y, integrated about its `modes`.

@@ -60,12 +60,20 @@ impl Target {
         }
     }
 
+    /// Its variance.
+    pub fn variance(&self, variable: usize) -> Result<f64, Withheld> {
+        match &self.shared.definition.reference {
+            Reference::Laws(laws) => laws[variable].variance,
+            Reference::Quadrature { .. } => self.moments()?.variance[variable],
+        }
+    }
+
     /// All that is known of a variable.
     pub fn law(&self, variable: usize) -> Law {
         if let Reference::Laws(laws) = &self.shared.definition.reference {
             return Law::clone(&laws[variable]);
         }
-        let law = Law::new(self.mean(variable), self.moments().and_then(|moments| moments.variance[variable]));
+        let law = Law::new(self.mean(variable), self.variance(variable));
         let sound = self.sweep().ok().filter(|(moments, _)| moments.log_z.is_ok());
         law.with_nodes(sound.map(|(_, nodes)| nodes[variable].clone()).unwrap_or_default())
     }

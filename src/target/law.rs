@@ -63,6 +63,14 @@ impl Law {
         self.nodes.iter().filter(|[value, _]| region.contains(*value)).map(|&[value, mass]| mass * g(value)).sum()
     }
 
+    /// The integral of `g` against the law outside `seen`. The nearest node on each side is left out, since it
+    /// stands for mass on both sides of itself.
+    pub fn integral_beyond(&self, seen: Interval, g: impl Fn(f64) -> f64) -> f64 {
+        let [first, last] = [seen.lower, seen.upper].map(|end| self.nodes.partition_point(|[value, _]| *value < end));
+        let beyond = self.nodes[..first.saturating_sub(1)].iter().chain(self.nodes.iter().skip(last + 1));
+        beyond.map(|&[value, mass]| mass * g(value)).sum()
+    }
+
     /// The values between which the mass below `cut` lies, given how far apart the nodes are there.
     pub fn mass_below(&self, cut: f64) -> Interval {
         let next = self.nodes.partition_point(|[value, _]| *value < cut);

@@ -20,7 +20,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use answers::Withheld;
-pub use definition::{Definition, Transform, Variable};
+pub use definition::{ConditionalForm, Definition, Transform, Variable};
 pub use density::Density;
 pub use gallery::{BadName, CATALOGUE, Entry, StandardNormal};
 pub use law::Law;
@@ -31,6 +31,7 @@ use self::{definition::Reference, exact::Found, quadrature::Quadrature};
 use crate::{
     geometry::{Interval, Window, Xy},
     math::{ln, square},
+    random::Rng,
 };
 
 /// A distribution over named variables, with where to start on it and what is exactly known of it.
@@ -125,6 +126,19 @@ impl Target {
     /// A position of positive density at which chains may start.
     pub fn start(&self) -> &[f64] {
         &self.start
+    }
+
+    /// A start some way out in a random direction, so that chains which have not mixed give themselves away.
+    pub fn random_start(&self, rng: &mut Rng) -> Vec<f64> {
+        let (centre, spread, density) = (self.centre(), self.spread(), self.density());
+        let start =
+            |_| centre.iter().zip(&spread).map(|(centre, spread)| centre + 2.0 * spread * rng.normal()).collect();
+        (0..100).map(start).find(|at: &Vec<f64>| density.log_density(at).is_finite()).unwrap_or(self.start.to_vec())
+    }
+
+    /// The law of a variable given the other, where it has a closed form worth showing.
+    pub fn conditional(&self, variable: usize) -> Option<ConditionalForm> {
+        self.shared.definition.conditionals.get(variable).copied()
     }
 
     /// Roughly the middle of the mass, for samplers to take their defaults from.

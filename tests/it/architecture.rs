@@ -7,9 +7,6 @@ use std::{
 };
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// The folders of `src` whose files still import each other in a circle.
-const KNOWN_CIRCLES: &[&str] = &["chains", "export", "model/ising", "scene/diagnose", "scene/magic", "table"];
-
 /// The modules in each row of the map, from the top.
 fn rows() -> Vec<Vec<String>> {
     let page = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
@@ -115,8 +112,7 @@ fn circles(folder: &Path, module: &[String]) -> BTreeMap<String, Vec<String>> {
 
 #[test]
 fn no_files_of_a_folder_import_each_other_in_a_circle() {
-    let mut circles = circles(&Path::new(ROOT).join("src"), &[]);
-    circles.retain(|folder, _| !KNOWN_CIRCLES.contains(&folder.as_str()));
+    let circles = circles(&Path::new(ROOT).join("src"), &[]);
     assert!(circles.is_empty(), "{circles:#?}");
 }
 

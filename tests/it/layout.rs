@@ -25,7 +25,7 @@ fn every_layer<'a>([a, b, c, d]: [f64; 4], text: &str) -> Vec<Layer<'a>> {
     let field = || Field::new(move |raster| vec![a as f32; raster.columns * raster.rows]);
     let tone = Tone::Ink;
     vec![
-        Layer::Relief(field()),
+        Layer::DensityMap(field()),
         Layer::Shade(field(), tone),
         Layer::Cloud(field(), tone),
         Layer::Points(vec![[a, b]], tone, Fill::Solid),

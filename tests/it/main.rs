@@ -12,6 +12,7 @@ mod columns;
 mod convergence;
 mod data_scenes;
 mod docs;
+mod doubts;
 mod install;
 mod keys;
 mod layout;

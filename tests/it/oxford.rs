@@ -36,7 +36,7 @@ fn the_grid_wins_in_one_dimension_and_loses_in_ten() {
 
 #[test]
 fn a_peak_in_many_dimensions_is_not_trusted() {
-    assert!(warns(&lanes("integrate", "integrand=peak dimension=30", 5000)[1], "peak"));
+    assert!(warns(&lanes("integrate", "integrand=peak dimension=30", 5000)[1], "a few rare draws"));
     assert!(lanes("integrate", "integrand=peak", 5000)[1].warnings.is_empty());
 }
 
@@ -104,7 +104,13 @@ fn heston_stands_beside_its_own_price_and_admits_its_bias() {
     let settings = "rate=0.0319 model=heston:v0=0.010201,kappa=6.21,theta=0.019,xi=0.61,rho=-0.7";
     let lane = &lanes("option", settings, 20_000)[0];
     assert_finds(&lane.estimates["price"], 6.806113313461992);
-    assert!(warns(lane, "bias"));
+    assert!(!warns(lane, "bias"));
+    // The extrapolation never sees the exact price, and yet finds the error that eight periods leave.
+    let coarse = &lanes("option", "model=heston periods=8 method=control", 200_000)[0];
+    let (price, bias) = (&coarse.estimates["price"], coarse.figures["step_bias"].as_ref().unwrap().as_f64().unwrap());
+    assert!(warns(coarse, "bias") && price.covers() == Some(false));
+    // Each rung has a seventh of the paths, so the bias has about three times the price's own error.
+    assert!((price.value.unwrap() - bias - price.truth.unwrap()).abs() < 9.0 * price.se.unwrap(), "{coarse:?}");
 }
 
 #[test]
@@ -118,7 +124,7 @@ fn the_asian_option_has_no_exact_price_but_its_methods_agree() {
 
 #[test]
 fn an_option_that_seldom_pays_is_not_trusted() {
-    assert!(lanes("option", "strike=170 periods=1", 2000).iter().all(|lane| warns(lane, "too few paths have paid")));
+    assert!(lanes("option", "strike=170 periods=1", 2000).iter().all(|lane| warns(lane, "a few rare draws")));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     framework::Motion,
     random::Stream,
-    sampler::{self, Projection, Setting, Spec},
+    sampler::{self, Init, Projection, Spec},
     target::Target,
 };
 
@@ -13,8 +13,8 @@ fn at(phase: f64) -> Camera {
 }
 
 fn stories(spec: &str, target: &str) -> impl Iterator<Item = Story> + use<> {
-    let setting = Setting::of(&Target::named(target).unwrap());
-    let mut chain = spec.parse::<Spec>().unwrap().chain(&setting, Stream::new(1).rng()).unwrap();
+    let init = Init::of(&Target::named(target).unwrap());
+    let mut chain = spec.parse::<Spec>().unwrap().chain(&init, Stream::new(1).rng()).unwrap();
     std::iter::repeat_with(move || chain.watch(Projection::FIRST_TWO))
 }
 

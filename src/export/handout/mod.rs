@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use super::{
     check::writable,
     file::{cannot_write, write_whole},
-    picture::{Format, Screen, picture},
+    picture::{Format, picture},
+    screen::Screen,
 };
 use crate::{
     figure::Phrase,

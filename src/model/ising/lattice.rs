@@ -2,9 +2,28 @@
 
 use std::sync::Arc;
 
-use super::Pattern;
 use crate::random::Rng;
 use crate::vector::vectorised;
+
+/// A perfectly ordered arrangement of spins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// All alike.
+    Uniform,
+    /// A checkerboard.
+    Alternating,
+}
+
+impl Pattern {
+    /// The spins of a word in this row that the pattern has at −1.
+    #[inline(always)]
+    pub(super) fn mask(self, row: usize) -> u64 {
+        match self {
+            Self::Uniform => 0,
+            Self::Alternating => 0x5555_5555_5555_5555 << (row % 2),
+        }
+    }
+}
 
 /// A column and a row.
 pub type Site = [usize; 2];

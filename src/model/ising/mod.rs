@@ -18,9 +18,8 @@ mod zoom;
 pub use chain::{Chain, Sampler, Sweep};
 pub use exact::Exact;
 pub use ladder::{Ladder, Rung};
-pub use lattice::{Lattice, Site};
+pub use lattice::{Lattice, Pattern, Site};
 pub use local::{Outcome, Visit};
-pub use zoom::Pattern;
 
 /// The value of β|J| at which the infinite lattice orders: ½ ln(1 + √2).
 pub const CRITICAL: f64 = 0.440_686_793_509_771_5;

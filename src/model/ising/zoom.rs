@@ -2,29 +2,9 @@
 
 use std::ops::Range;
 
-use super::Lattice;
+use super::{Lattice, Pattern};
 use crate::geometry::{Interval, Raster};
 use crate::vector::vectorised;
-
-/// A perfectly ordered arrangement of spins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pattern {
-    /// All alike.
-    Uniform,
-    /// A checkerboard.
-    Alternating,
-}
-
-impl Pattern {
-    /// The spins of a word in this row that the pattern has at −1.
-    #[inline(always)]
-    pub(super) fn mask(self, row: usize) -> u64 {
-        match self {
-            Self::Uniform => 0,
-            Self::Alternating => 0x5555_5555_5555_5555 << (row % 2),
-        }
-    }
-}
 
 impl Lattice {
     /// For each cell, the mean of its spins times those of `pattern`, from −1 to 1. Site (x, y)

@@ -20,7 +20,7 @@ pub use self::design::Scaling;
 pub use self::design::chance;
 pub use self::evidence::Bridge;
 pub use self::fit::NoMle;
-pub use self::quadrature::{Quadrature, Unavailable};
+pub use self::quadrature::Quadrature;
 use crate::math::{ln, powi};
 use crate::random::Stream;
 use crate::target::Density;

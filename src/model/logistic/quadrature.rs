@@ -6,8 +6,8 @@ use std::collections::{HashSet, VecDeque};
 
 use super::Posterior;
 use crate::{
-    math::{exp, ln},
-    target::Density,
+    math::{exp, ln, powi},
+    target::{Density, Law, Withheld},
 };
 
 const MOST_COEFFICIENTS: usize = 3;
@@ -20,15 +20,8 @@ const DEPTH: f64 = 20.0;
 /// Two lattices must agree this well, in Laplace deviations. The finer is then far closer still.
 const TOLERANCE: f64 = 1e-4;
 
-/// Why there is no exact answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Unavailable {
-    #[error("no exact answer: there is no closed form, and too many coefficients for quadrature")]
-    TooManyCoefficients,
-    #[error("no exact answer: the posterior is too far from normal for quadrature to settle")]
-    Unsettled,
-}
+const TOO_MANY: Withheld = Withheld::NotComputed("there is no closed form, and too many coefficients for quadrature");
+const UNSETTLED: Withheld = Withheld::NotComputed("the posterior is too far from normal for quadrature to settle");
 
 /// However many rows there are, a posterior that is nearly normal gets the nodes that it needs.
 fn affordable_nodes(posterior: &Posterior) -> usize {
@@ -47,10 +40,10 @@ pub struct Quadrature {
 
 impl Quadrature {
     /// Refines the lattice until it settles.
-    pub fn new(posterior: &Posterior) -> Result<Self, Unavailable> {
+    pub fn new(posterior: &Posterior) -> Result<Self, Withheld> {
         let (dimension, rows) = (posterior.dimension(), posterior.design.rows);
         if dimension > MOST_COEFFICIENTS || dimension == MOST_COEFFICIENTS && rows > MOST_ROWS_IN_THREE {
-            return Err(Unavailable::TooManyCoefficients);
+            return Err(TOO_MANY);
         }
         let mut nodes_left = affordable_nodes(posterior);
         let mut coarse = Self::on_lattice(posterior, 1.25, &mut nodes_left)?;
@@ -65,7 +58,7 @@ impl Quadrature {
     }
 
     /// The posterior mean of a bounded function that may be steep, refining further until that too settles.
-    pub fn settled_mean(&self, posterior: &Posterior, function: impl Fn(&[f64]) -> f64) -> Result<f64, Unavailable> {
+    pub fn settled_mean(&self, posterior: &Posterior, function: impl Fn(&[f64]) -> f64) -> Result<f64, Withheld> {
         let mut nodes_left = affordable_nodes(posterior);
         let (mut before, mut lattice) = (self.mean(&function), self.refined(posterior, &mut nodes_left)?);
         loop {
@@ -77,19 +70,19 @@ impl Quadrature {
         }
     }
 
-    fn refined(&self, posterior: &Posterior, nodes_left: &mut usize) -> Result<Self, Unavailable> {
+    fn refined(&self, posterior: &Posterior, nodes_left: &mut usize) -> Result<Self, Withheld> {
         Self::on_lattice(posterior, self.spacing / 1.5, nodes_left)
     }
 
     /// Floods the lattice outwards from the mode. The posterior is log-concave, so no mass lies beyond a moat.
-    fn on_lattice(posterior: &Posterior, spacing: f64, nodes_left: &mut usize) -> Result<Self, Unavailable> {
+    fn on_lattice(posterior: &Posterior, spacing: f64, nodes_left: &mut usize) -> Result<Self, Withheld> {
         let dimension = posterior.dimension();
         let peak = posterior.log_density(&vec![0.0; dimension]);
         let origin = [0_i32; MOST_COEFFICIENTS];
         let (mut queue, mut seen) = (VecDeque::from([origin]), HashSet::from([origin]));
         let mut nodes = Vec::new();
         while let Some(index) = queue.pop_front() {
-            *nodes_left = nodes_left.checked_sub(1).ok_or(Unavailable::Unsettled)?;
+            *nodes_left = nodes_left.checked_sub(1).ok_or(UNSETTLED)?;
             let at = index.map(|index| spacing * f64::from(index));
             let height = posterior.log_density(&at[..dimension]) - peak;
             nodes.push((at, exp(height)));
@@ -104,6 +97,13 @@ impl Quadrature {
         let total: f64 = nodes.iter().map(|(_, weight)| weight).sum();
         nodes.iter_mut().for_each(|(_, weight)| *weight /= total);
         Ok(Self { dimension, spacing, nodes, log_evidence: peak + ln(total) + dimension as f64 * ln(spacing) })
+    }
+
+    /// The first three moments of a smooth function of the white coefficients.
+    pub fn law(&self, function: impl Fn(&[f64]) -> f64) -> Law {
+        let mean = self.mean(&function);
+        let [second, third] = [2, 3].map(|power| self.mean(|at| powi(function(at) - mean, power)));
+        Law::with_moments(mean, second, third / (second * second.sqrt()))
     }
 
     /// The posterior mean of a function of the white coefficients, which must be smooth on the lattice's scale.

@@ -51,7 +51,7 @@ impl Painter<'_> {
     fn layer(&mut self, layer: &Layer) {
         let palette = self.palette;
         match layer {
-            Layer::Relief(field) => self.background(field, |_, value| palette.band(value)),
+            Layer::DensityMap(field) => self.background(field, |_, value| palette.band(value)),
             Layer::Shade(field, tone) => {
                 // Few distinct colours keep down the bytes that a changing picture sends.
                 self.background(field, |paper, value| paper.mix(palette.colour(*tone), (value * 24.0).round() / 24.0));

@@ -37,7 +37,7 @@ impl<S: Surface> Painter<'_, '_, S> {
     fn layer(&mut self, layer: &Layer, depth: usize) {
         let Self { style, view, .. } = *self;
         match layer {
-            Layer::Relief(field) => self.relief(field, depth),
+            Layer::DensityMap(field) => self.relief(field, depth),
             Layer::Shade(field, tone) => self.tint(&self.sample(field), style.palette.colour(*tone), Grain::Crisp),
             Layer::Cloud(field, tone) => self.cloud(field, *tone),
             Layer::Points(points, tone, fill) => {

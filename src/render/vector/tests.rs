@@ -73,9 +73,9 @@ fn a_lattice_is_drawn_site_for_site() {
 #[test]
 fn a_kept_relief_matches_a_fresh_one_and_gives_way_to_another() {
     let mut canvas = Canvas::default();
-    let first = picture(&mut canvas, Layer::Relief(hill([0.4, 0.4])));
-    let other = picture(&mut canvas, Layer::Relief(hill([0.6, 0.4])));
-    assert!(first != other && first == picture(&mut canvas, Layer::Relief(hill([0.4, 0.4]))));
+    let first = picture(&mut canvas, Layer::DensityMap(hill([0.4, 0.4])));
+    let other = picture(&mut canvas, Layer::DensityMap(hill([0.6, 0.4])));
+    assert!(first != other && first == picture(&mut canvas, Layer::DensityMap(hill([0.4, 0.4]))));
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn every_layer<'a>(points: &[Xy]) -> Vec<Layer<'a>> {
     let ([x, y], tone) = (points[0], Tone::Lane(0));
     let band: Vec<_> = points.iter().map(|&[at, reach]| (at, Interval::new(y, reach))).collect();
     vec![
-        Layer::Relief(hill([x, y])),
+        Layer::DensityMap(hill([x, y])),
         Layer::Shade(Field::new(move |raster| vec![x as f32; raster.columns * raster.rows]), tone),
         Layer::Cloud(Field::new(|_| Vec::new()), tone),
         Layer::Points(points.to_vec(), tone, Fill::Soft),

@@ -80,12 +80,12 @@ pub const ADAPTIVE: Entry = Entry {
     ..Entry::new("adaptive", build!(adaptive))
 };
 
-fn adaptive<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let (dimension, start) = (setting.dimension(), P::of(&setting.start));
+fn adaptive<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let (dimension, start) = (init.dimension(), P::of(&init.start));
     let mut root = vec![start.filled(0.0); dimension];
     for (i, column) in root.iter_mut().enumerate() {
         // Too small a guess grows quickly, whereas too large a one is rejected and teaches nothing.
-        column[i] = 0.3 * setting.spread[i] * (PRIOR_DRAWS as f64).sqrt();
+        column[i] = 0.3 * init.spread[i] * (PRIOR_DRAWS as f64).sqrt();
     }
     let scale = Scaling::RandomWalk.best(dimension) * options.number(&TIMES);
     Ok(Adaptive { scale, count: PRIOR_DRAWS, mean: start.clone(), root, scratch: start }.into())

@@ -81,8 +81,8 @@ pub const BARKER: Entry = Entry {
     ..Entry::new("barker", build!(barker))
 };
 
-fn barker<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let (blind, proposal) = (P::of(&setting.start), Position::like(&setting.start));
+fn barker<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let (blind, proposal) = (P::of(&init.start), Position::like(&init.start));
     let kernel = Barker { hastings: !options.errs(&HASTINGS), blind, proposal };
-    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], setting).into())
+    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], init).into())
 }

@@ -86,10 +86,10 @@ pub const DE: Entry = Entry {
     ..Entry::new("de", build!(differential))
 };
 
-fn differential<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let (centre, spread) = (P::of(&setting.centre), P::of(&setting.spread));
+fn differential<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let (centre, spread) = (P::of(&init.centre), P::of(&init.spread));
     // A difference of two draws has twice their variance.
-    let factor = options.number(&TIMES) * Scaling::RandomWalk.best(2 * setting.dimension());
+    let factor = options.number(&TIMES) * Scaling::RandomWalk.best(2 * init.dimension());
     Ok(Differential { archive: Vec::new(), interval: 10, waited: 0, factor, proposal: centre.clone(), centre, spread }
         .into())
 }

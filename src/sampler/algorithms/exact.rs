@@ -30,8 +30,8 @@ pub const EXACT: Entry = Entry {
     ..Entry::new("exact", build!(exact))
 };
 
-fn exact<P: Point>(_: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    match setting.density.draw(&mut Stream::new(0).rng(), &mut setting.start.clone()) {
+fn exact<P: Point>(_: &Options, init: &Init) -> Result<AnyKernel, String> {
+    match init.density.draw(&mut Stream::new(0).rng(), &mut init.start.clone()) {
         Some(()) => Ok(Exact::<P>(PhantomData).into()),
         None => Err("knows no way to draw from this density directly; try slice or nuts".into()),
     }

@@ -87,10 +87,10 @@ pub const GIBBS: Entry = Entry {
     ..Entry::new("gibbs", build!(gibbs))
 };
 
-fn gibbs<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let known = |axis| setting.density.draw_conditional(axis, &setting.start, &mut Stream::new(0).rng()).is_some();
-    let mut widths = P::of(&setting.spread);
-    widths.set(|i| WIDTHS * setting.spread[i]);
-    let all_known = (0..setting.dimension()).all(known);
+fn gibbs<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let known = |axis| init.density.draw_conditional(axis, &init.start, &mut Stream::new(0).rng()).is_some();
+    let mut widths = P::of(&init.spread);
+    widths.set(|i| WIDTHS * init.spread[i]);
+    let all_known = (0..init.dimension()).all(known);
     Ok(Gibbs { simultaneous: options.errs(&UPDATE), all_known, next: widths.clone(), widths }.into())
 }

@@ -159,8 +159,8 @@ pub const H2MC: Entry = Entry {
     ..Entry::new("h2mc", build!(h2mc))
 };
 
-fn h2mc<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let units: P = units(options, &STEP, setting);
+fn h2mc<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let units: P = units(options, &STEP, init);
     let fit = vec![Axis { direction: units.clone(), slope: 0.0, curvature: 0.0 }; units.len()];
     let (step, hastings) = (StepSize::new(options, &STEP, &ACCEPT), !options.errs(&HASTINGS));
     Ok(H2mc { step, hastings, here: fit.clone(), there: fit, proposal: units.clone(), units }.into())

@@ -93,8 +93,8 @@ pub const HMC: Entry = Entry {
     ..Entry::new("hmc", build!(hmc))
 };
 
-fn hmc<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let particles = [(); 2].map(|()| Particle::<P>::like(&setting.start));
+fn hmc<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let particles = [(); 2].map(|()| Particle::<P>::like(&init.start));
     let kernel = Hmc { steps: options.count(&STEPS) as isize, jitter: options.number(&JITTER), particles };
-    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], setting).into())
+    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], init).into())
 }

@@ -76,13 +76,13 @@ pub const INDEPENDENCE: Entry = Entry {
     ..Entry::new("independence", build!(independence))
 };
 
-fn independence<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let mut centre = P::of(&setting.centre);
+fn independence<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let mut centre = P::of(&init.centre);
     for (coordinate, key) in centre.iter_mut().zip([X, Y]) {
         *coordinate = options.given(&key).unwrap_or(*coordinate);
     }
     let tails = Tails::Student(options.number(&FREEDOM));
-    let widths = P::of(&options.lengths(&SCALE, 1.0, &setting.spread));
+    let widths = P::of(&options.lengths(&SCALE, 1.0, &init.spread));
     let q = Fixed { centre, widths, tails, hastings: !options.errs(&HASTINGS) };
-    Ok(MetropolisHastings { q, proposal: P::of(&setting.start) }.into())
+    Ok(MetropolisHastings { q, proposal: P::of(&init.start) }.into())
 }

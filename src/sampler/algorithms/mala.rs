@@ -63,7 +63,7 @@ pub const MALA: Entry = Entry {
     ..Entry::new("mala", build!(mala))
 };
 
-fn mala<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let kernel = Mala::<P> { hastings: !options.errs(&HASTINGS), proposal: Position::like(&setting.start) };
-    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], setting).into())
+fn mala<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let kernel = Mala::<P> { hastings: !options.errs(&HASTINGS), proposal: Position::like(&init.start) };
+    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], init).into())
 }

@@ -53,24 +53,24 @@ pub const GOOD: Entry = Entry {
     ..mengs("good", good)
 };
 
-fn ugly<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let proposal = P::of(&setting.start);
+fn ugly<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let proposal = P::of(&init.start);
     let (centre, widths) = (proposal.filled(4.0), proposal.filled(options.number(&DEVIATION)));
     let q = Fixed { centre, widths, tails: Tails::Normal, hastings: !options.errs(&HASTINGS) };
     Ok(MetropolisHastings { q, proposal }.into())
 }
 
-fn bad<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    Ok(walk(NormalStep(P::of(&setting.start).filled(options.number(&MULTIPLE))), options, setting))
+fn bad<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    Ok(walk(NormalStep(P::of(&init.start).filled(options.number(&MULTIPLE))), options, init))
 }
 
-fn good(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    if setting.dimension() != 2 {
+fn good(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    if init.dimension() != 2 {
         return Err("has a 2×2 covariance, so it works only in two dimensions; try rwm or adaptive".into());
     }
     let [xx, xy, yy] = [1.58, -0.55, 0.53].map(|entry| 1.2 * square(options.number(&MULTIPLE)) * entry);
     let shear = xy / xx.sqrt();
-    Ok(walk(TiltedStep { deviations: [xx.sqrt(), (yy - shear * shear).sqrt()], shear }, options, setting))
+    Ok(walk(TiltedStep { deviations: [xx.sqrt(), (yy - shear * shear).sqrt()], shear }, options, init))
 }
 
 /// A normal step in the plane, by the Cholesky factor of its covariance: the diagonal, and the entry below it.

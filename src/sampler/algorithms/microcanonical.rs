@@ -99,9 +99,9 @@ pub const MICROCANONICAL: Entry = Entry {
     ..Entry::new("microcanonical", build!(microcanonical))
 };
 
-fn microcanonical<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let (particle, last) = (Particle::like(&setting.start), P::of(&setting.start));
+fn microcanonical<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let (particle, last) = (Particle::like(&init.start), P::of(&init.start));
     let kernel =
         Microcanonical { steps: options.count(&STEPS) as isize, jitter: options.number(&JITTER), particle, last };
-    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], setting).into())
+    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], init).into())
 }

@@ -62,7 +62,7 @@ mod prelude {
     pub(super) use crate::sampler::options::*;
     pub(super) use crate::sampler::tuning::*;
     pub(super) use crate::sampler::{
-        AnyKernel, Build, Context, Entry, Event, Family, Footprint, Kernel, Memory, Observer, Outline, Point,
-        Projection, Scaling, Setting, State,
+        AnyKernel, Build, Context, Entry, Event, Family, Footprint, Init, Kernel, Memory, Observer, Outline, Point,
+        Projection, Scaling, State,
     };
 }

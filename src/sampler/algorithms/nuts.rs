@@ -164,7 +164,7 @@ pub const NUTS: Entry = Entry {
     ..Entry::new("nuts", build!(nuts))
 };
 
-fn nuts<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let kernel = Nuts::<P> { depth: options.count(&DEPTH), path: Path::like(&setting.start) };
-    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], setting).into())
+fn nuts<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let kernel = Nuts::<P> { depth: options.count(&DEPTH), path: Path::like(&init.start) };
+    Ok(Adaptation::new(kernel, options, [&STEP, &ACCEPT], init).into())
 }

@@ -70,14 +70,14 @@ pub const RWM: Entry = Entry {
     ..Entry::new("rwm", build!(rwm))
 };
 
-fn rwm<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let deviations = options.lengths(&SCALE, Scaling::RandomWalk.best(setting.dimension()), &setting.spread);
-    Ok(walk(NormalStep(P::of(&deviations)), options, setting))
+fn rwm<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let deviations = options.lengths(&SCALE, Scaling::RandomWalk.best(init.dimension()), &init.spread);
+    Ok(walk(NormalStep(P::of(&deviations)), options, init))
 }
 
 /// The kernel of a walk whose steps come from `q`.
-pub fn walk<Q: Proposal>(q: Q, options: &Options, setting: &Setting) -> AnyKernel {
-    let proposal = Q::Point::of(&setting.start);
+pub fn walk<Q: Proposal>(q: Q, options: &Options, init: &Init) -> AnyKernel {
+    let proposal = Q::Point::of(&init.start);
     if options.errs(&OUTSIDE) { Redrawing { q, proposal }.into() } else { MetropolisHastings { q, proposal }.into() }
 }
 

@@ -100,6 +100,6 @@ pub const SLICE: Entry = Entry {
     ..Entry::new("slice", build!(slice))
 };
 
-fn slice<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    Ok(Slice { widths: P::of(&options.lengths(&WIDTH, WIDTHS, &setting.spread)) }.into())
+fn slice<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    Ok(Slice { widths: P::of(&options.lengths(&WIDTH, WIDTHS, &init.spread)) }.into())
 }

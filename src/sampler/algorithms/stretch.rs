@@ -101,10 +101,9 @@ pub const STRETCH: Entry = Entry {
     ..Entry::new("stretch", build!(stretch))
 };
 
-fn stretch<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let spread = P::of(&setting.spread);
+fn stretch<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let spread = P::of(&init.spread);
     let moves = Moves { reach: options.number(&REACH), hastings: !options.errs(&HASTINGS), proposal: spread.clone() };
     // With too few, the walkers could never leave the plane that they span.
-    Ok(Stretch { walkers: options.count(&WALKERS).max(2 * setting.dimension()), others: Vec::new(), spread, moves }
-        .into())
+    Ok(Stretch { walkers: options.count(&WALKERS).max(2 * init.dimension()), others: Vec::new(), spread, moves }.into())
 }

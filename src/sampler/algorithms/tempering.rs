@@ -138,14 +138,14 @@ pub const TEMPERING: Entry = Entry {
     ..Entry::new("tempering", build!(tempering))
 };
 
-fn tempering<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let (count, start) = (options.count(&RUNGS), P::of(&setting.start));
+fn tempering<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let (count, start) = (options.count(&RUNGS), P::of(&init.start));
     let level = |rung| Level {
         coldness: pow(options.number(&HOTTEST), -(rung as f64) / (count - 1) as f64),
         step: StepSize::new(options, &STEP, &ACCEPT),
         state: State { at: start.clone(), log_f: f64::NAN },
     };
-    let broad = Broad { centre: P::of(&setting.centre), spread: P::of(&setting.spread) };
+    let broad = Broad { centre: P::of(&init.centre), spread: P::of(&init.spread) };
     let levels = (0..count).map(level).collect();
-    Ok(Tempering { levels, broad, units: units(options, &STEP, setting), parity: 0, proposal: start }.into())
+    Ok(Tempering { levels, broad, units: units(options, &STEP, init), parity: 0, proposal: start }.into())
 }

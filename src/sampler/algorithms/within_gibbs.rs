@@ -49,7 +49,7 @@ pub const WITHIN_GIBBS: Entry = Entry {
     ..Entry::new("within-gibbs", build!(within_gibbs))
 };
 
-fn within_gibbs<P: Point>(options: &Options, setting: &Setting) -> Result<AnyKernel, String> {
-    let steps = vec![StepSize::new(options, &STEP, &ACCEPT); setting.dimension()];
-    Ok(WithinGibbs::<P> { steps, units: units(options, &STEP, setting), proposal: P::of(&setting.start) }.into())
+fn within_gibbs<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
+    let steps = vec![StepSize::new(options, &STEP, &ACCEPT); init.dimension()];
+    Ok(WithinGibbs::<P> { steps, units: units(options, &STEP, init), proposal: P::of(&init.start) }.into())
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::engine::Engine;
 use super::options::{Key, Kind, Options, REJECTIONS, THIN, WARM_UP, spelt};
 use super::schedule::Schedule;
-use super::{Entry, Error, Family, Footprint, Memory, Setting, catalogue};
+use super::{Entry, Error, Family, Footprint, Init, Memory, catalogue};
 use crate::names::Unknown;
 
 /// A sampler and its options. It prints as it was typed, and is cheap to clone.
@@ -120,9 +120,9 @@ impl Spec {
     }
 
     /// Its kernel, which is not yet at the start.
-    pub(super) fn engine(&self, setting: &Setting) -> Result<Box<dyn Engine>, Error> {
-        setting.check()?;
-        let kernel = (self.entry.build)(&self.options, setting);
+    pub(super) fn engine(&self, init: &Init) -> Result<Box<dyn Engine>, Error> {
+        init.check()?;
+        let kernel = (self.entry.build)(&self.options, init);
         Ok(kernel.map_err(|reason| Error::Unsuited { sampler: self.name(), reason })?.0)
     }
 

@@ -1,17 +1,6 @@
 //! One sampler's chains, carried from each λ to the next, and the highest point that they have seen.
 
-use std::sync::Arc;
-
-use anyhow::Result;
-
-use crate::{
-    chains::{Ground, Lane},
-    framework::{Draws, LaneReport, Sink},
-    geometry::Xy,
-    random::Stream,
-    stats::{Doubt, Estimate, Trace},
-    target::Target,
-};
+use crate::{chains::Lane, scene::prelude::*, stats::Trace};
 
 /// A mode whose log f is this far below the highest has no mass to speak of, so a chain there is trapped.
 const HOPELESS: f64 = 10.0;
@@ -36,46 +25,46 @@ pub struct Climb {
     /// The highest point of each chain.
     records: Vec<Spot>,
     p: Target,
-    stream: Stream,
 }
 
 impl Climb {
-    pub fn new(p: &Target, lane: Lane, stream: Stream) -> Self {
-        let records: Vec<_> = lane.walkers.iter().map(|w| Spot { at: w.start, height: p.height(w.start) }).collect();
+    pub fn new(p: &Target, lane: Lane) -> Self {
+        let starts = (0..lane.chains.len()).map(|chain| lane.position(chain));
+        let records: Vec<_> = starts.map(|at| Spot { at, height: p.height(at) }).collect();
         let trace = Trace::with_stretches((STRETCHES / records.len()).clamp(128, 1024));
-        Self { traces: vec![[trace.clone(), trace]; records.len()], records, lane, p: p.clone(), stream }
+        Self { traces: vec![[trace.clone(), trace]; records.len()], records, lane, p: p.clone() }
     }
 
-    /// Takes some steps at one λ, which began after `before` steps.
-    pub fn advance(&mut self, steps: u64, before: u64, sink: &mut Sink) -> Result<()> {
-        let renumber = &mut |draws: Draws| sink.take(Draws { first: before + draws.first, ..draws });
+    /// Takes some steps at one λ.
+    pub fn advance(&mut self, steps: u64, lambda: f64, sink: &mut Sink) -> Result<()> {
         let p = self.p.density();
-        self.lane.follow(steps, &mut Sink::to(renumber), |chain, draws| {
-            let ([xs, ys], record) = (&mut self.traces[chain], &mut self.records[chain]);
-            xs.extend(draws, |[x, _]| *x);
-            ys.extend(draws, |[_, y]| *y);
+        self.lane.follow(steps, sink, |chain, block, _| {
+            let (draws, record) = (block.positions.as_chunks().0, &mut self.records[chain]);
+            Trace::extend_both(self.traces[chain].each_mut(), draws);
             for &at in draws {
                 let height = p.log_density_xy(at[0], at[1]);
                 if height > record.height {
                     *record = Spot { at, height };
                 }
             }
-        })
+        })?;
+        let doubt = self.doubt(lambda);
+        self.lane.monitor.suspect(doubt);
+        Ok(())
     }
 
     /// Starts a stage from where the chains are. New chains are made, so that each sampler sizes its steps anew.
-    pub fn move_to(&mut self, ground: &Arc<Ground>, stage: usize) {
-        let (stream, starts) = (self.stream.named("stage").child(stage as u64), self.positions());
+    pub fn move_to(&mut self, f: &Plan, lane: usize, stage: usize, after: u64) {
         // A chain so far out that λ·log p overflows cannot start there, and joins the others at p's start.
-        let usable =
-            |at: &Xy| if ground.target.height(*at).is_finite() { *at } else { crate::geometry::xy(self.p.start()) };
-        let starts: Vec<Xy> = starts.iter().map(usable).collect();
-        self.lane = Lane::new(ground, self.lane.spec(), &starts, self.lane.burn_in, stream)
-            .expect("the sampler was checked on a power of p, and every start has positive density");
+        let usable = |at: Xy| if f.target.height(at).is_finite() { at.into() } else { self.p.start().into() };
+        let starts: Vec<_> = self.positions().into_iter().map(usable).collect();
+        let lane = f.lane(lane, &starts, f.stream(lane).named("stage").child(stage as u64));
+        self.lane = lane.expect("what runs on p runs on its powers, and every start has positive density");
+        self.lane.monitor.after = after;
     }
 
     pub fn positions(&self) -> Vec<Xy> {
-        self.lane.walkers.iter().map(|walker| walker.position()).collect()
+        (0..self.lane.chains.len()).map(|chain| self.lane.position(chain)).collect()
     }
 
     /// The highest point that any chain has visited.
@@ -117,16 +106,7 @@ impl Climb {
 
     fn doubt(&self, lambda: f64) -> Option<Doubt> {
         let trapped = self.trapped(lambda).into_iter().filter(|&trapped| trapped).count();
-        let chains = self.records.len();
-        (trapped > 0).then(|| Doubt::Because(format!("{trapped} of {chains} chains are trapped at a lesser mode")))
-    }
-
-    /// The means under the present f.
-    pub fn estimates(&self, lambda: f64) -> Vec<Estimate> {
-        let doubt = self.doubt(lambda);
-        let doubted =
-            |estimate: &Estimate| Estimate { doubt: estimate.doubt.clone().or(doubt.clone()), ..estimate.clone() };
-        self.lane.estimates().iter().map(doubted).collect()
+        (trapped > 0).then_some(Doubt::Trapped(trapped, self.records.len()))
     }
 
     pub fn report(&self, lambda: f64) -> LaneReport {

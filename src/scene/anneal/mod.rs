@@ -3,24 +3,10 @@
 mod climb;
 mod picture;
 
-use std::sync::{Arc, OnceLock};
-
-use anyhow::Result;
-use clap::Args;
-use serde::Serialize;
+use anyhow::anyhow;
 
 use self::{climb::Climb, picture::Sight};
-use crate::{
-    chains::{ChainOptions, Defaults, Ground, Lane},
-    figure::{Line, Styled},
-    framework::{
-        About, Controls, Focus, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View,
-        values::{count, real, turn},
-    },
-    geometry::{Raster, Xy},
-    random::Stream,
-    sampler::{Setting, Spec},
-};
+use crate::{chains::pictures, scene::prelude::*};
 
 const DEFAULTS: Defaults = Defaults { target: "meng", samplers: &["rwm"], chains: 12, burn_in: 10 };
 /// How many times a rising λ doubles from 1 before it stays.
@@ -41,23 +27,6 @@ pub struct Settings {
     doubling: u64,
 }
 
-/// p, and the powers of it that a rising λ visits, each made when it is first needed.
-struct Powers {
-    p: Arc<Ground>,
-    doubled: [OnceLock<Arc<Ground>>; DOUBLINGS],
-}
-
-impl Powers {
-    fn at(&self, lambda: f64) -> Arc<Ground> {
-        let make = || Arc::new(self.p.tempered(lambda));
-        match self.doubled.iter().zip(1..).find(|(_, power)| f64::from(1 << power) == lambda) {
-            Some((ground, _)) => ground.get_or_init(make).clone(),
-            None if lambda == 1.0 => self.p.clone(),
-            None => make(),
-        }
-    }
-}
-
 /// A stretch of the run at one λ.
 #[derive(Clone, Copy)]
 struct Plateau {
@@ -68,7 +37,8 @@ struct Plateau {
 
 #[derive(Clone)]
 pub struct Anneal {
-    powers: Arc<Powers>,
+    /// The plan at λ = 1.
+    p: Plan,
     /// The steps between doublings, unless λ is held.
     doubling: Option<u64>,
     /// Never empty; the last is the present one.
@@ -111,9 +81,8 @@ impl Scene for Anneal {
         ChainOptions::controls::<Self>(DEFAULTS)
             .within(|next: &mut Settings| &mut next.chain)
             .knob(Knob::Main, "λ", Then::Continue, |next, notches, Focus { scene, .. }| {
-                let lambda = turn(&LAMBDAS, next.lambda.unwrap_or(scene.stage().lambda), notches);
-                next.lambda = Some(lambda);
-                scene.powers.check(scene.climbs.iter().map(|climb| climb.lane.spec()), lambda)
+                next.lambda = Some(turn(&LAMBDAS, next.lambda.unwrap_or(scene.stage().lambda), notches));
+                Ok(())
             })
             .knob(Knob::Second, "steps per doubling", Then::Restart, |next, notches, _| {
                 (next.lambda, next.doubling) = (None, turn(&WAITS, next.doubling, notches));
@@ -121,25 +90,21 @@ impl Scene for Anneal {
             })
     }
 
-    fn open(settings: &Settings, seed: u64) -> Result<Self> {
-        let Settings { chain: options, lambda, doubling } = settings;
-        let specs = options.specs(DEFAULTS)?;
-        let powers = Arc::new(Powers { p: Arc::new(Ground::of(options, DEFAULTS)?), doubled: Default::default() });
-        powers.check(&specs, lambda.unwrap_or(2.0))?;
-        let chains = options.chains.unwrap_or(DEFAULTS.chains);
-        let starts = match (options.start, lambda) {
-            (Some(start), _) => vec![start.0; chains],
-            (None, Some(_)) => vec![powers.rough_peak(); chains],
-            (None, None) => powers.p.dispersed_starts(chains, seed),
+    fn open(&Settings { ref chain, lambda, doubling }: &Settings, seed: u64) -> Result<Self> {
+        let p = Plan::planar(chain, DEFAULTS, seed)?;
+        p.check()?;
+        let exact = p.specs.iter().find(|spec| spec.is_independent() && lambda != Some(1.0));
+        exact.map_or(Ok(()), |spec| Err(anyhow!("sampler {spec} can draw from p, but not from its powers")))?;
+        let starts = match (p.start, lambda) {
+            (Some(start), _) => vec![start.into(); p.chains],
+            (None, Some(_)) => vec![rough_peak(&p.target); p.chains],
+            (None, None) => p.dispersed_starts(p.chains),
         };
         let stage = Plateau { after: 0, lambda: lambda.unwrap_or(1.0) };
-        let (ground, burn_in) = (powers.at(stage.lambda), options.burn_in.unwrap_or(DEFAULTS.burn_in));
-        let climb = |index| {
-            let stream = Lane::stream(seed, &specs, index);
-            Ok(Climb::new(&powers.p.target, Lane::new(&ground, &specs[index], &starts, burn_in, stream)?, stream))
-        };
-        let climbs = (0..specs.len()).map(climb).collect::<Result<_>>()?;
-        Ok(Self { powers, doubling: lambda.is_none().then_some(*doubling), stages: vec![stage], steps: 0, climbs })
+        let f = p.tempered(stage.lambda);
+        let climb = |lane| Ok(Climb::new(&p.target, f.lane(lane, &starts, p.stream(lane))?));
+        let climbs = (0..p.specs.len()).map(climb).collect::<Result<_>>()?;
+        Ok(Self { p, doubling: lambda.is_none().then_some(doubling), stages: vec![stage], steps: 0, climbs })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
@@ -154,13 +119,13 @@ impl Scene for Anneal {
 
     fn report(&self) -> Vec<LaneReport> {
         // Each λ has a picture of its own, which is best made here, off the drawing thread.
-        let ground = &self.climbs[0].lane.ground;
-        _ = (ground.relief(), ground.marginal(0));
+        let lane = &self.climbs[0].lane;
+        _ = (pictures::map(lane), pictures::marginal(lane, &lane.target, 0));
         self.climbs.iter().map(|climb| climb.report(self.stage().lambda)).collect()
     }
 
     fn subject(&self) -> Line {
-        let p = &self.powers.p.target;
+        let p = &self.p.target;
         let formula = format!("f ∝ p^λ, {}", p.formula().replacen("f ", "p ", 1));
         formula.or(format!("f ∝ p^λ, p: {}", p.name())).or("f ∝ p^λ")
     }
@@ -193,29 +158,22 @@ impl Anneal {
     }
 
     fn begin(&mut self, lambda: f64) {
-        let ground = self.powers.at(lambda);
-        self.climbs.iter_mut().for_each(|climb| climb.move_to(&ground, self.stages.len()));
+        let f = self.p.tempered(lambda);
+        for (lane, climb) in self.climbs.iter_mut().enumerate() {
+            climb.move_to(&f, lane, self.stages.len(), self.steps);
+        }
         self.stages.push(Plateau { after: self.steps, lambda });
     }
 
     fn run_to(&mut self, goal: u64, sink: &mut Sink) -> Result<()> {
-        let (steps, before) = (goal - std::mem::replace(&mut self.steps, goal), self.stage().after);
-        self.climbs.iter_mut().try_for_each(|climb| climb.advance(steps, before, sink))
+        let (steps, lambda) = (goal - std::mem::replace(&mut self.steps, goal), self.stage().lambda);
+        self.climbs.iter_mut().try_for_each(|climb| climb.advance(steps, lambda, sink))
     }
 }
 
-impl Powers {
-    /// Fails if some sampler cannot work on this power of p.
-    fn check<'a>(&self, specs: impl IntoIterator<Item = &'a Spec>, lambda: f64) -> Result<()> {
-        let setting = Setting::new(self.p.target.tempered(lambda).density(), self.p.target.start());
-        Ok(specs.into_iter().try_for_each(|spec| spec.chain(&setting, Stream::new(0).rng()).map(drop))?)
-    }
-
-    /// The highest point of a coarse grid. A λ that is held from the first gives chains no time to search.
-    fn rough_peak(&self) -> Xy {
-        let p = &self.p.target;
-        let points = Raster { window: p.window(), columns: 24, rows: 24 }.centres();
-        let points = points.filter(|point| p.height(*point).is_finite());
-        points.max_by(|a, b| p.height(*a).total_cmp(&p.height(*b))).unwrap_or(crate::geometry::xy(p.start()))
-    }
+/// The highest point of a coarse grid. A λ that is held from the first gives chains no time to search.
+fn rough_peak(p: &Target) -> Vec<f64> {
+    let points = Raster { window: p.window(), columns: 24, rows: 24 }.centres();
+    let points = points.filter(|point| p.height(*point).is_finite());
+    points.max_by(|a, b| p.height(*a).total_cmp(&p.height(*b))).map_or(p.start().into(), Vec::from)
 }

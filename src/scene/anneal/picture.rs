@@ -4,16 +4,7 @@ use super::{
     Anneal, DOUBLINGS,
     climb::{Climb, Spot},
 };
-use crate::{
-    chains::{plots, trouble, words},
-    figure::{
-        Anchor, Axis, Field, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Stroke, Styled, Ticks, Tone,
-        number,
-    },
-    framework::Camera,
-    geometry::{AXES, Interval, Window},
-    plots::readout,
-};
+use crate::{chains::pictures, scene::prelude::*};
 
 #[derive(Clone, Copy)]
 pub enum Sight {
@@ -47,7 +38,7 @@ pub fn draw(scene: &Anneal, sight: Sight, camera: Camera) -> Panel<'_> {
         // While λ rises, the means are of few draws and beside the point.
         let rank = if scene.doubling.is_some() { Priority::Spare } else { Priority::Normal };
         let below = [
-            estimates(climb, lambda).slot().priority(rank),
+            Panel::Lines(words::estimates(&climb.lane)).slot().priority(rank),
             Panel::Lines(findings(climb, lambda)).slot().priority(Priority::High),
         ];
         let body = trouble.into_iter().chain([plots]).chain(words::arithmetic(&climb.lane, camera)).chain(below);
@@ -87,7 +78,7 @@ fn spot(name: &str, Spot { at, height }: Spot, tone: Tone) -> Line {
 
 /// Where the chains have got to, and the best point of any.
 fn findings(climb: &Climb, lambda: f64) -> Vec<Line> {
-    let chains = climb.lane.walkers.len();
+    let chains = climb.lane.chains.len();
     let trapped = climb.trapped(lambda).into_iter().filter(|&trapped| trapped).count();
     let highest = climb.positions().into_iter().filter(|at| climb.shortfall(*at) == 0.0).count();
     let (count, tone, wordings) = match trapped {
@@ -99,31 +90,25 @@ fn findings(climb: &Climb, lambda: f64) -> Vec<Line> {
     vec![census.collect(), spot("best point  ", climb.best(), Tone::Ink)]
 }
 
-fn estimates<'a>(climb: &Climb, lambda: f64) -> Panel<'a> {
-    let named = climb.lane.ground.estimands.iter().zip(climb.estimates(lambda));
-    Panel::Lines(named.map(|(estimand, estimate)| readout::mean(&estimand.name, &estimate)).collect())
-}
-
 /// The latest draws over f, which lies over a faint p.
 fn map<'a>(scene: &'a Anneal, climb: &'a Climb, tone: Tone, camera: Camera) -> Plot<'a> {
-    let (lane, p) = (&climb.lane, &scene.powers.p);
-    let f = match lane.ground.relief() {
-        Layer::Relief(f) => {
-            let glow = move |raster| f.sample(raster).into_iter().map(|mass: f32| 0.55 * mass).collect();
-            Layer::Shade(Field::new(glow), Tone::Truth)
-        }
-        other => other,
-    };
+    let (lane, window) = (&climb.lane, scene.p.problem.window);
+    let f = lane.target.density_map(window.padded(0.4)).map(|f| {
+        let glow = move |raster| f.resample(raster).into_iter().map(|mass: f32| 0.55 * mass).collect();
+        Layer::Shade(Field::new(glow), Tone::Truth)
+    });
     let latest =
-        move || lane.walkers.iter().flat_map(|walker| walker.recent.iter().rev().take(3000 / lane.walkers.len()));
+        move || lane.records.iter().flat_map(|record| record.recent.iter().rev().take(3000 / lane.chains.len()));
     let states: Vec<_> = climb.positions().into_iter().zip(climb.trapped(scene.stage().lambda)).collect();
     let chains = states.iter().map(|&(at, trapped)| {
         if trapped { Layer::Marker(at, Glyph::Cross, Tone::Reject) } else { Layer::Marker(at, Glyph::Disc, Tone::Ink) }
     });
-    let chains = if camera.is_slow() { plots::present(lane, camera) } else { chains.collect() };
+    let chains = if camera.is_slow() { pictures::present(lane, camera) } else { chains.collect() };
     let trap = states.iter().find(|(_, trapped)| *trapped).map(|(at, _)| climb.summit(*at));
-    Plot::map(p.window)
-        .with_all([p.relief(), f, plots::cloud(move |raster| plots::count_on(raster, latest().copied()), tone)])
+    Plot::map(window)
+        .with_all(pair::density(&scene.p.target, window))
+        .with_all(f)
+        .with(pair::cloud(move |raster| pair::count_on(raster, latest().copied()), tone))
         .with(Layer::Points(latest().copied().collect(), tone, Fill::Wash))
         .with_all(chains)
         .with_all(climb.maximiser().map(|spot| Layer::Marker(spot.at, Glyph::Diamond, Tone::Truth)))
@@ -133,7 +118,7 @@ fn map<'a>(scene: &'a Anneal, climb: &'a Climb, tone: Tone, camera: Camera) -> P
 /// The map near the best point, where f is still a hill when it has become a speck in the whole.
 fn close_up<'a>(scene: &'a Anneal, climb: &'a Climb, tone: Tone, camera: Camera) -> Plot<'a> {
     let centre = climb.maximiser().unwrap_or(climb.best()).at;
-    let [x, y] = [0, 1].map(|axis| Interval::around(centre[axis], scene.powers.p.window.side(axis).width() / 12.0));
+    let [x, y] = [0, 1].map(|axis| Interval::around(centre[axis], scene.p.problem.window.side(axis).width() / 12.0));
     Plot::map(Window { x, y })
         .titled("close up".muted())
         .with_all(map(scene, climb, tone, camera).layers.into_iter().skip(1))
@@ -141,26 +126,26 @@ fn close_up<'a>(scene: &'a Anneal, climb: &'a Climb, tone: Tone, camera: Camera)
 
 /// The draws of x under its density at this λ, and what that density was at λ = 1.
 fn profile<'a>(scene: &Anneal, climb: &Climb, tone: Tone) -> Plot<'a> {
-    let mut plot = plots::histogram(&climb.lane.ground, &climb.lane.counts, 0, tone);
-    plot.layers.insert(1, Layer::Path(scene.powers.p.marginal(0).to_vec(), Tone::Muted, Stroke::Dashed));
+    let mut plot = pictures::marginal(&climb.lane, &climb.lane.target, 0);
+    plot.layers.insert(1, Layer::Path(scene.p.target.marginal(0, plot.x.range).to_vec(), Tone::Muted, Stroke::Dashed));
     plot.titled("─ f ∝ p^λ".tone(Tone::Truth) + "  ╌ p".muted() + "  ▆ draws".tone(tone))
 }
 
 /// One coordinate of every chain against time, which is marked with the λ of each stage.
 fn paths<'a>(scene: &Anneal, climb: &Climb, axis: usize, tone: Tone) -> Plot<'a> {
     let planned = scene.doubling.map_or(0, |doubling| doubling * (DOUBLINGS as u64 + 2));
-    let mut time = readout::time_axis("t", scene.steps.max(planned));
+    let mut time = plots::time_axis("t", scene.steps.max(planned));
     if scene.doubling.is_some_and(|doubling| scene.steps <= 2 * planned && doubling >= 20) {
         let step = |doublings: u64| (doublings as f64 + 0.5) * planned as f64 / (DOUBLINGS + 2) as f64;
         let ticks = (0..=DOUBLINGS as u64).step_by(2).map(|doublings| (step(doublings), (1 << doublings).to_string()));
         time = Axis::new("λ", Interval::new(0.0, time.range.upper)).ticks(Ticks::Named(ticks.collect()));
     }
     let trapped = climb.trapped(scene.stage().lambda);
-    let band = |wanted: bool, tone: Tone| {
+    // The trapped chains go on top.
+    let bands = [(false, tone), (true, Tone::Reject)].into_iter().flat_map(|(wanted, tone)| {
         let chains = climb.traces.iter().zip(&trapped).filter(move |(_, trapped)| **trapped == wanted);
-        chains.map(move |(traces, _)| Layer::Band(traces[axis].band(), tone, Fill::Solid))
-    };
-    Plot::new(time, Axis::new(AXES[axis], scene.powers.p.window.side(axis)))
-        .with_all(band(false, tone).chain(band(true, Tone::Reject)))
-        .with_all(climb.maximiser().map(|spot| Layer::Level(spot.at[axis], Tone::Truth)))
+        chains.map(move |(traces, _)| (traces[axis].band(), tone))
+    });
+    let values = Axis::new(AXES[axis], scene.p.problem.window.side(axis));
+    plots::traces([time, values], 0, bands, climb.maximiser().map(|spot| spot.at[axis]))
 }

@@ -10,10 +10,10 @@ use super::{
     verdict::Verdict,
 };
 use crate::{
-    chains::Ground,
+    chains::dispersed_starts,
     framework::Status,
     random::Stream,
-    sampler::{self, Block, Setting, Spec},
+    sampler::{self, Block, Init, Spec},
     table::chains::{Chain, Lane},
     target::{self, Target},
 };
@@ -59,12 +59,12 @@ pub fn lane(chains: impl IntoIterator<Item = Vec<Vec<f64>>>) -> Lane {
 /// under odd ones. There are none if the sampler does not suit the target.
 pub fn run(reference: &Reference, sampler: &str, power: f64, length: usize, seed: u64) -> Option<Lane> {
     let (target, spec) = (&reference.target, sampler.parse::<Spec>().unwrap());
-    let dispersed = Ground::new(target.clone(), target.window()).dispersed_starts(4, seed);
+    let dispersed = dispersed_starts(target, target.window(), 4, seed);
     let chain = |index: usize| {
         let start = if seed.is_multiple_of(2) { target.start() } else { &dispersed[index] };
-        let setting = Setting { density: target.tempered(power).density(), ..Setting::of(target) }.starting_at(start);
+        let init = Init { density: target.tempered(power).density(), ..Init::of(target) }.starting_at(start);
         let stream = Stream::new(seed).named(target.name()).named(sampler).child(length as u64).child(index as u64);
-        let (mut chain, mut block) = (spec.chain(&setting, stream.rng()).ok()?, Block::default());
+        let (mut chain, mut block) = (spec.chain(&init, stream.rng()).ok()?, Block::default());
         chain.run((spec.warm_up() as usize).max(100), &mut block);
         chain.run(length, &mut block);
         Some([0, 1].map(|axis| block.positions.iter().copied().skip(axis).step_by(2).collect()).into())

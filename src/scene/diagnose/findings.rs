@@ -74,10 +74,11 @@ impl Findings {
         let estimate = match (mixing, self.outliers(place, trial)) {
             (Err(reason), _) => Estimate::point(mean).doubted(Doubt::Unjudged(reason)),
             (_, Some(doubt @ (Doubt::HeavyTails(_) | Doubt::NoMean))) => Estimate::point(mean).doubted(doubt),
-            (Ok(mixing), outliers) => Estimate {
-                doubt: self.heavy_weights.map(Doubt::HeavyWeights).or(self.poor_mixing(&mixing)).or(outliers),
-                ..Estimate::mean(mean, mixing.mcse, mixing.ess_mean)
-            },
+            (Ok(mixing), outliers) => {
+                let doubts = [self.heavy_weights.map(Doubt::HeavyWeights), self.poor_mixing(&mixing), outliers];
+                let doubts = doubts.into_iter().chain(trial.map(|trial| trial.doubt(place)));
+                doubts.fold(Estimate::mean(mean, mixing.mcse, mixing.ess_mean), Estimate::doubted)
+            }
         };
         let [sd, q5, median, q95] =
             [sd, q5, median, q95].map(|figure| Some(figure).filter(|figure| figure.is_finite()));
@@ -109,7 +110,7 @@ impl Findings {
         }
         let mut histogram = Histogram::new(range, bins);
         chains.into_iter().flatten().for_each(|&value| histogram.push(value));
-        histogram.densities(1)
+        histogram.densities(range, bins)
     }
 }
 

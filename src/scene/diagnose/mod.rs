@@ -23,12 +23,12 @@ use serde::Serialize;
 use self::{
     files::FileOptions,
     findings::Findings,
-    pair::Replay,
+    pair::{Backdrop, Replay},
     pictures::Sight,
     trial::{Reference, Trial},
 };
 use crate::{
-    chains::{Ground, TargetOptions},
+    chains::TargetOptions,
     figure::{Line, Panel, Tone},
     framework::{
         About, Camera, Choice, Controls, Focus, Knob, LAST_STEP, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
@@ -56,14 +56,14 @@ pub struct Settings {
 }
 
 impl Settings {
-    fn ground(&self) -> Result<Option<Ground>> {
+    fn backdrop(&self) -> Result<Option<Backdrop>> {
         let TargetOptions { target, density, log_density, window } = &self.target;
         if target.is_none() && density.is_none() && log_density.is_none() {
             ensure!(window.is_none(), "--window frames a target; give --target, --density or --log-density too");
             return Ok(None);
         }
         let target = self.target.target("")?;
-        Ok(Some(Ground::new(target.clone(), self.target.window(&target)?)))
+        Ok(Some(Backdrop { window: self.target.window(&target)?, target }))
     }
 
     /// The places among `variables` of the two to plot. They are the same only if there is no other.
@@ -187,13 +187,13 @@ impl Scene for Diagnose {
     }
 
     fn open(settings: &Settings, _seed: u64) -> Result<Self> {
-        let ground = settings.ground()?.map(Arc::new);
-        let reference = ground.as_ref().map(|ground| Arc::new(Reference::new(ground.target.clone())));
+        let backdrop = settings.backdrop()?.map(Arc::new);
+        let reference = backdrop.as_ref().map(|backdrop| Arc::new(Reference::new(backdrop.target.clone())));
         let replay = |lane: chains::Lane| {
             let pair = settings.pair(&lane.variables)?;
             let findings = Arc::new(Findings::new(lane));
             let trial = reference.as_ref().map(|reference| put_on_trial(&findings, pair, reference));
-            Ok(Replay::new(findings, pair, ground.clone(), trial))
+            Ok(Replay::new(findings, pair, backdrop.clone(), trial))
         };
         let lanes = settings.files.lanes()?.into_iter().map(replay).collect::<Result<_>>()?;
         Ok(Self { subject: settings.files.subject(), lanes, step: 0 })
@@ -237,7 +237,7 @@ impl Scene for Diagnose {
                     let stands = trial.places == Trial::judged(&lane.findings.lane, places);
                     if stands { trial } else { put_on_trial(&lane.findings, places, &trial.reference) }
                 });
-                *lane = Replay::new(lane.findings.clone(), places, lane.pair.ground.clone(), trial);
+                *lane = Replay::new(lane.findings.clone(), places, lane.pair.backdrop.clone(), trial);
                 lane.advance_to(self.step);
             }
         }

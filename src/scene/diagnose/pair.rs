@@ -4,18 +4,24 @@ use std::sync::Arc;
 
 use super::{findings::Findings, key::Key, trial::Trial, verdict::Verdict};
 use crate::{
-    chains::Ground,
     geometry::{Interval, Window, Xy},
     math::cbrt,
     stats::{
-        Counts, Trace,
+        Histogram2d, Trace,
         posterior::{Weights, autocorrelation, halves, rank_histograms},
     },
+    target::Target,
 };
 
 /// The chains that are drawn one by one. Any more count only in the cloud and the numbers.
 pub const SHOWN_CHAINS: usize = 8;
 pub const RANK_BINS: usize = 8;
+
+/// The target that the draws are judged against, and the part of its plane that is shown.
+pub struct Backdrop {
+    pub target: Target,
+    pub window: Window,
+}
 
 /// One plotted variable, over the whole file.
 pub struct Side {
@@ -55,7 +61,7 @@ pub struct Pair {
     pub places: [usize; 2],
     pub sides: [Side; 2],
     pub window: Window,
-    pub ground: Option<Arc<Ground>>,
+    pub backdrop: Option<Arc<Backdrop>>,
     pub trial: Option<Arc<Trial>>,
     pub verdict: Verdict,
     pub key: Key,
@@ -64,7 +70,12 @@ pub struct Pair {
 }
 
 impl Pair {
-    fn new(findings: &Findings, places: [usize; 2], ground: Option<Arc<Ground>>, trial: Option<Arc<Trial>>) -> Self {
+    fn new(
+        findings: &Findings,
+        places: [usize; 2],
+        backdrop: Option<Arc<Backdrop>>,
+        trial: Option<Arc<Trial>>,
+    ) -> Self {
         let lane = &findings.lane;
         let range = |place: usize| {
             let [low, _, high] = findings.summaries[place].quantiles;
@@ -79,8 +90,8 @@ impl Pair {
                 Interval::around(own.centre(), own.centre().abs().max(1.0))
             };
             let axis = trial.as_ref().and_then(|trial| trial.axis_of(place));
-            axis.zip(ground.as_ref()).map_or(own, |(axis, ground)| {
-                let framed = ground.window.side(axis);
+            axis.zip(backdrop.as_ref()).map_or(own, |(axis, backdrop)| {
+                let framed = backdrop.window.side(axis);
                 Interval::spanning([low, high]).map_or(framed, |most| framed.union(most))
             })
         };
@@ -92,7 +103,7 @@ impl Pair {
             sides,
             window,
             verdict,
-            ground,
+            backdrop,
             trial,
             key,
             copies: findings.weights.as_ref().map(Weights::copies),
@@ -105,8 +116,8 @@ impl Pair {
     }
 
     /// The target, and which of its coordinates a plotted axis is.
-    pub fn truth(&self, axis: usize) -> Option<(&Ground, usize)> {
-        Some((self.ground.as_ref()?, self.trial.as_ref()?.axis_of(self.places[axis])?))
+    pub fn truth(&self, axis: usize) -> Option<(&Backdrop, usize)> {
+        Some((self.backdrop.as_ref()?, self.trial.as_ref()?.axis_of(self.places[axis])?))
     }
 }
 
@@ -117,19 +128,19 @@ pub struct Replay {
     pub pair: Arc<Pair>,
     pub played: usize,
     pub traces: Vec<[Trace; 2]>,
-    pub cloud: Counts,
+    pub cloud: Histogram2d,
 }
 
 impl Replay {
     pub fn new(
         findings: Arc<Findings>,
         places: [usize; 2],
-        ground: Option<Arc<Ground>>,
+        backdrop: Option<Arc<Backdrop>>,
         trial: Option<Arc<Trial>>,
     ) -> Self {
-        let pair = Arc::new(Pair::new(&findings, places, ground, trial));
+        let pair = Arc::new(Pair::new(&findings, places, backdrop, trial));
         let traces = vec![Default::default(); findings.lane.chains.len().min(SHOWN_CHAINS)];
-        Self { cloud: Counts::new(pair.window, 120), findings, pair, played: 0, traces }
+        Self { cloud: Histogram2d::new(pair.window, 120), findings, pair, played: 0, traces }
     }
 
     /// A draw on the scatter. A lone variable is plotted against its own previous draw.

@@ -5,13 +5,12 @@ use super::{
     tables,
 };
 use crate::{
-    chains::plots,
     figure::{
         Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone,
     },
     framework::datafile,
     geometry::{Interval, Xy},
-    plots::readout,
+    plots::{self, pair, readout},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -128,13 +127,17 @@ impl<'a> Plots<'a> {
     fn scatter(&self) -> Plot<'a> {
         let (lane, pair) = (self.lane, &*self.lane.pair);
         let chains = lane.traces.len();
-        let is_target = |axis| pair.truth(axis).filter(|&(_, own)| own == axis).map(|(ground, _)| ground);
-        let mut layers: Vec<_> = is_target(1).and(is_target(0)).map(|ground| ground.relief()).into_iter().collect();
+        let is_target = |axis| pair.truth(axis).filter(|&(_, own)| own == axis).map(|(backdrop, _)| backdrop);
+        let mut layers: Vec<_> = is_target(1)
+            .and(is_target(0))
+            .and_then(|backdrop| pair::density(&backdrop.target, backdrop.window))
+            .into_iter()
+            .collect();
         let latest = |chain, count: usize| {
             (lane.played.saturating_sub(count)..lane.played).map(|draw| lane.point(chain, draw)).collect::<Vec<_>>()
         };
         if lane.played * chains > 300 {
-            layers.push(plots::cloud(|raster| lane.cloud.on(raster), if chains > 1 { Tone::Muted } else { self.tone }));
+            layers.push(pair::cloud(|raster| lane.cloud.on(raster), if chains > 1 { Tone::Muted } else { self.tone }));
         }
         let count = if lane.played * chains > 300 && chains == 1 { 20 } else { 300 / chains };
         layers
@@ -154,24 +157,17 @@ impl<'a> Plots<'a> {
 
     fn trace(&self, axis: usize, ticks: Ticks) -> Plot<'a> {
         let (lane, pair) = (self.lane, &self.lane.pair);
-        let mut time = readout::time_axis("draw", lane.played as u64).ticks(ticks);
+        let mut time = plots::time_axis("draw", lane.played as u64).ticks(ticks);
         time.range.upper = time.range.upper.min(lane.findings.lane.length() as f64);
-        let bands = lane
-            .traces
-            .iter()
-            .enumerate()
-            .rev()
-            .map(|(chain, traces)| Layer::Band(traces[axis].band(), self.chain_tone(chain), Fill::Solid));
+        let bands =
+            lane.traces.iter().enumerate().rev().map(|(chain, traces)| (traces[axis].band(), self.chain_tone(chain)));
         let tagged = lane.findings.lane.chains.iter().take(lane.traces.len()).filter(|_| lane.traces.len() > 1);
         let tags = tagged.enumerate().filter_map(|(index, chain)| {
             let latest = chain.values[pair.places[axis]][lane.played.checked_sub(1)?];
             Some(self.tag(index, [lane.played as f64, latest], Anchor::Start))
         });
         let truth = pair.trial.as_ref().and_then(|trial| trial.mean_of(pair.places[axis]));
-        Plot::new(time, Axis::new(&pair.sides[axis].name, pair.window.side(axis)))
-            .with_all(bands)
-            .with_all(truth.map(|truth| Layer::Level(truth, Tone::Truth)))
-            .with_all(tags)
+        plots::traces([time, Axis::new(&pair.sides[axis].name, pair.window.side(axis))], 0, bands, truth).with_all(tags)
     }
 
     fn unjudged(&self, axis: usize) -> Panel<'a> {
@@ -217,17 +213,22 @@ impl<'a> Plots<'a> {
         let missing =
             correlations.is_empty().then(|| Layer::Label([0.5, 0.5], "undefined".into(), Tone::Warn, Anchor::Middle));
         let y = Axis::new(&side.name, Interval::new(lowest - 0.05, 1.05));
-        readout::autocorrelation(correlations, correlations.len().max(2) - 1, y, self.tone).with_all(missing)
+        plots::correlations(correlations, correlations.len().max(2) - 1, y, self.tone).with_all(missing)
     }
 
     fn marginal(&self, axis: usize) -> Plot<'a> {
         let side = &self.lane.pair.sides[axis];
         let (range, heights) = (self.lane.pair.window.side(axis), &side.densities);
-        let curve = self.lane.pair.truth(axis).map_or(&[][..], |(ground, axis)| ground.marginal(axis));
+        let curve = self
+            .lane
+            .pair
+            .truth(axis)
+            .map(|(backdrop, axis)| backdrop.target.marginal(axis, backdrop.window.side(axis)));
+        let curve = curve.unwrap_or_default();
+        // Wrong draws can tower over the curve, and that is the point.
         let peak =
             heights.iter().copied().chain(curve.iter().map(|[_, height]| *height)).fold(1.0 / range.width(), f64::max);
-        Plot::new(Axis::new(&side.name, range), Axis::hidden(Interval::new(0.0, 1.08 * peak)))
-            .with(Layer::bars(range, heights, self.tone))
-            .with(Layer::Path(curve.to_vec(), Tone::Truth, Stroke::Solid))
+        let y = Axis::hidden(Interval::new(0.0, 1.08 * peak));
+        Plot { y, ..plots::histogram(Axis::new(&side.name, range), heights, &curve, self.tone) }
     }
 }

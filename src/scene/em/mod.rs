@@ -2,23 +2,10 @@
 
 mod picture;
 
-use std::sync::Arc;
-
-use anyhow::Result;
-use clap::Args;
-use serde::Serialize;
-
 use self::picture::Sight;
 use crate::{
-    chains::Ground,
-    figure::Line,
-    framework::{About, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::real},
-    geometry::Xy,
     model::marginal::{self, Bell, EXACT, Iteration},
-    plots::record::Record,
-    random::{Rng, Stream},
-    stats::{Correlation, Estimate},
-    target::Target,
+    scene::prelude::*,
 };
 
 /// Where the other climbers start: on each side of each peak.
@@ -61,10 +48,10 @@ impl Climb {
 pub struct Em {
     /// The climb from the user's start, and then the others.
     climbs: Arc<[Climb]>,
-    ground: Arc<Ground>,
+    joint: Target,
     rng: Rng,
     /// Gibbs draws y and then x here, to keep in step with EM.
-    gibbs: Record<2>,
+    gibbs: Monitor,
     /// The Gibbs steps that lowered the density of x.
     descents: u64,
 }
@@ -106,12 +93,12 @@ impl Scene for Em {
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let others = OTHER_STARTS.into_iter().filter(|&start| start != settings.start);
-        let target = Target::named("gelman-meng")?;
+        let problem = Problem::new(&AXES, [Quantity::of(&EXACT.target, 0)]).watching([Quantity::variable("y", 1)]);
         Ok(Self {
             climbs: [settings.start].into_iter().chain(others).map(Climb::from).collect(),
-            ground: Arc::new(Ground::new(target, picture::PLANE)),
+            joint: Target::named("gelman-meng")?,
             rng: Stream::new(seed).named("gibbs").rng(),
-            gibbs: Record::new("gibbs", Correlation::AllLags, EXACT.mean),
+            gibbs: Monitor::new("gibbs", problem.showing([0, 1]), 1, 0),
             descents: 0,
         })
     }
@@ -119,12 +106,12 @@ impl Scene for Em {
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
         let mut x = self.wanderings().next().map_or(self.start(), |[x, _]| x);
         let mut height = marginal::log_height(x);
-        self.gibbs.run(steps, sink, || {
+        self.gibbs.run_each(steps, sink, || {
             let y = Bell::given(x).draw(&mut self.rng);
             x = Bell::given(y).draw(&mut self.rng);
             let before = std::mem::replace(&mut height, marginal::log_height(x));
             self.descents += u64::from(height < before);
-            ([x, y], true)
+            [x, y]
         })
     }
 
@@ -138,7 +125,7 @@ impl Scene for Em {
             .count("descents", self.em_descents())
             .figure("leftmost", ends().reduce(f64::min))
             .figure("rightmost", ends().reduce(f64::max));
-        let gibbs = LaneReport::new(self.gibbs.name).estimate("x", self.gibbs.estimate().clone());
+        let gibbs = LaneReport::new(&self.gibbs.name).findings(self.gibbs.findings());
         vec![em, gibbs.count("descents", self.descents)]
     }
 
@@ -162,7 +149,7 @@ impl Em {
 
     /// Gibbs's latest draws, newest first.
     fn wanderings(&self) -> impl Iterator<Item = Xy> {
-        self.gibbs.recent.iter().rev().copied()
+        self.gibbs.lead().recent.iter().rev().copied()
     }
 
     /// The iterations of any climber that lowered the density by more than a rounding error.

@@ -2,14 +2,8 @@
 
 use super::{Climb, Em};
 use crate::{
-    chains::plots,
-    figure::{
-        Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number,
-    },
-    framework::{Camera, Motion},
-    geometry::{Interval, Window, Xy},
     model::marginal::{Bell, EXACT, Iteration, log_density},
-    plots::readout,
+    scene::prelude::*,
 };
 
 pub const PLANE: Window = Window::new(-1.0, 6.5, -1.0, 5.5);
@@ -44,7 +38,7 @@ pub fn draw(scene: &Em, sight: Sight, camera: Camera) -> Panel<'_> {
                 ("em", scene.em_descents(), trails, progress(&scene.climbs[0], scene.steps()))
             }
             Method::Gibbs => {
-                let estimate = readout::estimate("E[x]", scene.gibbs.estimate());
+                let estimate = readout::estimate("E[x]", &scene.gibbs.estimates()[0]);
                 ("gibbs", scene.descents, vec![Trail::of_gibbs(scene)], estimate)
             }
         };
@@ -155,14 +149,14 @@ fn plane<'a>(scene: &'a Em, method: Method, trails: &[Trail], tone: Tone, camera
         [Layer::Path(stairs, tone, stroke), marker(index, points[points.len() - 1], tone)]
     });
     // What Gibbs leaves behind is its answer: draws in proportion to the mass.
-    let earlier = move |raster| plots::count_on(raster, scene.wanderings().skip(TRAIL as usize));
-    let draws = (method == Method::Gibbs).then(|| plots::cloud(earlier, tone));
-    Plot::map(PLANE).with(scene.ground.relief()).with_all(draws).with_all(staircases)
+    let earlier = move |raster| pair::count_on(raster, scene.wanderings().skip(TRAIL as usize));
+    let draws = (method == Method::Gibbs).then(|| pair::cloud(earlier, tone));
+    Plot::map(PLANE).with_all(pair::density(&scene.joint, PLANE)).with_all(draws).with_all(staircases)
 }
 
 /// Each trail's height against time.
 fn heights<'a>(trails: &[Trail], steps: u64, tone: Tone, camera: Camera) -> Plot<'a> {
-    let time = readout::latest_steps(steps, TRAIL);
+    let time = plots::latest_steps(steps, TRAIL);
     let paths = trails.iter().enumerate().rev().map(|(index, trail)| {
         let points = trail.past(camera.phase()).iter().zip(0u8..);
         let path = points.map(|(&[x, _], age)| [time.lower + f64::from(age), log_density(x)]).collect();

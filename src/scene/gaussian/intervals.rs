@@ -2,11 +2,9 @@
 
 use super::pictures::{DATA, POSTERIOR};
 use crate::{
-    figure::{Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
-    geometry::{Interval, Window},
     model::gaussian::{Model, Nature},
-    random::Rng,
-    stats::{Estimate, Z_95},
+    scene::prelude::*,
+    stats::Z_95,
 };
 
 /// Repetitions on the screen at once.

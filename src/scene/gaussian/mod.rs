@@ -3,25 +3,15 @@
 mod intervals;
 mod pictures;
 
-use std::sync::{Arc, OnceLock};
-
-use anyhow::{Result, ensure};
-use clap::{Args, ValueHint};
-use serde::Serialize;
+use clap::ValueHint;
 
 use self::intervals::Repetitions;
 use crate::{
-    figure::{Line, Panel, Priority, Styled, number},
-    framework::{
-        About, Controls, Draws, Knob, LaneReport, Scene, Sink, Then, View,
-        datafile::{self, DataFile},
-        values::{real, turn},
-    },
-    geometry::Interval,
+    framework::datafile::{self, DataFile},
     math::{hypot, ln, pow, square},
     model::gaussian::{Model, Nature, Sample},
-    random::{Rng, Stream},
-    stats::{Correlation, Estimate, Histogram, Normal, Series},
+    scene::prelude::*,
+    stats::{Histogram, Normal},
     table::{
         observations::{self, MAX_MAGNITUDE},
         roles::Account,
@@ -148,31 +138,19 @@ pub struct Gaussian {
     study: Arc<Study>,
     rng: Rng,
     /// Draws from the posterior given all the observations.
-    draws: Series,
-    histogram: Histogram,
-    latest: Option<f64>,
+    draws: Monitor,
     repetitions: [Repetitions; 2],
-    theta: OnceLock<Estimate>,
 }
 
 impl Gaussian {
-    fn step(&mut self) -> f64 {
-        let theta = self.study.posterior().draw(&mut self.rng);
-        self.draws.push(theta);
-        self.histogram.push(theta);
-        self.latest = Some(theta);
-        self.repetitions.iter_mut().for_each(Repetitions::step);
-        self.theta.take();
-        theta
-    }
-
     fn under_notes<'a>(&self, view: Panel<'a>) -> Panel<'a> {
         let notes = datafile::notes(&self.study.notes).chain(datafile::roles(&self.study.roles));
         Panel::rows(notes.chain([view.slot().weight(1).priority(Priority::Essential)]))
     }
 
-    fn theta(&self) -> &Estimate {
-        self.theta.get_or_init(|| self.draws.estimate(Correlation::Ignored).beside(Some(self.study.posterior().mean)))
+    /// The standard deviation of the draws.
+    fn spread(&self) -> Option<f64> {
+        Some(self.draws.series(0)[0].variance().sqrt()).filter(|_| self.draws.steps() > 1)
     }
 }
 
@@ -233,39 +211,36 @@ impl Scene for Gaussian {
         );
         let repeat =
             |nature, name| Repetitions::new(study.model, nature, study.whole().count, stream.named(name).rng());
+        let (range, law) = (
+            Interval::around(posterior.mean, 4.0 * posterior.sd),
+            Law::with_moments(posterior.mean, posterior.sd * posterior.sd, 0.0),
+        );
+        let theta = Quantity::variable("theta", 0).across(range).counted_in(Histogram::new(range, 48)).known(law);
         Ok(Self {
             rng: stream.named("posterior").rng(),
-            draws: Series::default(),
-            histogram: Histogram::new(Interval::around(posterior.mean, 4.0 * posterior.sd), 48),
-            latest: None,
+            draws: Monitor::new("posterior", Problem::new(&["theta"], [theta]), 1, 0)
+                .independent(true)
+                .toned(pictures::POSTERIOR),
             repetitions: [repeat(Nature::Fixed(settings.fixed_theta()), "fixed"), repeat(Nature::FromPrior, "prior")],
-            theta: OnceLock::new(),
             study: Arc::new(study),
         })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
-        (0..steps).try_for_each(|_| {
-            let values = &[self.step()];
-            sink.take(Draws {
-                lane: "posterior",
-                chain: 1,
-                first: self.draws.count(),
-                variables: &["theta"],
-                values,
-                accepted: &[true],
-            })
+        let posterior = self.study.posterior();
+        self.draws.run_each(steps, sink, || {
+            self.repetitions.iter_mut().for_each(Repetitions::step);
+            [posterior.draw(&mut self.rng)]
         })
     }
 
     fn report(&self) -> Vec<LaneReport> {
         let Study { model, left_out, notes, roles, .. } = &*self.study;
         let (sample, posterior) = (self.study.whole(), self.study.posterior());
-        let sd = Some(self.draws.variance().sqrt()).filter(|_| self.draws.count() > 1);
         let lane = LaneReport::new("posterior")
             .reading(roles)
             .warn(notes)
-            .estimate("theta", self.theta().clone().with("sd", sd));
+            .estimate("theta", self.draws.estimates()[0].clone().with("sd", self.spread()));
         let coverages = self.repetitions.iter().flat_map(Repetitions::named_coverages);
         let lane = coverages.fold(lane, |lane, (name, coverage)| lane.estimate(name, coverage));
         vec![

@@ -1,15 +1,7 @@
 //! The views of one data set: the update, the prediction and the draws.
 
 use super::{Gaussian, SINGLY, Study};
-use crate::{
-    figure::{
-        Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Tone, number,
-    },
-    geometry::Interval,
-    model::gaussian::Sample,
-    plots::readout,
-    stats::Normal,
-};
+use crate::{model::gaussian::Sample, scene::prelude::*, stats::Normal};
 
 pub const POSTERIOR: Tone = Tone::Lane(0);
 pub const DATA: Tone = Tone::Lane(1);
@@ -68,7 +60,7 @@ fn with_rows<'a>(top: Line, body: Panel<'a>, rows: impl IntoIterator<Item = Line
 
 /// The prior, the likelihood and the posterior between them.
 pub fn update(scene: &Gaussian) -> Panel<'_> {
-    let (study, step) = (&*scene.study, scene.draws.count());
+    let (study, step) = (&*scene.study, scene.draws.steps());
     let (model, sample) = (study.model, study.at(step));
     let (prior, posterior, likelihood) = (model.prior, model.posterior(sample), model.likelihood(sample));
     let reach = |law: Normal, deviations: f64| Interval::around(law.mean, deviations * law.sd);
@@ -112,7 +104,7 @@ pub fn update(scene: &Gaussian) -> Panel<'_> {
 /// The predictive density of one more observation, beside the plug-in rule's.
 pub fn predictive(scene: &Gaussian) -> Panel<'_> {
     let study = &*scene.study;
-    let (model, sample) = (study.model, study.at(scene.draws.count()));
+    let (model, sample) = (study.model, study.at(scene.draws.steps()));
     let (predictive, plug_in) = (model.predictive(sample), model.plug_in(sample));
     let reach = |sample| Interval::around(model.predictive(sample).mean, 3.3 * model.predictive(sample).sd);
     let range = reach(study.at(1)).union(reach(study.whole())).union(study.extent);
@@ -140,31 +132,26 @@ pub fn predictive(scene: &Gaussian) -> Panel<'_> {
 
 /// Draws from the posterior under its closed form, and their mean closing on ν.
 pub fn draws(scene: &Gaussian) -> Panel<'_> {
-    let (posterior, range, theta) = (scene.study.posterior(), scene.histogram.range(), scene.theta());
-    let merged = match scene.draws.count() {
-        0..60 => 4,
-        60..200 => 3,
-        200..3000 => 2,
-        _ => 1,
+    let (posterior, draws) = (scene.study.posterior(), &scene.draws);
+    let (range, theta) = (draws.problem.window.x, &draws.estimates()[0]);
+    let (count, headroom) = match draws.steps() {
+        0..60 => (12, 2.0),
+        60..200 => (16, 2.0),
+        200..3000 => (24, 1.3),
+        _ => (48, 1.3),
     };
-    let heights = scene.histogram.densities(merged);
-    let histogram = Plot::new(
-        Axis::new("θ", range),
-        Axis::hidden(Interval::new(0.0, if merged > 2 { 2.0 } else { 1.3 } * peak(posterior))),
-    )
-    .titled(
-        ("draws of θ".tone(POSTERIOR) + " under the ".muted() + "closed form".tone(Tone::Truth)).or("draws".muted()),
-    )
-    .with(Layer::bars(range, &heights, POSTERIOR))
-    .with(bell(posterior, Tone::Truth))
-    .with_all(scene.latest.map(|theta| Layer::Marker([theta, 0.0], Glyph::Disc, Tone::Ink)));
-    let axes =
-        [readout::time_axis("draws", scene.draws.count()), Axis::new("θ", readout::range_around([theta], range))];
-    let running = readout::running_mean(axes, &[&scene.draws], 0, theta, POSTERIOR)
+    let bars = draws.histogram(0).map(|counts| counts.densities(range, count)).unwrap_or_default();
+    let curve: Vec<_> = range.points(241).map(|theta| [theta, posterior.density(theta)]).collect();
+    let title = "draws of θ".tone(POSTERIOR) + " under the ".muted() + "closed form".tone(Tone::Truth);
+    let histogram = plots::histogram(Axis::new("θ", range), &bars, &curve, POSTERIOR)
+        .titled(title.or("draws".muted()))
+        .with_all(draws.lead().recent.back().map(|&[theta, _]| Layer::Marker([theta, 0.0], Glyph::Disc, Tone::Ink)));
+    let histogram = Plot { y: Axis::hidden(Interval::new(0.0, headroom * peak(posterior))), ..histogram };
+    let running = plots::running_mean(draws, 0, "draws", Axis::new("θ", plots::range_around([theta], range)))
         .titled(("their mean".tone(POSTERIOR) + " closing on ".muted() + "ν".tone(Tone::Truth)).or("mean".muted()));
     let plots: [Slot; 2] = [histogram.slot().priority(Priority::High), running.slot()];
-    let spread = Some(scene.draws.variance().sqrt()).filter(|_| scene.draws.count() > 1).unwrap_or(f64::NAN);
-    let error = posterior.sd / (scene.draws.count().max(100) as f64).sqrt();
+    let spread = scene.spread().unwrap_or(f64::NAN);
+    let error = posterior.sd / (scene.draws.steps().max(100) as f64).sqrt();
     let spread: Phrase = "sd[θ] ".muted()
         + number::to_error(spread, error).bold()
         + format!("  exact {}", number::to_error(posterior.sd, error)).tone(Tone::Truth);

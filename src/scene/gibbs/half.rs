@@ -1,11 +1,7 @@
 //! Half of a Gibbs step: a line through the chain, the law along it, and the draw from that law.
 
 use crate::{
-    chains::{Ground, Lane},
-    figure::{Axis, Fill, Glyph, Layer, Line, Phrase, Plot, Stroke, Styled, Tone, number},
-    geometry::{AXES, Interval, Window, Xy},
-    model::conditional::Conditional,
-    sampler::Event,
+    chains::Lane, model::conditional::Conditional, sampler::Event, scene::prelude::*, target::ConditionalForm,
 };
 
 /// The shares of a half-step at which the curve has risen, the move begins, and the draw is made.
@@ -34,7 +30,7 @@ pub struct Half {
 impl Half {
     /// The halves of a lane's latest step, if it moved along each axis in turn.
     pub fn both(lane: &Lane, index: usize) -> Option<[Self; 2]> {
-        let events = &lane.lead().story.as_ref()?.events;
+        let events = &lane.story.as_ref()?.events;
         let half = |axis: usize| {
             let landing = |after: usize| {
                 let landed = |event: &Event| if let Event::Landed { at } = event { Some(at[axis]) } else { None };
@@ -45,7 +41,7 @@ impl Half {
                 Event::Sliced { axis: along, from, .. } if along == axis => Some((from, Move::Sliced(landing(place)?))),
                 _ => None,
             })?;
-            let Ground { target, window, .. } = &*lane.ground;
+            let (target, window) = (&lane.target, lane.problem.window);
             let through = oriented(axis, [moved.end(), from[1 - axis]]);
             let law = Conditional::along(&*target.density(), axis, through, window.side(axis));
             Some(Self { axis, from, moved, law, tone: Tone::Lane(index + 1 + 2 * axis) })
@@ -99,7 +95,7 @@ impl Half {
     }
 
     /// What is given and what is drawn, over the law's mean and variance. Without a phase, no figures are shown.
-    pub fn arithmetic(&self, target: &str, phase: Option<f64>) -> Vec<Line> {
+    pub fn arithmetic(&self, form: Option<ConditionalForm>, phase: Option<f64>) -> Vec<Line> {
         let (name, other) = (AXES[self.axis], AXES[1 - self.axis]);
         let progress = phase.and_then(|phase| self.progress(phase));
         // Places are shown only as finely as the law's spread warrants.
@@ -109,7 +105,11 @@ impl Half {
         if progress.is_some() {
             given = given + format!(" = {}", number::fixed_or_small(self.from[1 - self.axis], 2)).tone(self.tone);
         }
-        let (shape, precision) = closed_form(target, self.axis);
+        let (shape, formulas) = match form {
+            Some(ConditionalForm::Normal(formulas)) => (" is normal", Some(formulas)),
+            Some(ConditionalForm::NotNormal) => (" is not normal", None),
+            None => ("", None),
+        };
         let verb = if let Move::Drawn(_) = self.moved { "draw" } else { "slice to" };
         let outcome = |lead: String| {
             let end = |progress| if progress < DRAWN { "?".into() } else { digits(self.moved.end()) };
@@ -120,7 +120,7 @@ impl Half {
         let heading = (shaped.clone() + long).or(shaped + short.clone()).or(given.clone() + short).or(given);
         let moment = |index: usize| {
             let label = ["  mean     ", "  variance "][index].muted();
-            let formula = precision.map(|precision| format!("{}/({precision})", [4, 1][index]));
+            let formula = formulas.map(|formulas| formulas[index].to_owned());
             if progress.is_none() {
                 return (label + formula.unwrap_or_default().muted()).into();
             }
@@ -143,14 +143,4 @@ impl Move {
 /// What lies along and across the line, as x and y.
 fn oriented<T>(axis: usize, [along, across]: [T; 2]) -> [T; 2] {
     if axis == 0 { [along, across] } else { [across, along] }
-}
-
-/// What the lecture says of a conditional: its shape and, where that is normal, one over its variance.
-fn closed_form(target: &str, axis: usize) -> (&'static str, Option<&'static str>) {
-    match (target, axis) {
-        ("gelman-meng", _) => (" is normal", Some(["1+y²", "1+x²"][axis])),
-        ("meng", 0) => (" is not normal", None),
-        ("meng", _) => (" is normal", Some("1+|x|")),
-        _ => ("", None),
-    }
 }

@@ -3,16 +3,10 @@
 mod half;
 mod hops;
 
-use std::sync::OnceLock;
-
-use anyhow::Result;
-
 use self::{half::Half, hops::Hops};
 use crate::{
-    chains::{ChainOptions, Defaults, Lane, plots, words},
-    figure::{Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
-    framework::{About, Camera, Controls, LaneInfo, LaneReport, Motion, Scene, Sink, View},
-    plots::readout,
+    chains::{Lane, pictures},
+    scene::prelude::*,
 };
 
 const DEFAULTS: Defaults = Defaults { target: "gelman-meng", samplers: &["gibbs"], chains: 1, burn_in: 10 };
@@ -77,10 +71,12 @@ impl Scene for Gibbs {
 
     fn open(settings: &ChainOptions, seed: u64) -> Result<Self> {
         let track = |(index, lane): (usize, Lane)| {
-            let hops = Hops::new(lane.ground.target.modes(), lane.walkers.len());
+            let hops = Hops::new(lane.target.modes(), lane.chains.len());
             Track { lane, index, hops, halves: OnceLock::new() }
         };
-        Ok(Self { tracks: Lane::all(settings, DEFAULTS, seed)?.into_iter().enumerate().map(track).collect() })
+        Ok(Self {
+            tracks: Plan::planar(settings, DEFAULTS, seed)?.lanes()?.into_iter().enumerate().map(track).collect(),
+        })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
@@ -92,7 +88,7 @@ impl Scene for Gibbs {
     }
 
     fn subject(&self) -> Line {
-        words::subject(&self.tracks[0].lane.ground)
+        words::subject(&self.tracks[0].lane.target)
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
@@ -111,7 +107,8 @@ impl Gibbs {
             Sight::Marginals => "bars: draws; line: truth".muted().into(),
             _ => "shaded at the left: burn-in  ± 95% interval".muted().or("± 95% interval".muted()),
         };
-        let footer = Panel::Ends(words::exact(&self.tracks[0].lane.ground), legend);
+        let footer =
+            Panel::Ends(words::exact(&self.tracks[0].lane.target, self.tracks[0].lane.problem.estimated()), legend);
         Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot()])
     }
 }
@@ -119,13 +116,9 @@ impl Gibbs {
 impl Track {
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
         self.halves.take();
-        self.lane.advance(
-            steps,
-            &mut Sink::to(&mut |draws| {
-                self.hops.follow(draws.chain - 1, draws.values.as_chunks().0);
-                sink.take(draws)
-            }),
-        )
+        self.lane.follow(steps, sink, |chain, block, burn_in| {
+            self.hops.follow(chain, &block.positions.as_chunks().0[burn_in..]);
+        })
     }
 
     fn halves(&self) -> Option<&[Half; 2]> {
@@ -133,7 +126,7 @@ impl Track {
     }
 
     fn steps_per_hop(&self) -> Option<f64> {
-        self.hops.count().filter(|&hops| hops > 0).map(|hops| self.lane.counts.total() as f64 / hops as f64)
+        self.hops.count().filter(|&hops| hops > 0).map(|hops| self.lane.kept() as f64 / hops as f64)
     }
 
     fn report(&self) -> LaneReport {
@@ -147,7 +140,7 @@ impl Track {
         let accepted = readout::acceptance(self.lane.acceptance());
         let hops = self.hops.count().filter(|_| !self.lane.spec().acceptance_is_meaningful());
         let Some(hops) = hops else { return accepted };
-        if self.lane.counts.total() == 0 {
+        if self.lane.kept() == 0 {
             return Line::default();
         }
         let count = number::count(hops).bold() + if hops == 1 { " hop" } else { " hops" }.muted();
@@ -174,16 +167,15 @@ impl Track {
         let lane = &self.lane;
         let Some(halves) = self.halves().filter(|_| sight == Sight::Conditionals && camera.motion != Motion::Fast)
         else {
-            return plots::scatter(lane, camera);
+            return pictures::scatter(lane, camera);
         };
-        let (window, phase) = (lane.ground.window, camera.phase());
+        let (window, phase) = (lane.problem.window, camera.phase());
         // Slow motion leaves out the cloud of draws, which would hide the curves.
-        let plot = Plot::map(window)
-            .with(lane.ground.relief())
-            .with_all(plots::draws(lane, camera).into_iter().filter(|_| !camera.is_slow()))
+        let plot = pictures::map(lane)
+            .with_all(pair::draws(lane, camera).into_iter().filter(|_| !camera.is_slow()))
             .with_all(halves.iter().flat_map(|half| half.standing(window, phase)));
         let legs: Vec<_> = halves.iter().filter_map(|half| Some([half.from, half.position(phase)?])).collect();
-        let here = legs.last().filter(|_| phase < 1.0).map_or(lane.lead().position(), |[_, to]| *to);
+        let here = legs.last().filter(|_| phase < 1.0).map_or(lane.position(0), |[_, to]| *to);
         plot.with_all(legs.iter().map(|leg| Layer::Path(leg.to_vec(), Tone::Ink, Stroke::Solid)))
             .with(Layer::Marker(halves[0].from, Glyph::Ring, Tone::Ink))
             .with(Layer::Marker(here, Glyph::Disc, Tone::Ink))
@@ -192,19 +184,21 @@ impl Track {
     /// What stands beside the map in each view.
     fn details(&self, sight: Sight, camera: Camera) -> Vec<Slot<'_>> {
         let lane = &self.lane;
+        // Few enough steps that each hop shows, however long the run is.
+        let latest = plots::trace(lane, 0, Span::Latest(150)).titled("the latest steps".muted());
         let slot = |plot: Plot<'static>| plot.slot().at_least(4).weight(4);
         match sight {
-            Sight::Conditionals => self
-                .working(camera)
-                .into_iter()
-                .chain([slot(self.latest_trace()).at_least(6).priority(Priority::Low)])
-                .collect(),
+            Sight::Conditionals => {
+                self.working(camera).into_iter().chain([slot(latest).at_least(6).priority(Priority::Low)]).collect()
+            }
             Sight::Traces => [(0, Ticks::Hidden), (1, Ticks::Whole)]
-                .map(|(axis, ticks)| plots::trace(lane, axis, ticks).slot().at_least(4).weight(4))
+                .map(|(axis, ticks)| pictures::trace(lane, axis, ticks).slot().at_least(4).weight(4))
                 .into(),
-            Sight::Marginals => [0, 1].map(|axis| plots::marginal(lane, axis).slot().at_least(4).weight(4)).into(),
-            Sight::Means => (0..lane.ground.estimands.len())
-                .map(|estimand| slot(plots::running_mean(lane, std::slice::from_ref(lane), estimand)))
+            Sight::Marginals => {
+                [0, 1].map(|axis| pictures::marginal(lane, &lane.target, axis).slot().at_least(4).weight(4)).into()
+            }
+            Sight::Means => (0..lane.estimates().len())
+                .map(|estimand| slot(pictures::running_mean(lane, std::slice::from_ref(lane), estimand)))
                 .collect(),
         }
     }
@@ -214,22 +208,15 @@ impl Track {
         let Some(halves) = self.halves() else {
             return words::arithmetic(&self.lane, camera).into_iter().collect();
         };
-        let (ground, phase) = (&self.lane.ground, Some(camera.phase()).filter(|_| camera.motion != Motion::Fast));
+        let (lane, phase) = (&self.lane, Some(camera.phase()).filter(|_| camera.motion != Motion::Fast));
         let half = |half: &Half| {
-            let words = Panel::Lines(half.arithmetic(ground.target.name(), phase)).slot().priority(Priority::High);
-            let plot = phase.map(|phase| half.plot(ground.window, phase).slot());
+            let words = Panel::Lines(half.arithmetic(lane.target.conditional(half.axis), phase))
+                .slot()
+                .priority(Priority::High);
+            let plot = phase.map(|phase| half.plot(lane.problem.window, phase).slot());
             [words].into_iter().chain(plot.map(|plot| plot.at_least(5).weight(3).priority(Priority::Spare)))
         };
         halves.iter().flat_map(half).collect()
-    }
-
-    /// The latest values of x, few enough that each hop shows however long the run is.
-    fn latest_trace(&self) -> Plot<'static> {
-        const STEPS: u64 = 150;
-        let lane = &self.lane;
-        let chains = lane.walkers.iter().enumerate().rev();
-        let chains = chains.map(|(chain, walker)| (&walker.recent, plots::chain_tone(lane, chain)));
-        readout::latest_trace(chains, [lane.steps(), STEPS], lane.ground.window.x, lane.ground.estimands[0].truth.ok())
     }
 }
 
@@ -258,7 +245,7 @@ mod tests {
     #[test]
     fn y_is_shown_given_the_new_x() {
         let track = run("gelman-meng", "gibbs", 7);
-        let ([first, second], [x, y]) = (track.halves().unwrap(), track.lane.lead().position());
+        let ([first, second], [x, y]) = (track.halves().unwrap(), track.lane.position(0));
         assert_eq!((first.moved, second.moved), (Move::Drawn(x), Move::Drawn(y)));
         assert!((first.law.moments.unwrap()[0] - Bell::given(first.from[1]).mean).abs() < 1e-9);
         assert!((second.law.moments.unwrap()[1] - Bell::given(x).variance).abs() < 1e-9);
@@ -267,10 +254,7 @@ mod tests {
     #[test]
     fn a_move_is_called_a_draw_only_where_it_is_one() {
         let track = run("donut", "slice", 7);
-        assert_eq!(
-            track.halves().unwrap().each_ref().map(|half| half.moved),
-            track.lane.lead().position().map(Move::Sliced)
-        );
+        assert_eq!(track.halves().unwrap().each_ref().map(|half| half.moved), track.lane.position(0).map(Move::Sliced));
         assert!(run("gelman-meng", "rwm", 7).halves().is_none());
     }
 }

@@ -2,11 +2,9 @@
 
 use super::{DIMENSIONS, GRID, Integrate, RANDOM};
 use crate::{
-    figure::{Anchor, Axis, Glyph, Layer, Line, Plot, Stroke, Styled, Ticks, Tone, number},
-    geometry::{Interval, Xy},
     math::{log10, pow},
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
-    random::{Rng, Stream},
+    scene::prelude::*,
 };
 
 /// The evaluations of each side run, and the fewest batches that measure an error.
@@ -15,7 +13,7 @@ const BATCHES: u64 = 8;
 
 /// Error against evaluations, where each method's rate is the slope of a line.
 pub fn by_budget<'a>(scene: &Integrate) -> Plot<'a> {
-    let (grid, steps) = (&scene.grid, scene.values.count() as f64);
+    let (grid, steps) = (&scene.grid, scene.values.steps() as f64);
     let budgets = Interval::new(1.0, pow(10.0, log10(steps).ceil().max(2.0)));
     let theory = |error: &dyn Fn(f64) -> f64| [budgets.lower, budgets.upper].map(|budget| [budget, error(budget)]);
     let lines = [theory(&|budget| grid.expected_error(budget)), theory(&|budget| scene.deviation / budget.sqrt())];

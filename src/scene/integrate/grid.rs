@@ -1,11 +1,9 @@
 //! The finest midpoint grid that the evaluations so far can pay for.
 
 use crate::{
-    figure::{Line, Styled, Tone, number},
-    geometry::Xy,
     math::{pow, powi, square},
     model::integral::{Integral, TRUTH},
-    stats::{Doubt, Estimate},
+    scene::prelude::*,
 };
 
 /// A grid shares no points with the one before, so each is summed afresh. Past this side only

@@ -4,23 +4,11 @@ mod errors;
 mod grid;
 mod points;
 
-use anyhow::Result;
-use clap::Args;
-use serde::Serialize;
-
 use self::{errors::Survey, grid::Grid};
 use crate::{
-    figure::{Line, Panel, Phrase, Priority, Styled, Tone, number},
-    framework::{
-        About, Camera, Controls, Draws, Knob, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View, values::count,
-        variants,
-    },
-    geometry::Xy,
-    math::square,
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
-    plots::readout,
-    random::{Rng, Stream},
-    stats::{Correlation, DRAWS_PER_SQUARED_SKEWNESS, Doubt, Estimate, Recent, Series},
+    scene::prelude::*,
+    stats::Recent,
 };
 
 const LANES: [&str; 2] = ["grid", "monte-carlo"];
@@ -28,8 +16,6 @@ const GRID: Tone = Tone::Lane(0);
 const RANDOM: Tone = Tone::Lane(1);
 /// The notches of the knob, which are also the dimensions surveyed.
 const DIMENSIONS: [usize; 12] = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50];
-/// The evaluations made at once.
-const BLOCK: u64 = 4096;
 /// The latest random points that are drawn.
 const RECENT: usize = 400;
 
@@ -54,10 +40,9 @@ enum Sight {
 pub struct Integrate {
     integral: Integral,
     deviation: f64,
-    skewness: f64,
     grid: Grid,
     rng: Rng,
-    values: Series,
+    values: Monitor,
     errors: BatchErrors,
     recent: Recent<(f64, Xy), RECENT>,
     survey: Survey,
@@ -111,13 +96,13 @@ impl Scene for Integrate {
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let integral = Integral::new(settings.integrand, settings.dimension);
         let (deviation, skewness) = integral.deviation_and_skewness();
+        let f = Quantity::variable("integral", 0).known(Law::with_moments(TRUTH, deviation * deviation, skewness));
         Ok(Self {
             integral,
             deviation,
-            skewness,
             grid: Grid::new(integral),
             rng: Stream::new(seed).rng(),
-            values: Series::default(),
+            values: Monitor::new(LANES[1], Problem::new(&["f"], [f]), 1, 0).independent(true),
             errors: BatchErrors::default(),
             recent: Recent::default(),
             survey: Survey::new(settings.integrand, Stream::new(seed).named("survey")),
@@ -125,19 +110,14 @@ impl Scene for Integrate {
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
-        let end = self.values.count() + steps;
-        while self.values.count() < end {
-            let (first, count) = (self.values.count() + 1, (end - self.values.count()).min(BLOCK));
-            let draws: Vec<_> = (0..count).map(|_| self.integral.draw(&mut self.rng)).collect();
-            let values: Vec<f64> = draws.iter().map(|(value, _)| *value).collect();
-            self.values.extend(&values, |value| *value);
-            values.iter().for_each(|&value| self.errors.push(value));
-            self.recent.extend(&draws);
-            let accepted = &[true; BLOCK as usize][..values.len()];
-            sink.take(Draws { lane: LANES[1], chain: 1, first, variables: &["f"], values: &values, accepted })?;
-        }
-        self.grid.spend(end);
-        self.survey.advance_to(end);
+        self.values.run_each(steps, sink, || {
+            let (value, at) = self.integral.draw(&mut self.rng);
+            self.errors.push(value);
+            self.recent.push((value, at));
+            [value]
+        })?;
+        self.grid.spend(self.values.steps());
+        self.survey.advance_to(self.values.steps());
         Ok(())
     }
 
@@ -148,7 +128,7 @@ impl Scene for Integrate {
             .count("evaluations", self.grid.evaluations())
             .count("side", self.grid.side);
         let random =
-            LaneReport::new(LANES[1]).estimate("integral", self.estimate()).count("evaluations", self.values.count());
+            LaneReport::new(LANES[1]).estimate("integral", self.estimate()).count("evaluations", self.values.steps());
         let with_error = |lane: LaneReport| {
             let error = lane.estimates[0].value.map(|value| (value - TRUTH).abs());
             lane.figure("error", error)
@@ -202,24 +182,14 @@ impl Integrate {
     }
 
     fn estimate(&self) -> Estimate {
-        let estimate = self.values.estimate(Correlation::Ignored).beside(Some(TRUTH));
-        if self.is_too_skewed() {
-            estimate
-                .doubted(Doubt::Because("too few points have hit the peak for the interval to be trusted".to_owned()))
-        } else {
-            estimate
-        }
-    }
-
-    fn is_too_skewed(&self) -> bool {
-        (self.values.count() as f64) < DRAWS_PER_SQUARED_SKEWNESS * square(self.skewness)
+        self.values.estimates()[0].clone()
     }
 
     fn points_line(&self) -> Line {
-        let count = self.values.count();
+        let count = self.values.steps();
         let points = number::count(count).bold() + if count == 1 { " random point" } else { " random points" }.muted();
         let note = match count {
-            200.. if self.is_too_skewed() => "; ⚠ few hit the peak".tone(Tone::Warn),
+            200.. if self.estimate().doubt == Some(Doubt::Rare) => "; ⚠ few hit the peak".tone(Tone::Warn),
             _ if count > RECENT as u64 => format!(", the last {RECENT} shown").muted(),
             _ => Phrase::default(),
         };

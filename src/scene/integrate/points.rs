@@ -1,12 +1,7 @@
 //! Where each method looks: under the curve in one dimension, and from above in more.
 
 use super::{GRID, Integrate, RANDOM};
-use crate::{
-    figure::{Axis, Field, Fill, Glyph, Layer, Plot, Stroke, Tone},
-    framework::{Camera, Motion},
-    geometry::{Interval, Window, Xy},
-    model::integral::Integral,
-};
+use crate::{model::integral::Integral, scene::prelude::*};
 
 const UNIT: Interval = Interval::new(0.0, 1.0);
 /// Finer grids than these are drawn without their points, and then as f itself.
@@ -50,7 +45,7 @@ pub fn random(scene: &Integrate, camera: Camera) -> Plot<'_> {
     let points: Vec<Xy> = scene.recent.iter().map(|&(value, [x, y])| [x, if is_line { value } else { y }]).collect();
     let latest = points.last().copied().filter(|_| camera.motion != Motion::Fast);
     let plot = if is_line {
-        let mean = Layer::Boxes(vec![Window::new(0.0, 1.0, 0.0, scene.values.mean())], RANDOM, Fill::Wash);
+        let mean = Layer::Boxes(vec![Window::new(0.0, 1.0, 0.0, scene.values.series(0)[0].mean())], RANDOM, Fill::Wash);
         let stems =
             points.iter().rev().take(STEMS).map(|&[x, f]| Layer::Path(vec![[x, 0.0], [x, f]], RANDOM, Stroke::Soft));
         let newest = latest.map(|[x, f]| {

@@ -2,9 +2,8 @@
 
 use super::lane::{Lane, Quantity};
 use crate::{
-    figure::{Anchor, Axis, Fill, Glyph, Layer, Plot, Stroke, Styled, Tone},
-    geometry::{Interval, Xy},
     model::ising::{Ising, Pattern},
+    scene::prelude::*,
 };
 
 /// The exact curves of one lattice.

@@ -2,11 +2,9 @@
 
 use super::lane::Lane;
 use crate::{
-    figure::{Anchor, Axis, Fill, Layer, Line, Phrase, Plot, Stroke, Styled, Ticks, Tone, number},
-    framework::Camera,
-    geometry::{Interval, Window},
     math::exp,
     model::ising::{Ising, Lattice, Outcome, Sampler, Site, Visit},
+    scene::prelude::*,
 };
 
 /// The phase at which the verdict falls.
@@ -27,7 +25,7 @@ impl Flip {
         let mut visits = Vec::new();
         chain.sweep_watched(|before, visit| visits.push((before.clone(), visit)));
         let proposals: Vec<usize> = (0..visits.len()).filter(|&at| visits[at].1.outcome != Outcome::Rested).collect();
-        let place = (lane.record.sweeps as f64 * 0.618_034).fract();
+        let place = (lane.monitor.steps() as f64 * 0.618_034).fract();
         let at = *proposals.get((place * proposals.len() as f64) as usize)?;
         let judged = camera.phase() >= JUDGED;
         let lattice = visits.get(at + usize::from(judged)).map_or(chain.lattice(), |(lattice, _)| lattice).clone();

@@ -1,21 +1,12 @@
 //! One sampler's lattice, and what it has measured at the present β.
 
-use std::sync::OnceLock;
-
-use anyhow::Result;
-
 use super::{scan::Scan, settings::Settings};
 use crate::{
-    figure::number,
-    framework::{Draws, LaneReport, Sink, variants},
-    geometry::{Raster, Window},
     model::ising::{Chain, Exact, Ising, Sampler, Sweep},
-    random::Stream,
-    stats::{Correlation, Doubt, Estimate, Series, Trace},
+    monitor,
+    scene::prelude::*,
 };
 
-/// The sweeps whose measurements are held at once.
-const BLOCK: u64 = 512;
 /// How many relaxation times a run must last before its own spread says how far off it may be.
 const RELAXATIONS: f64 = 30.0;
 
@@ -43,33 +34,13 @@ impl Quantity {
     }
 }
 
-/// The measurements since β was last set.
-#[derive(Clone, Default)]
-pub struct Record {
-    pub sweeps: u64,
-    /// For each quantity, every sweep; and the sweeps after the burn-in.
-    pub traces: [Trace; 2],
-    pub kept: [Series; 2],
-    flips: u64,
-}
-
 /// What a lane has found.
 #[derive(Clone)]
 pub struct Findings {
     pub estimates: [Estimate; 2],
     pub log_z: Option<Estimate>,
-    pub trouble: Option<Trouble>,
-}
-
-/// Why a chain cannot yet be in equilibrium, whatever its trace looks like.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum Trouble {
-    #[error("critical slowing down: this sampler needs some {} sweeps here", number::compact(*.0))]
-    Critical(f64),
-    #[error("the wall that frustration leaves moves slowly: it needs some {} sweeps", number::compact(*.0))]
-    Wall(f64),
-    #[error("the lattice is still split into domains, which equilibrium is not")]
-    Domains,
+    /// Why the chain cannot yet be in equilibrium, whatever its trace looks like.
+    pub trouble: Option<Doubt>,
 }
 
 #[derive(Clone)]
@@ -78,32 +49,41 @@ pub struct Lane {
     /// The chain before its latest sweep, where that can be acted out.
     pub earlier: Option<Chain>,
     pub exact: Exact,
-    pub burn_in: u64,
-    pub record: Record,
+    /// The measurements since β was last set, and the spins flipped meanwhile.
+    pub monitor: Monitor,
+    flips: u64,
     /// The means found at each β that the knob has left.
     pub visited: Vec<(f64, Sweep)>,
     pub scan: Option<Scan>,
-    steps: u64,
     findings: OnceLock<Findings>,
 }
 
+/// The problem of one model's energy and magnetisation.
+fn problem(exact: &Exact) -> Problem {
+    let reasons = [
+        "on a cold, frustrated torus rounding swamps the energy and log Z",
+        "the magnetisation has one only up to 4 × 4, where every state is counted",
+    ];
+    let quantity = |(each, reason): (Quantity, _)| {
+        let law = Law::new(each.exact(exact).ok_or(Withheld::NotComputed(reason)), Err(Withheld::NotComputed(reason)));
+        monitor::Quantity::variable(Quantity::NAMES[each as usize], each as usize).known(law)
+    };
+    Problem::new(&Quantity::NAMES, Quantity::ALL.into_iter().zip(reasons).map(quantity))
+}
+
 impl Lane {
-    pub fn new(model: Ising, sampler: Sampler, settings: &Settings, stream: Stream) -> Self {
+    pub fn new(model: Ising, sampler: Sampler, settings: &Settings, stream: Stream, tone: Tone) -> Self {
+        let exact = model.exact();
         Self {
             chain: Chain::new(model, sampler, stream),
             earlier: None,
-            exact: model.exact(),
-            burn_in: settings.burn_in,
-            record: Record::default(),
+            monitor: Monitor::new(variants::name(&sampler), problem(&exact), 1, settings.burn_in).toned(tone),
+            scan: settings.scan.then(|| Scan::new(model, sampler, stream.named("scan"), settings.burn_in, tone)),
+            exact,
+            flips: 0,
             visited: Vec::new(),
-            scan: settings.scan.then(|| Scan::new(model, sampler, stream.named("scan"))),
-            steps: 0,
             findings: OnceLock::new(),
         }
-    }
-
-    pub fn name(&self) -> String {
-        variants::name(&self.chain.sampler())
     }
 
     /// Carries the spins to another temperature, and measures afresh.
@@ -115,113 +95,68 @@ impl Lane {
         }
         self.chain.set_beta(beta);
         self.exact = self.chain.model().exact();
-        (self.earlier, self.record, self.findings) = Default::default();
+        let fresh = Monitor::new(&self.monitor.name, problem(&self.exact), 1, self.monitor.burn_in());
+        let old = std::mem::replace(&mut self.monitor, fresh);
+        (self.monitor.tone, self.monitor.after) = (old.tone, old.after + old.steps());
+        (self.earlier, self.flips, self.findings) = Default::default();
     }
 
     pub fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
-        let end = self.steps + steps;
-        while self.steps < end {
-            let kept = self.block(end);
-            if sink.is_nobody() {
-                continue;
-            }
-            let values: Vec<f64> = kept.iter().flat_map(|sweep| Quantity::ALL.map(|each| each.of(sweep))).collect();
-            sink.take(Draws {
-                lane: &self.name(),
-                chain: 1,
-                first: self.steps + 1 - kept.len() as u64,
-                variables: &Quantity::NAMES,
-                values: &values,
-                accepted: &vec![true; kept.len()],
-            })?;
-        }
-        Ok(())
-    }
-
-    /// Takes some of the sweeps up to step `end`, all of them burn-in or none, and returns those kept.
-    fn block(&mut self, end: u64) -> Vec<Sweep> {
-        let settling = self.burn_in.saturating_sub(self.record.sweeps);
-        let (burning, count) = (settling > 0, (end - self.steps).min(BLOCK));
-        let count = if burning { count.min(settling) } else { count };
+        self.findings.take();
+        self.scan.iter_mut().try_for_each(|scan| scan.advance(steps))?;
         let watched = self.chain.model().size <= Chain::LARGEST_WATCHED && self.chain.sampler() != Sampler::Wolff;
-        let sweep = |_| {
-            self.steps += 1;
-            if watched && self.steps == end {
+        let (burn_in, mut done) = (self.monitor.burn_in(), self.monitor.steps());
+        let end = done + steps;
+        self.monitor.run_each(steps, sink, || {
+            done += 1;
+            if watched && done == end {
                 self.earlier = Some(self.chain.clone());
             }
-            self.record.flips += if burning { self.chain.settle() } else { self.chain.sweep() };
-            self.chain.measure()
-        };
-        let mut sweeps: Vec<Sweep> = (0..count).map(sweep).collect();
-        for quantity in Quantity::ALL {
-            self.record.traces[quantity as usize].extend(&sweeps, |sweep| quantity.of(sweep));
-        }
-        if burning {
-            sweeps.clear();
-        }
-        for quantity in Quantity::ALL {
-            self.record.kept[quantity as usize].extend(&sweeps, |sweep| quantity.of(sweep));
-        }
-        self.scan.iter_mut().for_each(|scan| scan.advance(count, burning));
-        self.record.sweeps += count;
-        self.findings.take();
-        sweeps
+            self.flips += if done <= burn_in { self.chain.settle() } else { self.chain.sweep() };
+            let sweep = self.chain.measure();
+            [sweep.energy, sweep.magnetisation]
+        })
     }
 
     /// The means after the burn-in.
     pub fn means(&self) -> Option<Sweep> {
-        let [energy, magnetisation] = &self.record.kept;
-        (energy.count() > 0).then(|| Sweep { energy: energy.mean(), magnetisation: magnetisation.mean() })
+        let [energy, magnetisation] = [0, 1].map(|quantity| self.monitor.series(quantity)[0].mean());
+        (self.monitor.kept() > 0).then_some(Sweep { energy, magnetisation })
     }
 
     /// Only Metropolis rejects. Its proposals are counted by their expected number.
     pub fn acceptance(&self) -> Option<f64> {
-        let visits = self.record.sweeps as f64 * self.chain.model().sites() as f64;
-        (self.record.sweeps > 0).then(|| match self.chain.sampler() {
-            Sampler::Metropolis => (self.record.flips as f64 / (visits * Chain::PROPOSAL_RATE)).min(1.0),
+        let visits = self.monitor.steps() as f64 * self.chain.model().sites() as f64;
+        (self.monitor.steps() > 0).then(|| match self.chain.sampler() {
+            Sampler::Metropolis => (self.flips as f64 / (visits * Chain::PROPOSAL_RATE)).min(1.0),
             Sampler::Gibbs | Sampler::Wolff => 1.0,
         })
     }
 
     /// The integrated autocorrelation time of the energy.
     pub fn sweeps_per_draw(&self) -> Option<f64> {
-        Some(self.record.kept[0].count() as f64 / self.findings().estimates[0].ess?)
+        Some(self.monitor.kept() as f64 / self.findings().estimates[0].ess?)
     }
 
     pub fn findings(&self) -> &Findings {
         self.findings.get_or_init(|| {
             let model = self.chain.model();
-            let trouble = self.slowness(model).or_else(|| self.has_domains().then_some(Trouble::Domains));
-            let judged = |estimate: Estimate, trouble: Option<Trouble>| match trouble {
-                Some(trouble) if estimate.se.is_some() => {
-                    Estimate { doubt: Some(Doubt::Because(trouble.to_string())), ..estimate }
-                }
-                _ => estimate,
-            };
-            let mut estimates = Quantity::ALL.map(|quantity| {
-                let estimate = self.record.kept[quantity as usize].estimate(Correlation::AllLags);
-                judged(estimate, trouble).beside(quantity.exact(&self.exact))
-            });
-            // The energy shares the magnetisation's slow mode, though too faintly for its own ESS to see.
-            if let Some(Doubt::FewEffective(ess)) = estimates[1].doubt {
-                let reason =
-                    format!("the magnetisation is worth only {ess:.0} draws, too few to trust either interval");
-                estimates[0].doubt.get_or_insert(Doubt::Because(reason));
-            }
+            let trouble = self.slowness(model).or_else(|| self.has_domains().then_some(Doubt::Domains));
+            let estimates = [0, 1].map(|quantity| self.monitor.estimates()[quantity].clone().doubted(trouble.clone()));
             let log_z = self.scan.as_ref().map(|scan| {
                 let slowest = self.slowness(Ising { beta: model.beta.min(model.critical_beta()), ..model });
-                judged(scan.log_z(), slowest.or(trouble)).beside(self.exact.log_z)
+                scan.log_z(slowest.or(trouble.clone()))
             });
             Findings { estimates, log_z, trouble }
         })
     }
 
     /// A run shorter than its slowest mode cannot see that mode, so theory must supply the doubt.
-    fn slowness(&self, model: Ising) -> Option<Trouble> {
+    fn slowness(&self, model: Ising) -> Option<Doubt> {
         let needed = RELAXATIONS * model.relaxation(self.chain.sampler());
-        let is_slow = needed > (self.record.sweeps as f64).max(1000.0);
+        let is_slow = needed > (self.monitor.steps() as f64).max(1000.0);
         let rounded = number::significant(needed, 1).parse().unwrap_or(needed);
-        is_slow.then(|| if model.has_wall() { Trouble::Wall(rounded) } else { Trouble::Critical(rounded) })
+        is_slow.then(|| if model.has_wall() { Doubt::SlowWall(rounded) } else { Doubt::CriticalSlowing(rounded) })
     }
 
     /// Whether a lattice well inside the ordered phase is far less ordered than it should be.
@@ -235,28 +170,17 @@ impl Lane {
     }
 
     pub fn report(&self) -> LaneReport {
-        let Findings { estimates, log_z, .. } = self.findings().clone();
-        let named = Quantity::NAMES.into_iter().zip(estimates).chain(log_z.map(|log_z| ("log_z", log_z)));
-        let report = LaneReport::new(self.name()).accepting(self.acceptance());
-        let unknown = [
-            (
-                self.exact.energy,
-                "energy and log_z have no exact value here: on a cold, frustrated torus rounding swamps it",
-            ),
-            (
-                self.exact.magnetisation,
-                "magnetisation has an exact value only up to 4 × 4, where every state is counted",
-            ),
-        ];
-        named
-            .fold(report, |report, (name, estimate)| report.estimate(name, estimate))
-            .warn(unknown.into_iter().filter(|(exact, _)| exact.is_none()).map(|(_, reason)| reason))
+        let Findings { estimates, log_z, .. } = self.findings();
+        let scanned = self.scan.iter().flat_map(|scan| &scan.monitor.problem.quantities).zip(log_z);
+        LaneReport::new(&self.monitor.name)
+            .accepting(self.acceptance())
+            .findings(self.monitor.problem.quantities.iter().zip(estimates).chain(scanned))
             .figure("beta", self.chain.model().beta)
             .figure("sweeps_per_draw", self.sweeps_per_draw())
     }
 
     pub fn bytes(&self) -> usize {
         let lattices = 1 + self.scan.as_ref().map_or(0, |scan| scan.chains.len());
-        lattices * self.chain.model().sites() / 8
+        lattices * self.chain.model().sites() / 8 + self.monitor.bytes()
     }
 }

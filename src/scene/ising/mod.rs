@@ -7,16 +7,10 @@ mod picture;
 mod scan;
 mod settings;
 
-use std::sync::Arc;
-
-use anyhow::Result;
-
 use self::{curves::Curves, lane::Lane, picture::Sight, settings::Settings};
 use crate::{
-    figure::{Line, Styled, number},
-    framework::{About, Controls, LaneInfo, LaneReport, Scene, Sink, View, variants},
     model::ising::{Ising, Pattern, Sampler},
-    random::Stream,
+    scene::prelude::*,
 };
 
 #[derive(Clone)]
@@ -72,8 +66,13 @@ impl Scene for Spins {
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let model = settings.model()?;
-        let lane = |sampler| Lane::new(model, sampler, settings, Stream::new(seed).named(&variants::name(&sampler)));
-        Ok(Self { lanes: settings.samplers().into_iter().map(lane).collect(), curves: Arc::new(Curves::new(model)) })
+        let lane = |(index, sampler)| {
+            Lane::new(model, sampler, settings, Stream::new(seed).named(&variants::name(&sampler)), Tone::Lane(index))
+        };
+        Ok(Self {
+            lanes: settings.samplers().into_iter().enumerate().map(lane).collect(),
+            curves: Arc::new(Curves::new(model)),
+        })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
@@ -94,7 +93,9 @@ impl Scene for Spins {
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
-        self.lanes.iter().map(|lane| LaneInfo::noted(lane.name(), note(lane.chain.sampler())).bytes(lane.bytes()))
+        self.lanes
+            .iter()
+            .map(|lane| LaneInfo::noted(&lane.monitor.name, note(lane.chain.sampler())).bytes(lane.bytes()))
     }
 
     fn adjusts(from: &Settings, to: &Settings) -> bool {

@@ -5,16 +5,12 @@ use std::borrow::Cow;
 use super::{
     Spins,
     flip::Flip,
-    lane::{Lane, Quantity, Trouble},
+    lane::{Lane, Quantity},
 };
 use crate::{
-    figure::{Axis, Field, Fill, Layer, Line, Panel, Plot, Priority, Slot, Styled, Tone, number},
-    framework::Camera,
-    geometry::Interval,
     math::{exp2, log2},
     model::ising::{CRITICAL, Chain, Ising, Lattice, Pattern, Sampler},
-    plots::readout,
-    stats::Doubt,
+    scene::prelude::*,
 };
 
 #[derive(Clone, Copy)]
@@ -32,7 +28,7 @@ const WATCHED_SHADES: Interval = Interval::new(0.06, 0.55);
 pub fn draw(scene: &Spins, sight: Sight, camera: Camera) -> Panel<'_> {
     let lanes = camera.lanes(scene.lanes.len(), |index| {
         let view = LaneView { scene, lane: &scene.lanes[index], tone: Tone::Lane(index), sight, camera };
-        (view.lane.name(), headline(view.lane), view.body())
+        (view.lane.monitor.name.clone(), headline(view.lane), view.body())
     });
     let footer = Panel::Ends(temperature(&scene.lanes[0]), legend(scene.model(), sight, camera));
     Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot().priority(Priority::High)])
@@ -115,24 +111,26 @@ impl<'a> LaneView<'a> {
     }
 
     fn remark(&self) -> Line {
-        let Lane { record, burn_in, chain, .. } = self.lane;
+        let Lane { monitor, chain, .. } = self.lane;
         let warning = |wordings: &[&str]| wordings.iter().map(|words| format!("⚠ {words}").tone(Tone::Warn)).collect();
-        match self.lane.findings().trouble {
-            _ if record.sweeps < *burn_in => {
-                format!("burn-in: {} of {}", number::count(record.sweeps), number::count(*burn_in)).muted().into()
+        match &self.lane.findings().trouble {
+            _ if monitor.steps() < monitor.burn_in() => {
+                format!("burn-in: {} of {}", number::count(monitor.steps()), number::count(monitor.burn_in()))
+                    .muted()
+                    .into()
             }
-            Some(trouble @ Trouble::Critical(sweeps)) => {
-                let brief = format!("critical: needs some {} sweeps", number::compact(sweeps));
+            Some(trouble @ Doubt::CriticalSlowing(sweeps)) => {
+                let brief = format!("critical: needs some {} sweeps", number::compact(*sweeps));
                 warning(&[&trouble.to_string(), &brief, "critical slowing down"])
             }
-            Some(trouble @ Trouble::Wall(_)) => warning(&[&trouble.to_string(), "frustrated, and slow"]),
-            Some(trouble @ Trouble::Domains) => warning(&[&trouble.to_string(), "still in domains"]),
+            Some(trouble @ Doubt::SlowWall(_)) => warning(&[&trouble.to_string(), "frustrated, and slow"]),
+            Some(trouble) => warning(&[&trouble.to_string(), "still in domains"]),
             None if self
                 .lane
                 .findings()
                 .log_z
                 .as_ref()
-                .is_some_and(|log_z| matches!(log_z.doubt, Some(Doubt::Because(_)))) =>
+                .is_some_and(|log_z| matches!(log_z.doubt, Some(Doubt::CriticalSlowing(_)))) =>
             {
                 warning(&["the rungs at the critical point need more sweeps", "critical rungs are slow"])
             }
@@ -185,7 +183,7 @@ impl<'a> LaneView<'a> {
     }
 
     fn time_axis(&self) -> Axis {
-        readout::time_axis(if self.is_alone() { "sweep" } else { "" }, self.lane.record.sweeps)
+        plots::time_axis(if self.is_alone() { "sweep" } else { "" }, self.lane.monitor.steps())
     }
 
     fn trace(&self, quantity: Quantity) -> Plot<'a> {
@@ -194,11 +192,9 @@ impl<'a> LaneView<'a> {
         let level = exact.map(|exact| format!("  ┄ exact mean {}", number::fixed_or_small(exact, 4)).tone(Tone::Truth));
         let brief = exact.map(|exact| format!("  exact {}", number::fixed_or_small(exact, 4)).tone(Tone::Truth));
         let title = [level, brief, None].into_iter().map(|level| name.clone() + level.unwrap_or_default());
-        Plot::new(self.time_axis(), Axis::new("", self.trace_range(quantity)))
+        let (x, y) = (self.time_axis(), Axis::new("", self.trace_range(quantity)));
+        Plot { x, y, ..plots::trace(&self.lane.monitor, quantity as usize, Span::Whole) }
             .titled(title.collect::<Line>())
-            .with(Layer::stretch(Interval::new(0.0, self.lane.burn_in as f64), Tone::Faint))
-            .with(Layer::Band(self.lane.record.traces[quantity as usize].band(), self.tone, Fill::Solid))
-            .with_all(exact.map(|exact| Layer::Level(exact, Tone::Truth)))
     }
 
     /// A range for all lanes that leaves out the start's great plunge, and changes seldom.
@@ -207,8 +203,8 @@ impl<'a> LaneView<'a> {
         let all =
             if quantity == Quantity::Energy { Interval::around(0.0, 2.0 * scale) } else { Interval::new(0.0, 1.0) };
         let recent = self.scene.lanes.iter().flat_map(|lane| {
-            let band = lane.record.traces[quantity as usize].band();
-            band.into_iter().filter(|(sweep, _)| *sweep > lane.record.sweeps as f64 / 4.0)
+            let band = lane.monitor.lead().traces[quantity as usize].band();
+            band.into_iter().filter(|(sweep, _)| *sweep > lane.monitor.steps() as f64 / 4.0)
         });
         let values =
             recent.flat_map(|(_, extent)| [extent.lower, extent.upper]).chain(quantity.exact(&self.lane.exact));
@@ -222,15 +218,14 @@ impl<'a> LaneView<'a> {
     /// The estimate closing on the truth: log Z in a scan, and otherwise the energy.
     fn running_mean(&self) -> Plot<'a> {
         let estimate = |lane: &'a Lane| lane.findings().log_z.as_ref().unwrap_or(&lane.findings().estimates[0]);
-        let (name, series, otherwise) = match &self.lane.scan {
+        let (name, monitor, otherwise) = match &self.lane.scan {
             Some(scan) => {
-                ("log Z a site, so far", &scan.integrals, Interval::around(self.lane.exact.log_z.unwrap_or(1.0), 0.1))
+                ("log Z a site, so far", &scan.monitor, Interval::around(self.lane.exact.log_z.unwrap_or(1.0), 0.1))
             }
-            None => ("mean of U so far", &self.lane.record.kept[0], self.trace_range(Quantity::Energy)),
+            None => ("mean of U so far", &self.lane.monitor, self.trace_range(Quantity::Energy)),
         };
-        let range = readout::range_around(self.scene.lanes.iter().map(estimate), otherwise);
-        let axes = [self.time_axis(), Axis::new("", range)];
-        readout::running_mean(axes, &[series], self.lane.burn_in, estimate(self.lane), self.tone).titled(name.muted())
+        let range = plots::range_around(self.scene.lanes.iter().map(estimate), otherwise);
+        plots::running_mean(monitor, 0, &self.time_axis().name, Axis::new("", range)).titled(name.muted())
     }
 }
 
@@ -246,7 +241,7 @@ fn shown_against(model: Ising, camera: Camera) -> Pattern {
 
 /// How many sweeps one independent draw of the energy costs, once a run is long enough to tell.
 fn headline(lane: &Lane) -> Line {
-    match (lane.findings().trouble, lane.sweeps_per_draw()) {
+    match (&lane.findings().trouble, lane.sweeps_per_draw()) {
         (Some(_), _) => "too slow to trust yet".tone(Tone::Warn).or("too slow".tone(Tone::Warn)),
         (None, None) => Line::default(),
         (None, Some(cost)) => {

@@ -1,17 +1,10 @@
 //! The options, and the keys that change them.
 
-use anyhow::{Result, ensure};
-use clap::Args;
-use serde::Serialize;
-
 use crate::{
-    framework::{
-        Choice, ControlTable, Focus, Knob, LAST_STEP, Picker, Then,
-        values::{count, real, turn},
-        variants,
-    },
+    framework::{ControlTable, LAST_STEP},
     model::ising::{Ising, Sampler},
     names,
+    scene::prelude::*,
 };
 
 /// The two signs of the coupling, negative first.

@@ -1,21 +1,16 @@
 //! The views in which a draw is a curve over the data.
 
 use super::{
-    lane::Lane,
+    fit::Fit,
     pictures::{CHAIN, LAPLACE, MLE, estimate_rows, histogram},
     study::{Plotted, Study},
 };
 use crate::{
-    chains::{plots, story},
-    figure::{
-        Anchor, Axis, Field, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Stroke, Styled, Ticks, Tone,
-        number,
-    },
-    framework::{Camera, Motion},
-    geometry::{Interval, RADIUS_95, Xy, ellipse},
+    chains::story,
+    geometry::{RADIUS_95, ellipse},
     math::{ln, log10, pow, powi},
     model::logistic::chance,
-    plots::readout,
+    scene::prelude::*,
 };
 
 /// The plot of chance against the first predictor.
@@ -74,11 +69,11 @@ impl<'s> Chart<'s> {
 }
 
 /// The chain among the coefficients, beside the curves that its latest draws stand for.
-pub fn fit(lane: &Lane, camera: Camera) -> Panel<'_> {
-    let Some(chart) = Chart::of(&lane.study) else { return Panel::line("") };
+pub fn fit(fit: &Fit, camera: Camera) -> Panel<'_> {
+    let Some(chart) = Chart::of(&fit.study) else { return Panel::line("") };
     // The latest draw would give away the verdict that is being acted out.
-    let mut latest = lane.recent.iter().rev().skip(usize::from(camera.phase() < 0.75)).map(|[_, curve]| *curve);
-    let now = latest.next().unwrap_or_else(|| lane.study.curve(&[0.0; 2]));
+    let mut latest = fit.recent.iter().rev().skip(usize::from(camera.phase() < 0.75)).copied();
+    let now = latest.next().unwrap_or_else(|| fit.study.curve(&[0.0; 2]));
     let curves = |count: usize| {
         let earlier = latest.clone().take(count).map(|curve| chart.curve(curve, CHAIN, Stroke::Soft));
         let key = "─ now".bold() + "  ─ earlier".tone(CHAIN) + chart.mle_key("MLE");
@@ -87,33 +82,27 @@ pub fn fit(lane: &Lane, camera: Camera) -> Panel<'_> {
     };
     let plots = Panel::columns([
         curves(20).or_below(70, 20, curves(7)).slot().weight(6).priority(Priority::High),
-        map(lane, chart.data, camera).slot().weight(5),
+        map(fit, chart.data, camera).slot().weight(5),
     ]);
-    let trace = |axis: usize, name: &str, ticks| {
-        Plot::new(readout::time_axis("t", lane.steps()).ticks(ticks), Axis::new(name, lane.study.window.side(axis)))
-            .with(Layer::stretch(Interval::new(0.0, lane.burn_in as f64), Tone::Muted))
-            .with(Layer::Band(lane.traces[axis].band(), CHAIN, Fill::Solid))
-    };
-    let traces = [(0, "log-odds"), (1, "slope")]
-        .map(|(axis, name)| trace(axis, name, Ticks::Whole).slot().weight(6 - axis as u16));
+    let trace = |axis: usize| plots::trace(&fit.lane, fit.lane.problem.pair[axis], Span::Whole);
+    let traces = [0, 1].map(|axis| trace(axis).slot().weight(6 - axis as u16));
     Panel::rows([
         plots.slot().at_least(14).weight(6).priority(Priority::Essential),
         Panel::columns(traces).slot().at_least(7).weight(1).priority(Priority::Spare),
-        Panel::Lines(estimate_rows(lane)).slot().priority(Priority::High),
+        Panel::Lines(estimate_rows(fit)).slot().priority(Priority::High),
     ])
 }
 
-fn map<'a>(lane: &'a Lane, data: &Plotted, camera: Camera) -> Plot<'a> {
-    let study = &*lane.study;
+fn map<'a>(fit: &'a Fit, data: &Plotted, camera: Camera) -> Plot<'a> {
+    let (study, lane) = (&*fit.study, &fit.lane);
     let covariance = study.plane.each_ref().map(|row| study.plane.each_ref().map(|column| row.covariance(column)));
     let laplace = ellipse(study.on_plane(&[0.0; 2]), covariance, RADIUS_95);
-    let relief = study.relief.as_ref().map(|grid| Layer::Relief(Field::new(|raster| grid.resample(raster))));
-    let recent = lane.recent.iter().rev().skip(1).map(|[place, _]| *place);
-    let cloud =
-        (lane.cloud.total() > lane.recent.len() as u64).then(|| plots::cloud(|raster| lane.cloud.on(raster), CHAIN));
+    let relief = study.relief.as_ref().map(|grid| Layer::DensityMap(Field::new(|raster| grid.resample(raster))));
+    let recent = lane.lead().recent.iter().rev().take(400).skip(1).copied();
+    let cloud = pair::all(lane).filter(|_| lane.kept() > 400);
     let present = match lane.story.as_ref().filter(|_| camera.motion != Motion::Fast) {
         Some(story) => story::layers(story, camera),
-        None => vec![Layer::Marker([0, 1].map(|axis| lane.chain.position()[axis]), Glyph::Disc, Tone::Ink)],
+        None => vec![Layer::Marker(lane.position(0), Glyph::Disc, Tone::Ink)],
     };
 
     let mle = study.mle.as_ref().map_or_else(|_| Phrase::default(), |_| "  ▲ MLE".tone(MLE));
@@ -132,19 +121,7 @@ fn map<'a>(lane: &'a Lane, data: &Plotted, camera: Camera) -> Plot<'a> {
         .with_all(cloud)
         .with(Layer::Path(laplace, LAPLACE, Stroke::Solid))
         .with_all(study.mle.as_ref().ok().map(|mle| Layer::Marker(study.on_plane(mle), Glyph::Triangle, MLE)))
-        .with_all(present.into_iter().filter_map(|layer| placed(layer, study)))
-}
-
-/// A mark of a step, moved from the sampler's coordinates to the map's.
-fn placed<'a>(layer: Layer, study: &Study) -> Option<Layer<'a>> {
-    let place = |white: Xy| study.on_plane(&white);
-    Some(match layer {
-        Layer::Path(points, tone, stroke) => Layer::Path(points.into_iter().map(place).collect(), tone, stroke),
-        Layer::Points(points, tone, fill) => Layer::Points(points.into_iter().map(place).collect(), tone, fill),
-        Layer::Arrow(from, to, tone) => Layer::Arrow(place(from), place(to), tone),
-        Layer::Marker(at, glyph, tone) => Layer::Marker(place(at), glyph, tone),
-        _ => return None,
-    })
+        .with_all(present)
 }
 
 /// A chance as a percentage, with enough digits to show how far it is from certainty.
@@ -167,9 +144,9 @@ fn rarity(chance: f64, response: &str) -> Phrase {
 }
 
 /// The mean curve in its credible band against the MLE's, and the chance at the chosen point.
-pub fn predictive(lane: &Lane) -> Panel<'_> {
-    let Some(chart) = Chart::of(&lane.study) else { return Panel::line("") };
-    let (study, curves) = (chart.study, &lane.curves);
+pub fn predictive(fit: &Fit) -> Panel<'_> {
+    let Some(chart) = Chart::of(&fit.study) else { return Panel::line("") };
+    let (study, curves) = (chart.study, &fit.curves);
 
     let column = |x: f64| {
         let mut chances: Vec<_> = curves.iter().map(|&curve| chart.height(curve, x)).collect();
@@ -190,7 +167,7 @@ pub fn predictive(lane: &Lane) -> Panel<'_> {
     let key = "─ predictive, 95% band".tone(CHAIN) + chart.mle_key("plug-in");
     let left = chart.plot(chart.legend(key, "─ predictive".tone(CHAIN) + chart.mle_key("plug-in")), layers);
 
-    let mut right = histogram(study, &lane.log_odds, &study.question.log_odds, "chance");
+    let mut right = histogram(fit, fit.log_odds(), &study.question.log_odds, "chance");
     let range = right.x.range;
     // The axis is of log-odds, and is labelled with the chances that they stand for.
     let marks = [(-6, "0.0001%"), (-4, "0.01%"), (-2, "1%"), (0, "50%"), (2, "99%"), (4, "99.99%"), (6, "99.9999%")];
@@ -205,13 +182,13 @@ pub fn predictive(lane: &Lane) -> Panel<'_> {
     let each = format!("each draw's chance at {}", number::plain(at)).tone(CHAIN);
     let right = right.titled((each + plug_in.clone()).or("each draw".tone(CHAIN) + plug_in).or("draws".muted()));
 
-    let estimate = &lane.findings().predictive;
+    let estimate = &fit.findings()[0];
     let row = |name: &str, tone, chance: f64, more: Phrase| {
         let brief = name.tone(tone) + percent(chance).tone(tone).bold();
         let rare = rarity(chance, &study.response);
         (brief.clone() + rare.clone() + more).or(brief.clone() + rare).or(brief)
     };
-    let credible = lane.log_odds.credible().map_or_else(Phrase::default, |ends| {
+    let credible = fit.credible(fit.log_odds()).map_or_else(Phrase::default, |ends| {
         format!("  95% credible {} to {}", percent(chance(ends.lower)), percent(chance(ends.upper))).muted()
     });
     let rows = vec![

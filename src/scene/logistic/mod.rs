@@ -1,27 +1,18 @@
 //! Bayes without a closed form: logistic regression, on Challenger or on the user's data.
 
 mod curves;
-mod lane;
+mod fit;
 mod pictures;
 mod settings;
 mod study;
 
-use std::sync::Arc;
-
-use anyhow::{Result, ensure};
-
-use self::{lane::Lane, settings::Settings, study::Study};
+use self::{fit::Fit, settings::Settings, study::Study};
 use crate::{
-    chains,
-    figure::{Line, Panel, Priority, Styled, number},
-    framework::{
-        About, Camera, Choice, Controls, Draws, Focus, Knob, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
-        datafile,
-    },
+    chains::{self, Lane},
+    framework::datafile,
     math::{log10, pow},
-    plots::readout,
-    random::Stream,
-    sampler::Spec,
+    sampler::Init,
+    scene::prelude::*,
 };
 
 const MOST_LANES: usize = 8;
@@ -38,7 +29,7 @@ enum Sight {
 #[derive(Clone)]
 pub struct Logistic {
     study: Arc<Study>,
-    lanes: Vec<Lane>,
+    lanes: Vec<Fit>,
 }
 
 impl Scene for Logistic {
@@ -88,22 +79,20 @@ impl Scene for Logistic {
         if specs.is_empty() {
             specs.push(study.default_sampler().parse()?);
         }
-        let lane = |(spec, index)| Lane::new(&study, spec, settings.burn_in, Stream::new(seed).child(index));
+        let target = study.target();
+        let on = (target.clone(), Arc::new(study.problem(&target)));
+        afford(specs.iter().map(|spec| Lane::bytes_for(&target, &on.1, spec, settings.chains)).sum())?;
+        let lane = |(spec, index)| Fit::new(&study, &on, spec, settings, Stream::new(seed).child(index));
         Ok(Self { lanes: specs.iter().zip(0..).map(lane).collect::<Result<_>>()?, study })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
-        let variables: Vec<_> = self.study.coefficients.iter().map(|coefficient| &coefficient.name[..]).collect();
-        self.lanes.iter_mut().try_for_each(|lane| {
-            let name = lane.chain.spec().to_string();
-            lane.advance(steps, |first, values, accepted| {
-                sink.take(Draws { lane: &name, chain: 1, first, variables: &variables, values, accepted: &[accepted] })
-            })
-        })
+        let work = steps.saturating_mul(self.study.rows as u64);
+        sink.each(&mut self.lanes, work, |fit, sink| fit.advance(steps, sink))
     }
 
     fn report(&self) -> Vec<LaneReport> {
-        self.lanes.iter().map(Lane::report).collect()
+        self.lanes.iter().map(Fit::report).collect()
     }
 
     fn subject(&self) -> Line {
@@ -113,7 +102,7 @@ impl Scene for Logistic {
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
-        self.lanes.iter().map(|lane| LaneInfo::default().bytes(lane.bytes()))
+        self.lanes.iter().map(|fit| fit.lane.info())
     }
 }
 
@@ -121,24 +110,25 @@ impl Logistic {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         // One lane needs the whole width, so the others wait behind Tab.
         Camera { solo: true, ..camera }.lanes(self.lanes.len(), |index| {
-            let lane = &self.lanes[index];
+            let fit = &self.lanes[index];
             let view = match sight {
-                Sight::Fit | Sight::Predictive if self.study.plotted.is_none() => pictures::coefficients(lane),
-                Sight::Fit => curves::fit(lane, camera),
-                Sight::Predictive => curves::predictive(lane),
-                Sight::Coefficients => pictures::coefficients(lane),
-                Sight::Evidence => pictures::evidence(lane),
+                Sight::Fit | Sight::Predictive if self.study.plotted.is_none() => pictures::coefficients(fit),
+                Sight::Fit => curves::fit(fit, camera),
+                Sight::Predictive => curves::predictive(fit),
+                Sight::Coefficients => pictures::coefficients(fit),
+                Sight::Evidence => pictures::evidence(fit),
             };
-            let notes = [lane.troubles(), self.study.notes.clone()].concat();
+            let notes = [fit.lane.troubles(), self.study.notes.clone()].concat();
             let view = view.slot().weight(1).priority(Priority::Essential);
             // The evidence's view gives the reason itself.
             let withheld = self.study.quadrature.as_ref().err().filter(|_| sight != Sight::Evidence);
-            let withheld =
-                withheld.map(|reason| Panel::line(reason.to_string().muted().or("no exact answer".muted())).slot());
+            let withheld = withheld.map(|reason| {
+                Panel::line(format!("no exact answer: {reason}").muted().or("no exact answer".muted())).slot()
+            });
             let body = Panel::rows(
                 datafile::notes(&notes).chain(datafile::roles(&self.study.roles)).chain([view]).chain(withheld),
             );
-            (lane.chain.spec().to_string(), readout::acceptance(lane.acceptance()), body)
+            (fit.lane.name.clone(), words::acceptance(&fit.lane), body)
         })
     }
 }
@@ -157,8 +147,10 @@ fn move_question(next: &mut Settings, notches: i32, focus: &Focus<Logistic>) -> 
 }
 
 fn samplers(_: &Settings, focus: &Focus<Logistic>) -> Vec<Choice> {
-    let runs = |entry| Lane::new(&focus.scene.study, &Spec::from(entry), 0, Stream::new(0)).is_ok();
-    chains::samplers(focus.lane(&focus.scene.lanes).chain.spec(), runs)
+    let lane = &focus.lane(&focus.scene.lanes).lane;
+    chains::samplers(lane.spec(), |entry| {
+        Spec::from(entry).chain(&Init::of(&lane.target), Stream::new(0).rng()).is_ok()
+    })
 }
 
 fn choose_sampler(next: &mut Settings, name: &str, focus: &Focus<Logistic>) -> Result<()> {

@@ -2,16 +2,12 @@
 
 use std::str::FromStr;
 
-use clap::{Args, ValueHint};
-use serde::Serialize;
+use clap::ValueHint;
 
 use crate::{
-    framework::{
-        LAST_STEP,
-        datafile::DataFile,
-        values::{Typed, count, real},
-    },
-    sampler::Spec,
+    chains::Lane,
+    framework::{LAST_STEP, datafile::DataFile},
+    scene::prelude::*,
     table::observations::MAX_MAGNITUDE,
 };
 
@@ -43,6 +39,9 @@ pub struct Settings {
     #[arg(long, value_name = "NAME[:key=value,...]")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sampler: Vec<Typed<Spec>>,
+    /// Chains in each lane. The first starts at the mode, and the others some way from it
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = count::<usize>(1..=Lane::MOST_CHAINS as u64))]
+    pub chains: usize,
     /// The first steps, which estimates leave out; never fewer than a sampler's warm-up
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = count::<u64>(0..=LAST_STEP))]
     pub burn_in: u64,

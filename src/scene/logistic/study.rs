@@ -1,21 +1,20 @@
 //! All that is known of a regression before a chain takes a step.
 
-use std::sync::Arc;
-
-use anyhow::{Result, ensure};
+use std::convert::identity;
 
 use super::settings::{Place, Settings};
 use crate::{
-    figure::number,
-    geometry::{Grid, Interval, Raster, Window, Xy},
+    geometry::Grid,
     math::exp,
-    model::logistic::{Data, Linear, NoMle, Posterior, Quadrature, Unavailable, chance},
+    model::logistic::{Data, Linear, NoMle, Posterior, Quadrature, chance},
     names,
+    scene::prelude::*,
+    stats::Histogram,
     table::{
         observations::{self, Formula, Reading},
         roles::Account,
     },
-    target::Density,
+    target::{Definition, Density},
 };
 
 /// The temperature at which Challenger was launched, in °F.
@@ -23,12 +22,11 @@ const LAUNCH: f64 = 31.0;
 /// The most rows for which the exact posterior is drawn behind the chain.
 const MOST_ROWS_IN_RELIEF: usize = 5000;
 
-/// A quantity that is linear in the coefficients.
-pub struct Quantity {
+/// One coefficient, in the data's own units.
+#[derive(Clone)]
+pub struct Coefficient {
     pub name: String,
     pub linear: Linear,
-    /// Its posterior mean, by quadrature.
-    pub exact: Option<f64>,
 }
 
 /// A regression, fitted in every way that needs no chain.
@@ -41,9 +39,9 @@ pub struct Study {
     pub roles: Account,
     pub posterior: Arc<Posterior>,
     pub mle: Result<Vec<f64>, NoMle>,
-    pub quadrature: Result<Quadrature, Unavailable>,
+    pub quadrature: Result<Quadrature, Withheld>,
     /// The intercept, and then each slope.
-    pub coefficients: Vec<Quantity>,
+    pub coefficients: Vec<Coefficient>,
     /// The log-odds with every predictor at its mean, and the first slope: the axes of the map.
     pub plane: [Linear; 2],
     pub window: Window,
@@ -71,7 +69,7 @@ pub struct Question {
     pub at: Vec<f64>,
     pub log_odds: Linear,
     /// The predictive probability, by quadrature.
-    pub exact: Option<f64>,
+    pub exact: Result<f64, Withheld>,
 }
 
 impl Study {
@@ -84,10 +82,7 @@ impl Study {
         notes.splice(0..0, mle.as_ref().err().map(NoMle::to_string));
 
         let names = ["intercept"].into_iter().chain(data.predictors.iter().map(|predictor| &predictor.name[..]));
-        let coefficient = |(name, linear): (&str, Linear)| {
-            let exact = quadrature.as_ref().ok().map(|quadrature| quadrature.mean(|white| linear.at(white)));
-            Quantity { name: name.to_owned(), linear, exact }
-        };
+        let coefficient = |(name, linear): (&str, Linear)| Coefficient { name: name.to_owned(), linear };
         let coefficients: Vec<_> = names.zip(posterior.coefficients()).map(coefficient).collect();
 
         let means: Vec<_> = posterior.scalings().iter().map(|scaling| scaling.mean).collect();
@@ -116,9 +111,8 @@ impl Study {
             at[column.as_deref().map(find).transpose()?.map_or(0, |&(index, _)| index)] = *value;
         }
         let log_odds = posterior.log_odds(&at);
-        let settle =
-            |quadrature: &Quadrature| quadrature.settled_mean(&posterior, |white| chance(log_odds.at(white))).ok();
-        let question = Question { exact: quadrature.as_ref().ok().and_then(settle), at, log_odds };
+        let settle = |quadrature: &Quadrature| quadrature.settled_mean(&posterior, |white| chance(log_odds.at(white)));
+        let question = Question { exact: quadrature.as_ref().map_err(|&reason| reason).and_then(settle), at, log_odds };
 
         let (response, posterior) = (data.response, Arc::new(posterior));
         Ok(Self {
@@ -148,11 +142,45 @@ impl Study {
         }
     }
 
+    /// The posterior as a target. Samplers see the white coefficients, and the variables are in the data's units.
+    pub fn target(&self) -> Target {
+        let range = |linear: &Linear| Interval::around(linear.centre, 4.0 * linear.sd());
+        let variables = self.coefficients.iter().map(|Coefficient { name, linear }| (&name[..], range(linear)));
+        let laws = self.coefficients.iter().map(|Coefficient { linear, .. }| match &self.quadrature {
+            Ok(quadrature) => quadrature.law(|white| linear.at(white)),
+            Err(reason) => Law::withheld(*reason),
+        });
+        let coefficients = self.coefficients.clone();
+        let definition =
+            Definition::new("", self.posterior.clone(), variables).with_laws(laws).transformed(move |white, raw| {
+                raw.iter_mut().zip(&coefficients).for_each(|(raw, coefficient)| *raw = coefficient.linear.at(white));
+            });
+        Target::new("the posterior", definition)
+    }
+
+    /// Each coefficient and then the predictive are estimated. The log-odds at the question are watched, and so are
+    /// the two axes of the map.
+    pub fn problem(&self, target: &Target) -> Problem {
+        let bins = |linear: &Linear| Histogram::stretched(linear.centre, linear.sd());
+        let derived = |name: &str, linear: &Linear, of: fn(f64) -> f64| {
+            let linear = linear.clone();
+            Quantity::derived(name, move |white, _| of(linear.at(white)))
+        };
+        let each = self.coefficients.iter().enumerate();
+        let coefficients = each.map(|(index, known)| Quantity::of(target, index).counted_in(bins(&known.linear)));
+        let Question { log_odds, exact, .. } = &self.question;
+        let law = Law::new(*exact, Err(Withheld::NotComputed("the chance is too steep for the lattice")));
+        let predictive = derived("predictive", log_odds, chance).a_chance().known(law);
+        let axis = |axis: usize, name| derived(name, &self.plane[axis], identity).across(self.window.side(axis));
+        let watched =
+            [derived("", log_odds, identity).counted_in(bins(log_odds)), axis(0, "log-odds"), axis(1, "slope")];
+        let count = self.coefficients.len();
+        Problem::on(target, coefficients.chain([predictive])).watching(watched).showing([count + 2, count + 3])
+    }
+
     /// A point of the map, from at least the first two white coefficients.
     pub fn on_plane(&self, white: &[f64]) -> Xy {
-        self.plane
-            .each_ref()
-            .map(|side| side.centre + side.weights.iter().zip(white).take(2).map(|(a, b)| a * b).sum::<f64>())
+        self.plane.each_ref().map(|side| side.at(white))
     }
 
     /// The fitted curve of some white coefficients: the log-odds at the question, and their slope.

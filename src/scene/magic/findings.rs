@@ -2,10 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::{Plan, replicates::Member};
+use super::Experiment;
 use crate::{
-    geometry::Interval,
-    stats::{Correlation, Doubt, Estimate, Histogram, Series, t_quantile},
+    monitor::Record,
+    sampler::Chain,
+    scene::prelude::*,
+    stats::{Correlation, Histogram, Series, t_quantile},
 };
 
 /// One way to make a 95% interval.
@@ -36,8 +38,8 @@ pub struct Worked {
     pub estimates: [Estimate; 3],
 }
 
-fn series(members: &[Member]) -> Vec<&Series> {
-    members.iter().map(|member| &member.series).collect()
+fn series(members: &[(Chain, Record)]) -> Vec<&Series> {
+    members.iter().map(|(_, record)| &record.series[0]).collect()
 }
 
 fn estimates(series: &[&Series]) -> [Estimate; 3] {
@@ -98,7 +100,7 @@ impl Spread {
     pub fn densities(&self, range: Interval, bars: usize) -> Vec<f64> {
         let mut histogram = Histogram::new(range, bars);
         self.values.iter().for_each(|value| histogram.push(*value));
-        histogram.densities(1)
+        histogram.densities(range, bars)
     }
 }
 
@@ -116,29 +118,31 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn new(plan: &Plan, members: &[Member], acceptance: Option<f64>, troubles: Vec<String>) -> Self {
-        let outcome = |members: &[Member]| {
+    pub fn new(experiment: &Experiment, members: &[(Chain, Record)], troubles: Vec<String>) -> Self {
+        let outcome = |members: &[(Chain, Record)]| {
             let estimates = estimates(&series(members));
             Some(Outcome { mean: estimates[0].value?, intervals: estimates.map(|estimate| estimate.interval()) })
         };
-        let mut outcomes: Vec<_> = members.par_chunks(plan.chains).with_min_len(64).filter_map(outcome).collect();
+        let mut outcomes: Vec<_> =
+            members.par_chunks(experiment.plan.chains).with_min_len(64).filter_map(outcome).collect();
         outcomes.sort_by(|a, b| a.mean.total_cmp(&b.mean));
-        let first = Worked::new(&series(&members[..plan.chains]));
+        let first = Worked::new(&series(&members[..experiment.plan.chains]));
         let coverage = [0, 1, 2].map(|method| {
             let intervals = || outcomes.iter().filter_map(|outcome| outcome.intervals[method]);
-            match plan.g().truth {
-                Err(_) => Estimate::missing(Doubt::Because("there is no exact answer for an interval to hold".into())),
+            match experiment.g().truth {
+                Err(_) => Estimate::missing(Doubt::NoTruth),
                 Ok(_) if intervals().next().is_none() => {
                     Estimate::missing(first.estimates[method].doubt.clone().unwrap_or(Doubt::TooShort))
                 }
                 Ok(truth) => Estimate::share(
                     intervals().filter(|ends| ends.contains(truth)).count() as u64,
-                    plan.replicates as u64,
+                    experiment.replicates as u64,
                 ),
             }
             .with("nominal", Some(PROMISED))
         });
-        let at = |member: &Member| plan.value([0, 1].map(|axis| member.chain.position()[axis]));
+        let at = |(chain, _): &(Chain, Record)| experiment.g().at(chain.position(), chain.position());
+        let acceptance = Record::acceptance(members.iter().map(|(_, record)| record));
         let population = Spread::new(members.iter().map(at));
         let averages = Spread::new(outcomes.iter().map(|outcome| outcome.mean));
         Self { first, outcomes, coverage, population, averages, acceptance, troubles }

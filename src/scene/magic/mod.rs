@@ -5,20 +5,8 @@ mod one;
 mod picture;
 mod replicates;
 
-use std::sync::Arc;
-
-use anyhow::{Result, ensure};
-use clap::Args;
-use serde::Serialize;
-
 use self::{picture::Sight, replicates::Replicates};
-use crate::{
-    chains::{ChainOptions, Defaults, Estimand, Ground, Lane, words},
-    figure::{Line, number},
-    framework::{About, Control, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::count},
-    geometry::Xy,
-    random::Stream,
-};
+use crate::{framework::Control, geometry::xy, scene::prelude::*};
 
 /// The burn-in is for chains that cannot start from exact draws.
 const DEFAULTS: Defaults = Defaults { target: "meng", samplers: &["bad"], chains: 1, burn_in: 100 };
@@ -37,44 +25,37 @@ pub struct Settings {
 }
 
 /// What every lane shares.
-struct Plan {
-    ground: Ground,
-    /// The index of g among the ground's estimands.
-    estimand: usize,
+struct Experiment {
+    /// Without a start, each chain begins from an exact draw. Each replicate pools the plan's chains.
+    plan: Plan,
+    /// The problem of g alone.
+    problem: Problem,
+    /// The variable that g is, unless it is a formula.
+    variable: Option<usize>,
     replicates: usize,
-    /// The chains that each replicate pools.
-    chains: usize,
-    /// Where every chain starts; `None` for an exact draw each.
-    start: Option<Xy>,
-    burn_in: u64,
 }
 
-impl Plan {
-    fn new(Settings { chain, replicates }: &Settings) -> Result<Self> {
-        let ground = Ground::of(chain, DEFAULTS)?;
-        let first = chain.estimate.first().map(ToString::to_string);
-        let estimand = ground.estimands.iter().position(|estimand| Some(&estimand.name) == first.as_ref());
-        let can_draw = ground.target.density().draw(&mut Stream::new(0).rng(), &mut [0.0; 2]).is_some();
-        let start =
-            chain.start.map(|start| start.0).or((!can_draw).then(|| crate::geometry::xy(ground.target.start())));
-        Ok(Self {
-            ground,
-            estimand: estimand.unwrap_or(0),
-            replicates: *replicates,
-            chains: chain.chains.unwrap_or(DEFAULTS.chains),
-            start,
-            burn_in: chain.burn_in.unwrap_or(if start.is_some() { DEFAULTS.burn_in } else { 0 }),
-        })
+impl Experiment {
+    fn new(Settings { chain, replicates }: &Settings, seed: u64) -> Result<Self> {
+        let mut plan = Plan::planar(chain, DEFAULTS, seed)?;
+        let (target, variables) = (&plan.target, &plan.problem.variables);
+        let variable = plan.typed.first().map_or(Some(0), |(name, _)| variables.iter().position(|own| own == name));
+        let typed = || Quantity::typed(target, &plan.typed[0].0, &plan.typed[0].1);
+        let problem = Problem::on(target, [variable.map_or_else(typed, |index| Quantity::of(target, index))]);
+        let can_draw = target.density().draw(&mut Stream::new(0).rng(), &mut [0.0; 2]).is_some();
+        plan.start = plan.start.or((!can_draw).then(|| xy(target.start())));
+        plan.burn_in = chain.burn_in.unwrap_or(if plan.start.is_some() { DEFAULTS.burn_in } else { 0 });
+        Ok(Self { plan, problem, variable, replicates: *replicates })
     }
 
-    fn g(&self) -> &Estimand {
-        &self.ground.estimands[self.estimand]
+    fn g(&self) -> &Quantity {
+        &self.problem.quantities[0]
     }
 }
 
 #[derive(Clone)]
 pub struct Magic {
-    plan: Arc<Plan>,
+    experiment: Arc<Experiment>,
     lanes: Vec<Replicates>,
 }
 
@@ -121,15 +102,16 @@ impl Scene for Magic {
     }
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
-        let specs = settings.chain.specs(DEFAULTS)?;
-        let plan = Arc::new(Plan::new(settings)?);
+        let experiment = Arc::new(Experiment::new(settings, seed)?);
+        let Plan { specs, chains, .. } = &experiment.plan;
         ensure!(
-            (specs.len() * plan.replicates).saturating_mul(plan.chains) <= MOST_CHAINS,
+            (specs.len() * experiment.replicates).saturating_mul(*chains) <= MOST_CHAINS,
             "lanes × --replicates × --chains can be at most {}; use fewer",
             number::count(MOST_CHAINS as u64)
         );
-        let lane = |index| Replicates::new(&plan, &specs[index], Lane::stream(seed, &specs, index));
-        Ok(Self { lanes: (0..specs.len()).map(lane).collect::<Result<_>>()?, plan })
+        afford(specs.iter().map(|spec| Replicates::bytes(&experiment, spec)).sum())?;
+        let lanes = (0..specs.len()).map(|lane| Replicates::new(&experiment, lane)).collect::<Result<_>>()?;
+        Ok(Self { experiment, lanes })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
@@ -141,10 +123,10 @@ impl Scene for Magic {
     }
 
     fn subject(&self) -> Line {
-        words::subject(&self.plan.ground)
+        words::subject(&self.experiment.plan.target)
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
-        self.lanes.iter().map(|lane| LaneInfo::from(&lane.spec).bytes(lane.bytes()))
+        self.lanes.iter().map(|lane| LaneInfo::from(&lane.spec).bytes(Replicates::bytes(&self.experiment, &lane.spec)))
     }
 }

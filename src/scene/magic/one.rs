@@ -1,43 +1,36 @@
 //! The first replicate: its trace, the lecture's formulas with their numbers, and its three intervals.
 
 use super::{
-    Plan,
+    Experiment,
     findings::{METHODS, Worked},
-    picture::steady,
     replicates::Replicates,
 };
 use crate::{
-    figure::{
-        Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number,
-    },
-    geometry::Interval,
-    plots::readout,
+    math::{exp2, log2},
+    scene::prelude::*,
 };
 
-pub fn draw<'a>(plan: &Plan, lane: &Replicates, tone: Tone) -> Panel<'a> {
+pub fn draw<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone) -> Panel<'a> {
     let worked = &lane.findings().first;
-    let trace = || trace(plan, lane, tone).slot().at_least(4).weight(3);
-    let formulas = || Panel::Lines(formulas(plan, worked)).slot().priority(Priority::Essential);
-    let intervals = || intervals(plan, worked, tone).slot();
+    let trace = || trace(experiment, lane, tone).slot().at_least(4).weight(3);
+    let formulas = || Panel::Lines(formulas(experiment, worked)).slot().priority(Priority::Essential);
+    let intervals = || intervals(experiment, worked, tone).slot();
     let beside = Panel::columns([formulas().exactly(80), intervals().at_least(40).at_most(90)]);
     let below = Panel::rows([trace(), formulas(), intervals().exactly(4).priority(Priority::High)]);
     Panel::rows([trace(), Slot::gap(), beside.slot().exactly(10).priority(Priority::Essential)])
         .or_below(130, 20, below)
 }
 
-fn trace<'a>(plan: &Plan, lane: &Replicates, tone: Tone) -> Plot<'a> {
-    let trace = lane.members[0].trace.as_deref();
-    let side = match plan.estimand {
-        axis @ (0 | 1) => plan.ground.window.side(axis),
-        _ => trace.and_then(|trace| trace.extent()).map_or(Interval::new(0.0, 1.0), |extent| extent.padded(0.05)),
-    };
-    Plot::new(readout::time_axis("t", lane.steps), Axis::new("g", side))
-        .with(Layer::stretch(Interval::new(0.0, lane.burn_in as f64), Tone::Muted))
-        .with_all(trace.map(|trace| Layer::Band(trace.band(), tone, Fill::Solid)))
+fn trace<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone) -> Plot<'a> {
+    let (_, record) = &lane.members[0];
+    let seen = || record.traces[0].extent().map_or(Interval::new(0.0, 1.0), |extent| extent.padded(0.05));
+    let side = experiment.variable.map_or_else(seen, |axis| experiment.plan.problem.window.side(axis));
+    let axes = [plots::time_axis("t", record.steps), Axis::new("g", side)];
+    plots::traces(axes, record.burn_in, [(record.traces[0].band(), tone)], None)
         .with_all(lane.findings().first.mean().map(|mean| Layer::Level(mean, Tone::Ink)))
 }
 
-fn formulas(plan: &Plan, worked: &Worked) -> Vec<Line> {
+fn formulas(experiment: &Experiment, worked: &Worked) -> Vec<Line> {
     let lag1 = &worked.estimates[1];
     let margin = lag1.margin().unwrap_or(f64::NAN);
     let digits = |value: Option<f64>, digits| number::significant(value.unwrap_or(f64::NAN), digits);
@@ -64,7 +57,7 @@ fn formulas(plan: &Plan, worked: &Worked) -> Vec<Line> {
     };
     let interval = format!("{:34}", "ḡ ± t_d √V̂").bold();
     vec![
-        row("n", "draws kept", number::count(worked.n), &format!("of g = {}", plan.g().name)),
+        row("n", "draws kept", number::count(worked.n), &format!("of g = {}", experiment.g().name)),
         row("ḡ", "Σ gₜ / n", within(worked.mean()), "the estimate"),
         row("σ̂²", "Σ (gₜ − ḡ)² / (n − 1)", digits(worked.variance, 3), "the variance of one draw"),
         row("ρ̂", "corr(gₜ, gₜ₋₁)", digits(worked.rho, 3), "how like the last each draw is"),
@@ -76,7 +69,7 @@ fn formulas(plan: &Plan, worked: &Worked) -> Vec<Line> {
 }
 
 /// The three intervals about the one average, as error bars a unit apart.
-fn intervals<'a>(plan: &Plan, worked: &Worked, tone: Tone) -> Plot<'a> {
+fn intervals<'a>(experiment: &Experiment, worked: &Worked, tone: Tone) -> Plot<'a> {
     let margins = worked.estimates.iter().filter_map(|estimate| estimate.margin());
     let near = steady(worked.mean().unwrap_or(0.0), 1.25 * margins.reduce(f64::max).unwrap_or(1.0));
     // The left part is kept for the names.
@@ -93,7 +86,13 @@ fn intervals<'a>(plan: &Plan, worked: &Worked, tone: Tone) -> Plot<'a> {
         let name = format!("{:8} ± {}{query}", method.name, number::significant(margin, 2));
         bar.chain([Layer::Label([range.at(1e-6), y], name, Tone::Ink, Anchor::Middle)])
     });
-    let name = if plan.g().name.len() > 2 { "g" } else { &plan.g().name };
+    let name = if experiment.g().name.len() > 2 { "g" } else { &experiment.g().name };
     Plot::new(Axis::new(format!("E[{name}]"), range), Axis::new("", Interval::new(0.0, 3.0)).ticks(Ticks::Hidden))
         .with_all(rows)
+}
+
+/// A range that reaches at least about `reach` either side of `centre`, and that changes seldom.
+pub fn steady(centre: f64, reach: f64) -> Interval {
+    let reach = if reach > 0.0 { exp2((2.0 * log2(reach)).ceil() / 2.0) } else { 1.0 };
+    Interval::around((4.0 * centre / reach).round() * reach / 4.0, reach)
 }

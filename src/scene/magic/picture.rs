@@ -1,19 +1,11 @@
 //! From one replicate to all of them, and then the truth.
 
 use super::{
-    Magic, Plan,
+    Experiment, Magic,
     findings::{Findings, METHODS, PROMISED, Spread},
-    one,
+    one::{self, steady},
 };
-use crate::{
-    chains::trouble,
-    figure::{Axis, Fill, Layer, Line, Panel, Phrase, Plot, Priority, Stroke, Styled, Tone, number},
-    framework::Camera,
-    geometry::{Interval, Window},
-    math::{exp2, log2},
-    plots::readout,
-    stats::Normal,
-};
+use crate::{scene::prelude::*, stats::Normal};
 
 /// Intervals that are not known to miss are blue in every lane, since that stands furthest from a miss's red.
 const HITS: Tone = Tone::Lane(1);
@@ -26,34 +18,34 @@ pub enum Sight {
     Coverage,
 }
 
-pub fn draw(Magic { plan, lanes }: &Magic, sight: Sight, camera: Camera) -> Panel<'_> {
+pub fn draw(Magic { experiment, lanes }: &Magic, sight: Sight, camera: Camera) -> Panel<'_> {
     let cards = camera.lanes(lanes.len(), |index| {
         let (lane, tone) = (&lanes[index], Tone::Lane(index));
         let findings = lane.findings();
         let body = match sight {
-            Sight::Formulas => one::draw(plan, lane, tone),
-            Sight::Averages => averages(plan, findings, tone),
+            Sight::Formulas => one::draw(experiment, lane, tone),
+            Sight::Averages => averages(experiment, findings, tone),
             Sight::Intervals => stacks(findings, None, HITS),
-            Sight::Coverage => stacks(findings, plan.g().truth.ok(), HITS),
+            Sight::Coverage => stacks(findings, experiment.g().truth.ok(), HITS),
         };
         let trouble =
             trouble::row(&lane.spec, &findings.troubles, lanes.iter().map(|lane| lane.findings().troubles.clone()));
         let body = Panel::rows(trouble.into_iter().chain([body.slot().priority(Priority::Essential)]));
         (lane.spec.to_string(), readout::acceptance(findings.acceptance), body)
     });
-    Panel::rows([cards.slot().priority(Priority::Essential), footer(plan, sight).slot()])
+    Panel::rows([cards.slot().priority(Priority::Essential), footer(experiment, sight).slot()])
 }
 
-fn footer<'a>(plan: &Plan, sight: Sight) -> Panel<'a> {
-    let name = format!("E[{}]", plan.g().name);
-    let exact = match plan.g().truth {
+fn footer<'a>(experiment: &Experiment, sight: Sight) -> Panel<'a> {
+    let name = format!("E[{}]", experiment.g().name);
+    let exact = match experiment.g().truth {
         Err(reason) => {
             format!("exact answer withheld: {reason}").tone(Tone::Warn).or("no exact answer".tone(Tone::Warn))
         }
         Ok(truth) if sight == Sight::Coverage => readout::exact(&name, number::fixed_or_small(truth, 4)).into(),
         Ok(_) => readout::exact(&name, "hidden".into()).into(),
     };
-    let runs = format!("{} runs", number::count(plan.replicates as u64));
+    let runs = format!("{} runs", number::count(experiment.replicates as u64));
     let legend = match sight {
         Sight::Formulas => "one run, which never sees the truth; v for more".muted().or("one run".muted()),
         Sight::Averages => format!("{runs}, each with its own average").muted().or(runs.muted()),
@@ -66,12 +58,6 @@ fn footer<'a>(plan: &Plan, sight: Sight) -> Panel<'a> {
     Panel::Ends(exact, legend)
 }
 
-/// A range that reaches at least about `reach` either side of `centre`, and that changes seldom.
-pub fn steady(centre: f64, reach: f64) -> Interval {
-    let reach = if reach > 0.0 { exp2((2.0 * log2(reach)).ceil() / 2.0) } else { 1.0 };
-    Interval::around((4.0 * centre / reach).round() * reach / 4.0, reach)
-}
-
 /// A range that holds so many standard deviations of some values.
 fn holding(spread: &Spread, deviations: f64) -> Interval {
     steady(spread.centre, deviations * spread.deviation.unwrap_or(0.25))
@@ -82,32 +68,26 @@ fn deviation(name: [&str; 2], spread: &Spread) -> Line {
     name.into_iter().map(|name| Phrase::from(name) + digits.clone()).collect()
 }
 
-fn histogram<'a>(name: &str, spread: &Spread, range: Interval, bars: usize, tone: Tone) -> Plot<'a> {
-    let heights = spread.densities(range, bars);
-    let tallest = heights.iter().copied().fold(1.0 / range.width(), f64::max);
-    let height = Interval::new(0.0, steady(0.0, 1.05 * tallest).upper);
-    Plot::new(Axis::new(name, range), Axis::hidden(height)).with(Layer::bars(range, &heights, tone))
+fn histogram<'a>(name: &str, spread: &Spread, range: Interval, density: &[Xy], tone: Tone) -> Plot<'a> {
+    let plot = plots::histogram(Axis::new(name, range), &spread.densities(range, 36), density, tone);
+    let top = if density.is_empty() { steady(0.0, 0.75 * plot.y.range.upper).upper } else { plot.y.range.upper };
+    Plot { y: Axis::hidden(Interval::new(0.0, top)), ..plot }
 }
 
 /// One draw and the average of n on one scale; then the average close up, under the first run's forecasts.
-fn averages<'a>(plan: &Plan, findings: &Findings, tone: Tone) -> Panel<'a> {
+fn averages<'a>(experiment: &Experiment, findings: &Findings, tone: Tone) -> Panel<'a> {
     let Findings { population, averages, first, .. } = findings;
-    let (wide, curve) = match plan.estimand {
-        axis @ (0 | 1) => (plan.ground.window.side(axis), plan.ground.marginal(axis)),
-        _ => (holding(population, 3.0), &[][..]),
-    };
+    let Plan { target, problem, .. } = &experiment.plan;
+    let wide = experiment.variable.map_or_else(|| holding(population, 3.0), |axis| problem.window.side(axis));
+    let curve = experiment.variable.map(|axis| target.marginal(axis, wide)).unwrap_or_default();
     let n = number::count(first.n);
-    let mut draws = histogram("g", population, wide, 36, tone)
-        .titled(deviation(["the population: one draw,", "one draw,"], population))
-        .with(Layer::Path(curve.to_vec(), Tone::Truth, Stroke::Solid));
-    if let Some(peak) = curve.iter().map(|[_, height]| *height).reduce(f64::max) {
-        draws.y.range.upper = 1.3 * peak;
-    }
-    let means = histogram("ḡ", averages, wide, 36, tone)
+    let draws = histogram("g", population, wide, &curve, tone)
+        .titled(deviation(["the population: one draw,", "one draw,"], population));
+    let means = histogram("ḡ", averages, wide, &[], tone)
         .titled(deviation([&format!("the average of {n} draws,"), "average,"], averages));
 
     let near = holding(averages, 3.5);
-    let mut close = histogram("ḡ", averages, near, 36, Tone::Faint).titled("the averages, close up".or("close up"));
+    let mut close = histogram("ḡ", averages, near, &[], Tone::Faint).titled("the averages, close up".or("close up"));
     let mut forecasts = vec!["its sd, as the first run forecast it:".muted().or("the first run's forecast:".muted())];
     let looks = [("─", Tone::Reject, Stroke::Solid), ("╌", HITS, Stroke::Dashed), ("━", Tone::Ink, Stroke::Solid)];
     for ((method, estimate), (mark, tone, stroke)) in METHODS.iter().zip(&first.estimates).zip(looks) {

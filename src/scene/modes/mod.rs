@@ -4,17 +4,8 @@ mod picture;
 mod regions;
 mod search;
 
-use std::sync::Arc;
-
-use anyhow::Result;
-
 use self::{picture::Sight, regions::Regions, search::Search};
-use crate::{
-    chains::{ChainOptions, Defaults, Ground, Lane},
-    figure::Tone,
-    framework::{About, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::turn},
-    geometry::Xy,
-};
+use crate::scene::prelude::*;
 
 const DEFAULTS: Defaults = Defaults { target: "multimodal:apart=1.6", samplers: &["bad"], chains: 4, burn_in: 100 };
 
@@ -69,17 +60,16 @@ impl Scene for Modes {
     }
 
     fn open(settings: &ChainOptions, seed: u64) -> Result<Self> {
-        let specs = settings.specs(DEFAULTS)?;
-        let ground = Arc::new(Ground::of(settings, DEFAULTS)?);
-        let (regions, starts) = (Arc::new(Regions::new(&ground)), starts(settings, &ground, seed));
-        let burn_in = settings.burn_in.unwrap_or(DEFAULTS.burn_in);
+        let plan = Plan::planar(settings, DEFAULTS, seed)?;
+        plan.check()?;
+        let (regions, starts) = (Arc::new(Regions::new(&plan)), starts(&plan));
         let search = |index| {
-            let lane = |starts| Lane::new(&ground, &specs[index], starts, burn_in, Lane::stream(seed, &specs, index));
-            let (mut all, mut alone) = (lane(&starts)?, lane(&starts[..1])?);
-            (all.tone, alone.tone) = (if starts.len() > 1 { Tone::Muted } else { Tone::Lane(0) }, Tone::Lane(0));
-            Ok(Search::new(all, (starts.len() > 1).then_some(alone), &regions))
+            let lane = |starts: &[_]| plan.lane(index, starts, plan.stream(index));
+            let (all, alone) = (lane(&starts)?.toned(Tone::Muted), lane(&starts[..1])?.toned(Tone::Lane(0)));
+            let (all, alone) = if starts.len() > 1 { (all, Some(alone)) } else { (alone, None) };
+            Ok(Search::new(all, alone, &regions))
         };
-        Ok(Self { searches: (0..specs.len()).map(search).collect::<Result<_>>()? })
+        Ok(Self { searches: (0..plan.specs.len()).map(search).collect::<Result<_>>()? })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
@@ -91,20 +81,21 @@ impl Scene for Modes {
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
-        self.searches.iter().map(|search| search.all.info().bytes(search.all.bytes() + search.alone().bytes()))
+        self.searches
+            .iter()
+            .map(|search| search.all.info().bytes(search.all.info().bytes + search.alone().info().bytes))
     }
 }
 
 /// The first chain is the one shown alone. It starts at the top right, however many others there are.
-fn starts(settings: &ChainOptions, ground: &Ground, seed: u64) -> Vec<Xy> {
-    let chains = settings.chains.unwrap_or(DEFAULTS.chains);
-    if let Some(start) = settings.start {
-        return vec![start.0; chains];
+fn starts(plan: &Plan) -> Vec<Vec<f64>> {
+    if let Some(start) = plan.start {
+        return vec![start.into(); plan.chains];
     }
-    let mut starts = ground.dispersed_starts(chains.max(DEFAULTS.chains), seed);
-    let reach = |&[x, y]: &Xy| ground.window.x.fraction(x) + ground.window.y.fraction(y);
+    let (mut starts, window) = (plan.dispersed_starts(plan.chains.max(DEFAULTS.chains)), plan.problem.window);
+    let reach = |at: &[f64]| window.x.fraction(at[0]) + window.y.fraction(at[1]);
     let first = (0..starts.len()).max_by(|&a, &b| reach(&starts[a]).total_cmp(&reach(&starts[b])));
     starts.rotate_left(first.unwrap_or(0));
-    starts.truncate(chains);
+    starts.truncate(plan.chains);
     starts
 }

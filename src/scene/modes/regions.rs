@@ -1,9 +1,6 @@
 //! The region around each mode, its exact mass, and whether some chains have given it its due.
 
-use crate::{
-    chains::{Ground, Lane},
-    geometry::{Raster, Xy},
-};
+use crate::{chains::Lane, scene::prelude::*};
 
 /// Cells along each side of the window.
 const CELLS: usize = 40;
@@ -30,24 +27,24 @@ pub struct Missed {
 }
 
 impl Regions {
-    pub fn new(ground: &Ground) -> Self {
-        let raster = Raster { window: ground.window, columns: CELLS, rows: CELLS };
-        let owners = raster.centres().map(|centre| ground.target.nearest_mode(centre)).collect();
+    pub fn new(Plan { target, problem, .. }: &Plan) -> Self {
+        let raster = Raster { window: problem.window, columns: CELLS, rows: CELLS };
+        let owners = raster.centres().map(|centre| target.nearest_mode(centre)).collect();
         let regions = Self { raster, owners, masses: None };
-        Self { masses: ground.target.cell_masses(raster).ok().map(|cells| regions.sums(ground, cells)), ..regions }
+        Self { masses: target.cell_masses(raster).ok().map(|cells| regions.sums(target, cells)), ..regions }
     }
 
-    fn sums(&self, ground: &Ground, cells: impl IntoIterator<Item = f64>) -> Vec<f64> {
-        let mut sums = vec![0.0; ground.target.modes().len()];
+    fn sums(&self, target: &Target, cells: impl IntoIterator<Item = f64>) -> Vec<f64> {
+        let mut sums = vec![0.0; target.modes().len()];
         self.owners.iter().zip(cells).for_each(|(&owner, value)| sums[owner] += value);
         sums
     }
 
     /// What a lane's kept draws have missed; `None` without draws or exact masses.
     pub fn missed_by(&self, lane: &Lane) -> Option<Missed> {
-        let (masses, draws) = (self.masses.as_ref()?, Some(lane.counts.total()).filter(|&total| total > 0)? as f64);
-        let counts = self.sums(&lane.ground, lane.counts.on(self.raster).into_iter().map(f64::from));
-        let regions = lane.ground.target.modes().iter().zip(masses).zip(counts);
+        let (masses, draws) = (self.masses.as_ref()?, Some(lane.kept()).filter(|&total| total > 0)? as f64);
+        let counts = self.sums(&lane.target, lane.plane()?.on(self.raster).into_iter().map(f64::from));
+        let regions = lane.target.modes().iter().zip(masses).zip(counts);
         let neglected = regions.filter(|((_, mass), count)| count / draws < NEGLECTED * **mass);
         let (modes, masses): (Vec<Xy>, Vec<f64>) = neglected.map(|((mode, mass), _)| (*mode, *mass)).unzip();
         let mass = masses.iter().sum();

@@ -1,15 +1,9 @@
 //! One sampler's chains, judged together and by the first of them alone.
 
-use std::sync::{Arc, OnceLock};
-
-use anyhow::Result;
-
 use super::regions::{Missed, Regions};
 use crate::{
     chains::{Lane, milestones},
-    figure::number,
-    framework::{LaneReport, Sink},
-    geometry::Xy,
+    scene::prelude::*,
     stats::Series,
 };
 
@@ -31,6 +25,8 @@ pub struct Search {
     alone: Option<Lane>,
     /// Each chain's x, burn-in included.
     whole: Vec<Series>,
+    /// Whether the chains began at different points.
+    pub is_dispersed: bool,
     /// A reading at each milestone after burn-in.
     pub readings: Vec<Arc<Reading>>,
     regions: Arc<Regions>,
@@ -39,8 +35,17 @@ pub struct Search {
 
 impl Search {
     pub fn new(all: Lane, alone: Option<Lane>, regions: &Arc<Regions>) -> Self {
-        let whole = vec![Series::with_batches(512); all.walkers.len()];
-        Self { all, alone, whole, readings: Vec::new(), regions: regions.clone(), missed: OnceLock::new() }
+        let whole = vec![Series::with_batches(512); all.chains.len()];
+        let is_dispersed = alone.is_some() && all.position(0) != all.position(1);
+        Self {
+            all,
+            alone,
+            whole,
+            is_dispersed,
+            readings: Vec::new(),
+            regions: regions.clone(),
+            missed: OnceLock::new(),
+        }
     }
 
     pub fn alone(&self) -> &Lane {
@@ -52,8 +57,10 @@ impl Search {
         self.alone.iter_mut().try_for_each(|lane| lane.advance(steps, &mut Sink::nobody()))?;
         let from = self.all.steps();
         for (steps, is_milestone) in milestones::legs(from, from + steps, READINGS_PER_DOUBLING) {
-            self.all.follow(steps, sink, |chain, draws| self.whole[chain].extend(draws, |[x, _]| *x))?;
-            if is_milestone && self.all.steps() > self.all.burn_in {
+            self.all.follow(steps, sink, |chain, block, _| {
+                self.whole[chain].extend(block.positions.as_chunks().0, |[x, _]| *x)
+            })?;
+            if is_milestone && self.all.steps() > self.all.burn_in() {
                 let series = self.all.series(0);
                 let means = series.iter().map(|series| series.mean()).collect();
                 self.readings.push(Arc::new(Reading { step: self.all.steps(), means, rhat: Series::rhat(&series) }));
@@ -70,14 +77,9 @@ impl Search {
 
     /// The estimate of E[x] that each N₀ would give now, short of the last few draws.
     pub fn by_burn_in(&self) -> Vec<Xy> {
-        let mut sums = vec![[0.0; 2]];
-        for series in &self.whole {
-            let means = series.running_means();
-            sums.resize(means.len() + 1, [0.0; 2]);
-            for (sum, [count, mean]) in sums[1..].iter_mut().zip(means) {
-                *sum = [count, sum[1] + count * mean / self.whole.len() as f64];
-            }
-        }
+        let means = Series::running_means(&self.whole.iter().collect::<Vec<_>>());
+        let sums: Vec<_> =
+            [[0.0; 2]].into_iter().chain(means.iter().map(|[count, mean]| [*count, count * mean])).collect();
         let [steps, total] = sums[sums.len() - 1];
         let choices = sums.into_iter().filter(|[burn_in, _]| *burn_in < 0.95 * steps);
         choices.map(|[burn_in, dropped]| [burn_in, (total - dropped) / (steps - burn_in)]).collect()
@@ -87,7 +89,7 @@ impl Search {
         let [alone, all] = self.missed();
         let warning = |who: &str, missed: Option<&Missed>| {
             let Missed { modes, mass } = missed.filter(|missed| !missed.modes.is_empty())?;
-            let (missed, known) = (modes.len(), self.all.ground.target.modes().len());
+            let (missed, known) = (modes.len(), self.all.target.modes().len());
             let mass = number::percent(*mass);
             Some(format!(
                 "{who} all but missed {missed} of the {known} modes, with {mass} of the mass, so no interval from those draws can be trusted"
@@ -98,7 +100,7 @@ impl Search {
             .report()
             .warn(warning("the draws have", all))
             .warn(self.alone.as_ref().and(warning("the first chain, taken alone, has", alone)))
-            .count("chains", self.all.walkers.len() as u64)
+            .count("chains", self.all.chains.len() as u64)
             .figure("missed_mass", all.map(|missed| missed.mass))
             .figure("missed_mass_alone", alone.map(|missed| missed.mass));
         for (estimate, own) in report.estimates.values_mut().zip(self.alone().estimates()) {

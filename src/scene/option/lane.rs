@@ -2,11 +2,11 @@
 
 use super::Draw;
 use crate::{
-    framework::variants,
-    geometry::Interval,
     math::{exp_m1, square},
     model::option::{Contract, Controlled, Outcome, Payoff},
-    stats::{DRAWS_PER_SQUARED_SKEWNESS, Doubt, Estimate, TRUSTED_ESS},
+    monitor::checks::COCHRAN,
+    scene::prelude::*,
+    stats::Z_95,
 };
 
 /// With fewer paths than this on a side of the strike, their spread says little about that side.
@@ -72,7 +72,7 @@ impl Lane {
 
     /// The normal interval, which is all that a picture needs.
     pub fn interval(&self) -> Option<Interval> {
-        Some(Interval::around(self.fit.mean(), 1.96 * self.fit.standard_error()?))
+        Some(Interval::around(self.fit.mean(), Z_95 * self.fit.standard_error()?))
     }
 
     pub fn estimate(&self, contract: &Contract) -> Estimate {
@@ -86,22 +86,12 @@ impl Lane {
             Some(se) => se,
         };
         let estimate = Estimate::mean(mean, se, count);
-        let because = |reason: &str| Doubt::Because(format!("{reason} for the interval to be trusted"));
         // Where every path pays, the payoff is a straight line in the final price, and the control leaves nothing.
         let needs_both = self.method == Method::Control && contract.payoff != Payoff::Asian;
         let spread = exp_m1(square(contract.spread()));
         let skewness_squared =
             if contract.payoff == Payoff::Put && !needs_both { 0.0 } else { square(spread + 3.0) * spread };
-        if count < TRUSTED_ESS {
-            estimate.doubted(Doubt::FewEffective(count))
-        } else if self.paying < FEWEST_A_SIDE {
-            estimate.doubted(because("too few paths have paid"))
-        } else if needs_both && (count as u64 - self.paying) < FEWEST_A_SIDE {
-            estimate.doubted(because("too few paths have expired worthless"))
-        } else if count < DRAWS_PER_SQUARED_SKEWNESS * skewness_squared {
-            estimate.doubted(because("the final price has too long a tail"))
-        } else {
-            estimate
-        }
+        let rarer_side = if needs_both { self.paying.min(count as u64 - self.paying) } else { self.paying };
+        estimate.doubted((rarer_side < FEWEST_A_SIDE || count < COCHRAN * skewness_squared).then_some(Doubt::Rare))
     }
 }

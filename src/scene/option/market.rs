@@ -2,10 +2,8 @@
 
 use super::{Draw, Pricing};
 use crate::{
-    figure::{Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Stroke, Styled, Ticks, Tone, number},
-    framework::{Camera, Motion},
-    geometry::{Interval, Window, Xy},
     model::option::{Contract, Outcome, Payoff},
+    scene::prelude::*,
 };
 
 /// The paths of the fan, and the most points of each. A small screen has fewer, or they merge into a blot.
@@ -32,7 +30,7 @@ pub fn plots(scene: &Pricing, camera: Camera) -> Panel<'_> {
     } else {
         1
     };
-    let heights = scene.levels.densities(merged);
+    let heights = scene.levels.densities(prices, 120 / merged);
     let density = contract.exact_density();
     let curve = density.map(|density| prices.centres(120).map(|level| [density(level), level]).collect::<Vec<Xy>>());
     let peak = curve.as_ref().map_or_else(

@@ -1,35 +1,32 @@
 //! Option pricing: the price is a mean over paths, and two tricks make each path worth more.
 
+mod ladder;
 mod lane;
 mod market;
 mod picture;
 mod settings;
 
-use anyhow::Result;
 use rayon::prelude::*;
 
 use self::{
+    ladder::Ladder,
     lane::{Lane, Method},
     picture::Sight,
     settings::Settings,
 };
 use crate::{
-    figure::{Line, Styled, number},
-    framework::{About, Controls, Draws, LaneInfo, LaneReport, Scene, Sink, View, variants},
-    geometry::Interval,
+    framework::Draws,
     math::exp,
     model::option::{Contract, Controlled, Dynamics, NoPrice, Outcome, Payoff},
-    random::Stream,
-    stats::{Doubt, Estimate, Histogram, Recent},
+    monitor::checks::HARMFUL_BIAS,
+    scene::prelude::*,
+    stats::{Histogram, Recent, TRUSTED_ESS},
 };
 
 /// The paths simulated at once.
 const BLOCK: u64 = 8192;
 /// The latest paths whose outcomes are kept for drawing.
 const RECENT: usize = 300;
-/// Coarser versions of the contract, which show the bias of long steps. They take the first paths in turn.
-const COARSE_PERIODS: [usize; 7] = [1, 2, 4, 8, 16, 32, 64];
-const COARSE_PATHS: u64 = 1_400_000;
 
 /// One step's path, which every lane shares, so that lanes differ by method and not by luck.
 #[derive(Clone, Copy)]
@@ -52,7 +49,9 @@ pub struct Pricing {
     plain: Controlled,
     levels: Histogram,
     recent: Recent<Draw, RECENT>,
-    coarse: [(Contract, f64, Controlled); COARSE_PERIODS.len()],
+    /// The ladder of the contract. An Asian price depends on the periods even without a bias, so under Heston's
+    /// model a ladder of calls follows, to measure that by.
+    ladders: Vec<Ladder>,
 }
 
 impl Scene for Pricing {
@@ -93,7 +92,8 @@ impl Scene for Pricing {
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let contract = settings.contract();
-        let coarse = COARSE_PERIODS.map(|periods| Contract { periods, ..contract });
+        let needs_calls = contract.payoff == Payoff::Asian && matches!(contract.dynamics, Dynamics::Heston(_));
+        let calls = needs_calls.then_some(Contract { payoff: Payoff::Call, ..contract });
         Ok(Self {
             contract,
             truth: contract.exact_price(),
@@ -105,7 +105,7 @@ impl Scene for Pricing {
             plain: Controlled::default(),
             levels: Histogram::new(likely_prices(&contract), 120),
             recent: Recent::default(),
-            coarse: coarse.map(|contract| (contract, contract.control_mean(), Controlled::default())),
+            ladders: [contract].into_iter().chain(calls).map(Ladder::new).collect(),
         })
     }
 
@@ -122,7 +122,7 @@ impl Scene for Pricing {
                     lane: &lane.name(),
                     chain: 1,
                     first: first + 1,
-                    variables: &["payoff", "control"],
+                    variables: &["payoff", "control"].map(String::from),
                     values: &values,
                     accepted: &vec![true; draws.len()],
                 })?;
@@ -137,7 +137,10 @@ impl Scene for Pricing {
                 .estimate("price", self.estimate(lane))
                 .figure("variance_ratio", self.saving(lane))
                 .warn(self.truth.err())
-                .warn(self.caveats())
+                .figure("step_bias", self.bias())
+                .warn(
+                    self.ignores_volatility.then_some("--volatility has no effect on Heston's model: set v0 and theta"),
+                )
         };
         self.lanes.iter().map(report).collect()
     }
@@ -167,25 +170,20 @@ impl Pricing {
     fn block(&mut self, end: u64) -> Vec<Draw> {
         let (first, count) = (self.paths, (end - self.paths).min(BLOCK) as usize);
         let mirrored = self.lanes.iter().any(|lane| lane.method == Method::Antithetic);
-        let rung = |path: u64| (path % COARSE_PERIODS.len() as u64) as usize;
         let simulate = |index: usize| {
             let path = first + index as u64;
             let stream = self.stream.child(path);
-            let draw = if mirrored && path.is_multiple_of(2) {
+            if mirrored && path.is_multiple_of(2) {
                 let [own, mirror] = self.contract.mirrored_outcomes(stream);
                 Draw { own, mirror: Some(mirror) }
             } else {
                 Draw { own: self.contract.outcome(stream), mirror: None }
-            };
-            (draw, (path < COARSE_PATHS).then(|| self.coarse[rung(path)].0.outcome(stream)))
+            }
         };
         let batch = 20_000 / self.contract.periods + 1;
         let simulated: Vec<_> = (0..count).into_par_iter().with_min_len(batch).map(simulate).collect();
-        for (draw, coarse) in &simulated {
-            if let Some(outcome) = coarse {
-                let (_, control_mean, fit) = &mut self.coarse[rung(self.paths)];
-                fit.push(outcome.value, outcome.control - *control_mean);
-            }
+        self.ladders.iter_mut().for_each(|ladder| ladder.advance(first..first + count as u64, self.stream));
+        for draw in &simulated {
             self.paths += 1;
             self.plain.push(draw.own.value, 0.0);
             self.levels.push(draw.own.level);
@@ -193,7 +191,7 @@ impl Pricing {
             self.lanes.iter_mut().for_each(|lane| lane.take(self.paths, draw, previous, self.control_mean));
             self.recent.push(*draw);
         }
-        simulated.into_iter().map(|(draw, _)| draw).collect()
+        simulated
     }
 
     /// How many times smaller a lane's variance is than the plain method's, path for path.
@@ -206,21 +204,19 @@ impl Pricing {
     }
 
     fn estimate(&self, lane: &Lane) -> Estimate {
-        let mut estimate = lane.estimate(&self.contract).beside(self.truth.ok());
-        if estimate.ess.is_some() && !matches!(estimate.doubt, Some(Doubt::FewEffective(_))) {
-            estimate.ess = self.saving(lane).map(|saving| saving * lane.fit.count() * lane.method.paths_per_value());
+        let (mut estimate, paths) = (lane.estimate(&self.contract), lane.fit.count() * lane.method.paths_per_value());
+        // The saving is too rough to show until there are many paths.
+        if estimate.ess.is_some_and(|count| count >= TRUSTED_ESS) {
+            estimate.ess = self.saving(lane).map(|saving| saving * paths);
         }
-        estimate
+        let bias = self.bias().map(f64::abs).filter(|&bias| estimate.se.is_some_and(|se| bias > HARMFUL_BIAS * se));
+        estimate.beside(self.truth.ok()).doubted(bias.map(Doubt::Discretisation))
     }
 
-    /// What the interval and the exact price leave unsaid.
-    fn caveats(&self) -> Vec<&'static str> {
-        let is_heston = matches!(self.contract.dynamics, Dynamics::Heston(_));
-        let caveats = [
-            (is_heston, "Heston's time steps leave a bias that the interval does not include"),
-            (self.ignores_volatility, "--volatility has no effect on Heston's model: set v0 and theta"),
-        ];
-        caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, caveat)| caveat).collect()
+    /// The bias that the time steps leave, by extrapolation. Those of geometric Brownian motion are exact.
+    fn bias(&self) -> Option<f64> {
+        let ladder = self.ladders.last().filter(|_| matches!(self.contract.dynamics, Dynamics::Heston(_)))?;
+        ladder.bias(self.contract.periods)
     }
 
     fn note(&self, method: Method) -> String {

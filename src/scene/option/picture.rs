@@ -2,16 +2,14 @@
 
 use super::{
     Pricing,
+    ladder::Rung,
     lane::{Lane, Method},
     market,
 };
 use crate::{
-    figure::{Axis, Fill, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number},
-    framework::Camera,
-    geometry::{Interval, Window},
     model::option::{Dynamics, NoPrice, Outcome, Payoff},
-    plots::readout,
-    stats::Estimate,
+    scene::prelude::*,
+    stats::Z_95,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,8 +67,8 @@ fn closing<'a>(scene: &Pricing, lane: &Lane, estimates: &[Estimate], tone: Tone)
     );
     let mut band = lane.history.clone();
     band.extend(lane.interval().map(|interval| (scene.paths as f64, interval)));
-    let axes = [readout::time_axis("paths", scene.paths), Axis::new("", readout::range_around(estimates, otherwise))];
-    readout::closing(axes, band, scene.truth.ok(), tone)
+    let axes = [plots::time_axis("paths", scene.paths), Axis::new("", plots::range_around(estimates, otherwise))];
+    plots::closing(axes, band, scene.truth.ok(), tone)
 }
 
 /// The values that a lane averages, against where their paths ended.
@@ -104,14 +102,16 @@ fn averaged<'a>(scene: &Pricing, lane: &Lane, tone: Tone) -> Plot<'a> {
 
 /// The price by paths of ever more periods, each with its 95% interval.
 fn bias<'a>(scene: &Pricing, own: &Estimate, tone: Tone) -> Plot<'a> {
-    let coarse = scene.coarse.iter().filter(|(.., fit)| fit.count() >= 30.0).filter_map(|(contract, _, fit)| {
-        Some((contract.periods, Interval::around(fit.mean(), 1.96 * fit.standard_error()?), Glyph::Ring, Tone::Ink))
-    });
+    let coarse = scene.ladders[0].0.iter().filter(|rung| rung.fit.count() >= 30.0).filter_map(
+        |Rung { contract, fit, .. }| {
+            Some((contract.periods, Interval::around(fit.mean(), Z_95 * fit.standard_error()?), Glyph::Ring, Tone::Ink))
+        },
+    );
     let own = own.interval().map(|interval| (scene.contract.periods, interval, Glyph::Disc, tone));
     let bars: Vec<_> = coarse.chain(own).collect();
     let values = bars.iter().flat_map(|(_, interval, ..)| [interval.lower, interval.upper]).chain(scene.truth);
     let range = Interval::spanning(values).unwrap_or(Interval::new(0.0, 1.0)).padded(0.1);
-    let mut periods = super::COARSE_PERIODS.to_vec();
+    let mut periods = super::ladder::PERIODS.to_vec();
     periods.extend(Some(scene.contract.periods).filter(|&own| own > 100));
     let axis = Axis::log("periods", Interval::new(0.8, 1.3 * scene.contract.periods.max(64) as f64))
         .ticks(Ticks::Named(periods.into_iter().map(|count| (count as f64, count.to_string())).collect()));

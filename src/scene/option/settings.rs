@@ -2,19 +2,14 @@
 
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use clap::Args;
-use serde::Serialize;
+use anyhow::{Context, anyhow};
 
 use super::lane::Method;
 use crate::{
-    framework::{
-        Choice, ControlTable, Knob, Picker, Then,
-        values::{Typed, count, real, turn},
-        variants,
-    },
+    framework::ControlTable,
     model::option::{Contract, Dynamics, Heston, Payoff},
     names,
+    scene::prelude::*,
 };
 
 const METHODS: &[Method] = &[Method::Plain, Method::Antithetic, Method::Control];

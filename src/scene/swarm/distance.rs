@@ -3,10 +3,9 @@
 use std::f64::consts::FRAC_2_PI;
 
 use crate::{
-    geometry::{Raster, Xy},
     math::{exp, ln, ln_1p, ln_binomial},
-    stats::Counts,
-    target::{Target, Withheld},
+    scene::prelude::*,
+    stats::Histogram2d,
 };
 
 /// Cells along each side of the target's window. More would see finer faults, over a higher floor.
@@ -40,7 +39,7 @@ impl Yardstick {
 
     /// How many of these groups' points lie in each cell.
     pub fn count(&self, groups: &[&[Xy]]) -> Vec<f32> {
-        let mut counts = Counts::new(self.raster.window, CELLS);
+        let mut counts = Histogram2d::new(self.raster.window, CELLS);
         groups.iter().for_each(|points| counts.extend(points));
         counts.on(self.raster)
     }

@@ -1,22 +1,17 @@
 //! One sampler's crowd of chains, and the censuses taken of it.
 
-use std::{
-    array::from_fn,
-    sync::{Arc, OnceLock},
-};
+use std::array::from_fn;
 
-use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{Course, distance::total_variation};
 use crate::{
-    chains::{milestones, trouble},
-    framework::{Draws, LaneReport, Sink},
-    geometry::Xy,
+    chains::milestones,
+    framework::Draws,
     math::hypot,
-    random::Stream,
-    sampler::{ChainSet, Spec},
-    stats::{Counts, Doubt, Estimate, Recent},
+    sampler::{ChainSet, Init},
+    scene::prelude::*,
+    stats::Recent,
 };
 
 const CENSUSES_PER_DOUBLING: u64 = 16;
@@ -50,9 +45,8 @@ pub struct Present {
     pub census: Census,
     /// Each cell's share of the chains, less its mass.
     pub excesses: Vec<f64>,
-    pub estimates: Vec<Estimate>,
-    /// The chains in fine bins, for pictures.
-    pub counts: Counts,
+    /// The chains' present states, as so many independent draws.
+    pub monitor: Monitor,
 }
 
 #[derive(Clone)]
@@ -64,21 +58,28 @@ pub struct Flock {
     pub trail: Recent<Xy, TRAIL>,
     /// The census at step 0 and at each milestone since.
     pub censuses: Vec<Census>,
+    tone: Tone,
     course: Arc<Course>,
     chain_set: ChainSet,
     present: OnceLock<Arc<Present>>,
 }
 
 impl Flock {
-    pub fn new(course: &Arc<Course>, spec: &Spec, burn_in: u64, stream: Stream) -> Result<Self> {
+    pub fn new(course: &Arc<Course>, lane: usize) -> Result<Self> {
+        let (plan, spec) = (&course.plan, &course.plan.specs[lane]);
         let mut flock = Self {
             spec: spec.clone(),
             steps: 0,
-            burn_in: burn_in.max(spec.warm_up()),
+            tone: Tone::Lane(lane),
+            burn_in: plan.burn_in.max(spec.warm_up()),
             trail: Recent::default(),
             censuses: Vec::new(),
             course: course.clone(),
-            chain_set: spec.chain_set(&course.ground.setting(course.start), course.chains, stream)?,
+            chain_set: spec.chain_set(
+                &Init::of(&plan.target.starting_at(&course.start)),
+                course.chains,
+                plan.stream(lane),
+            )?,
             present: OnceLock::new(),
         };
         flock.trail.push(course.start);
@@ -114,7 +115,14 @@ impl Flock {
         self.run(1);
         let (lane, first) = (&self.spec.to_string(), self.steps);
         self.chain_set.positions().zip(before).zip(1..).try_for_each(|((now, before), chain)| {
-            sink.take(Draws { lane, chain, first, variables: &["x", "y"], values: &now, accepted: &[now != before] })
+            sink.take(Draws {
+                lane,
+                chain,
+                first,
+                variables: &self.course.plan.problem.variables,
+                values: &now,
+                accepted: &[now != before],
+            })
         })
     }
 
@@ -122,17 +130,22 @@ impl Flock {
         self.chain_set.groups().map(|rows| rows.as_chunks().0).collect()
     }
 
-    /// The average over the chains of each of some functions.
-    fn averages<const N: usize>(&self, values: impl Fn(Xy) -> [f64; N] + Sync) -> [Average; N] {
+    /// The average of each coordinate over the chains.
+    fn averages(&self) -> [Average; 2] {
         let groups = self.groups();
-        // Sums of differences from one of the values keep their digits far from zero.
-        let origin = values(groups[0][0]);
+        // Sums of differences from one of the points keep their digits far from zero.
+        let origin = groups[0][0];
         let sums = |groups: &[&[Xy]]| {
-            groups.iter().copied().flatten().fold([[0.0; N]; 2], |[sums, squares], point| {
-                let values = values(*point);
-                let offsets: [f64; N] = from_fn(|i| values[i] - origin[i]);
-                [from_fn(|i| sums[i] + offsets[i]), from_fn(|i| squares[i] + offsets[i] * offsets[i])]
-            })
+            let (mut sums, mut squares) = ([0.0; 2], [0.0; 2]);
+            for points in groups {
+                for point in *points {
+                    for i in 0..2 {
+                        let offset = point[i] - origin[i];
+                        (sums[i], squares[i]) = (sums[i] + offset, squares[i] + offset * offset);
+                    }
+                }
+            }
+            [sums, squares]
         };
         let parts: Vec<_> = groups.par_chunks(GROUPS_PER_TASK).map(sums).collect();
         let chains = self.course.chains as f64;
@@ -149,34 +162,27 @@ impl Flock {
             yardstick.excesses(&parts)
         });
         let distance = excesses.as_deref().map(total_variation);
-        (Census { step: self.steps, distance, averages: self.averages(|point| point) }, excesses.unwrap_or_default())
+        (Census { step: self.steps, distance, averages: self.averages() }, excesses.unwrap_or_default())
     }
 
     pub fn present(&self) -> &Present {
         self.present.get_or_init(|| {
             let (census, excesses) = self.census();
-            let estimates = self.course.ground.estimands.iter().enumerate().map(|(axis, estimand)| {
-                let average = match &estimand.formula {
-                    Some(formula) => self.averages(|point| [formula.evaluate(point)])[0],
-                    None => census.averages[axis],
-                };
-                self.estimate(average, self.doubt(&census)).beside(estimand.truth.ok())
-            });
-            let mut counts = Counts::new(self.course.ground.window, 120);
-            self.groups().into_iter().for_each(|points| counts.extend(points));
-            Arc::new(Present { census, excesses, estimates: estimates.collect(), counts })
+            let mut monitor =
+                Monitor::new("", self.course.plan.problem.clone(), 1, 0).independent(true).toned(self.tone);
+            let mut states = self.groups().into_iter().flatten();
+            let state = || states.next().copied().unwrap_or_default();
+            monitor.run_each(self.course.chains as u64, &mut Sink::nobody(), state).expect("only a sink can fail");
+            monitor.suspect(self.doubt(&census));
+            monitor.suspect(trouble::doubt(&self.spec, self.chain_set.eval_counts()));
+            Arc::new(Present { census, excesses, monitor })
         })
     }
 
-    fn estimate(&self, Average { mean, se }: Average, doubt: Option<Doubt>) -> Estimate {
-        let unsure = |doubt| Estimate::point(mean).doubted(doubt);
-        match se {
-            _ if self.steps == 0 => Estimate::missing(Doubt::NoDraws),
-            _ if self.course.chains == 1 => unsure(Doubt::TooShort),
-            _ if !(mean + se).is_finite() => unsure(Doubt::NotFinite),
-            0.0 => unsure(Doubt::Constant),
-            _ => Estimate { doubt, ..Estimate::mean(mean, se, self.course.chains as f64) },
-        }
+    /// The start is not a draw.
+    pub fn estimates(&self) -> Vec<Estimate> {
+        let none = |estimate: &Estimate| Estimate::missing(Doubt::NoDraws).beside(estimate.truth);
+        self.present().monitor.estimates().iter().map(if self.steps == 0 { none } else { Estimate::clone }).collect()
     }
 
     /// An interval is for the mean at this step, which is f's only once the start is forgotten.
@@ -186,18 +192,15 @@ impl Flock {
         let latest_by = |step: u64| self.censuses.iter().rfind(|census| census.step <= step);
         let (early, halfway) = (latest_by(now.step / 4)?, latest_by(now.step / 2)?);
         let has_moved = |(a, b): (&Average, &Average)| (a.mean - b.mean).abs() > DRIFT * hypot(a.se, b.se);
-        let reason = if now.step <= self.burn_in {
-            "the chains are still in their burn-in"
-        } else if self.is_at_floor(now) == Some(false) {
-            "the chains are not yet spread as f is, so their mean may not be f's"
-        } else if self.is_at_floor(halfway) == Some(false) || now.averages.iter().zip(&early.averages).any(has_moved) {
-            "the chains have settled too lately for their mean to have forgotten the start"
-        } else if self.course.chains < SIZE_TO_JUDGE {
-            "there are too few chains to tell whether they have forgotten their start"
-        } else {
-            return None;
-        };
-        Some(Doubt::Because(reason.to_owned()))
+        let has_moved =
+            self.is_at_floor(halfway) == Some(false) || now.averages.iter().zip(&early.averages).any(has_moved);
+        let doubts = [
+            (now.step <= self.burn_in, Doubt::BurnIn),
+            (self.is_at_floor(now) == Some(false), Doubt::NotSpread),
+            (has_moved, Doubt::SettledLately),
+            (self.course.chains < SIZE_TO_JUDGE, Doubt::FewChains),
+        ];
+        doubts.into_iter().find_map(|(applies, doubt)| applies.then_some(doubt))
     }
 
     /// Whether exact draws could have been as far from f.
@@ -215,7 +218,7 @@ impl Flock {
     }
 
     pub fn report(&self) -> LaneReport {
-        let (Course { ground, chains, yardstick, .. }, present) = (&*self.course, self.present());
+        let (Course { plan, chains, yardstick, .. }, present) = (&*self.course, self.present());
         let report = LaneReport::new(self.spec.to_string())
             .accepting(
                 (self.steps > 0).then(|| self.chain_set.accepted() as f64 / (self.steps as f64 * *chains as f64)),
@@ -229,12 +232,11 @@ impl Flock {
             Some(step) => report.count("settled_at", step),
             None => report.figure("settled_at", None),
         };
-        ground.estimands.iter().zip(&present.estimates).fold(report, |report, (estimand, estimate)| {
-            report.estimate(&estimand.name, estimate.clone()).warn(estimand.withheld())
-        })
+        report.findings(plan.problem.quantities.iter().zip(&self.estimates()))
     }
 
-    pub fn bytes(&self) -> usize {
-        self.spec.chain_set_bytes(2, self.course.chains)
+    /// The most memory that a flock of so many chains takes.
+    pub fn bytes(spec: &Spec, chains: usize) -> usize {
+        spec.chain_set_bytes(2, chains)
     }
 }

@@ -4,28 +4,15 @@ mod distance;
 mod flock;
 mod picture;
 
-use std::sync::Arc;
-
-use anyhow::{Result, ensure};
-
 use self::{distance::Yardstick, flock::Flock, picture::Sight};
-use crate::{
-    chains::{ChainOptions, Defaults, Ground, Lane, words},
-    figure::{Line, number},
-    framework::{About, Controls, Knob, LaneInfo, LaneReport, Scene, Sink, Then, View, values::turn},
-    geometry::Xy,
-    sampler::Spec,
-    target::Withheld,
-};
+use crate::{geometry::xy, scene::prelude::*};
 
 const DEFAULTS: Defaults = Defaults { target: "meng", samplers: &["ugly", "bad", "good"], chains: 100_000, burn_in: 0 };
 const SIZES: [usize; 5] = [100, 1000, 10_000, 100_000, 1_000_000];
-/// The most lanes that can each hold their sampler's largest crowd.
-const MOST_FULL_LANES: f64 = 6.0;
 
 /// What every lane shares.
 struct Course {
-    ground: Ground,
+    plan: Plan,
     start: Xy,
     chains: usize,
     yardstick: Result<Yardstick, Withheld>,
@@ -83,22 +70,16 @@ impl Scene for Swarm {
     }
 
     fn open(settings: &ChainOptions, seed: u64) -> Result<Self> {
-        let specs = settings.specs(DEFAULTS)?;
+        let plan = Plan::planar(settings, DEFAULTS, seed)?;
         let chains =
-            settings.chains.unwrap_or(specs.iter().map(Spec::chain_set_limit).fold(DEFAULTS.chains, usize::min));
-        ensure!(
-            specs.iter().map(|spec| (chains as f64 / spec.chain_set_limit() as f64).min(1.0)).sum::<f64>()
-                <= MOST_FULL_LANES,
-            "{} lanes of {} chains would take too much memory; use fewer lanes or fewer --chains",
-            specs.len(),
-            number::count(chains as u64)
-        );
-        let ground = Ground::of(settings, DEFAULTS)?;
-        let start = settings.start.map_or(crate::geometry::xy(ground.target.start()), |start| start.0);
-        let course = Arc::new(Course { yardstick: Yardstick::new(&ground.target, chains), ground, start, chains });
-        let burn_in = settings.burn_in.unwrap_or(DEFAULTS.burn_in);
-        let flock = |index| Flock::new(&course, &specs[index], burn_in, Lane::stream(seed, &specs, index));
-        Ok(Self { flocks: (0..specs.len()).map(flock).collect::<Result<_>>()?, course })
+            settings.chains.unwrap_or(plan.specs.iter().map(Spec::chain_set_limit).fold(plan.chains, usize::min));
+        afford(plan.specs.iter().map(|spec| Flock::bytes(spec, chains.min(spec.chain_set_limit()))).sum())?;
+        let start = plan.start.unwrap_or(xy(plan.target.start()));
+        let course = Arc::new(Course { yardstick: Yardstick::new(&plan.target, chains), plan, start, chains });
+        Ok(Self {
+            flocks: (0..course.plan.specs.len()).map(|lane| Flock::new(&course, lane)).collect::<Result<_>>()?,
+            course,
+        })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
@@ -110,10 +91,10 @@ impl Scene for Swarm {
     }
 
     fn subject(&self) -> Line {
-        words::subject(&self.course.ground)
+        words::subject(&self.course.plan.target)
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
-        self.flocks.iter().map(|flock| LaneInfo::from(&flock.spec).bytes(flock.bytes()))
+        self.flocks.iter().map(|flock| LaneInfo::from(&flock.spec).bytes(Flock::bytes(&flock.spec, self.course.chains)))
     }
 }

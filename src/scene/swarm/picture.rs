@@ -2,15 +2,10 @@
 
 use super::{Course, Swarm, flock::Flock};
 use crate::{
-    chains::{milestones, plots, trouble, words},
-    figure::{
-        Anchor, Axis, Field, Glyph, Layer, Line, Panel, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone, number,
-    },
-    framework::{Camera, Motion},
-    geometry::{Grid, Interval, Raster},
+    chains::pictures,
+    geometry::Grid,
     math::{ln, pow},
-    plots::readout,
-    stats::Estimate,
+    scene::prelude::*,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +23,7 @@ pub fn draw(swarm: &Swarm, sight: Sight, camera: Camera) -> Panel<'_> {
     let lanes = camera.lanes(flocks.len(), |index| {
         let (flock, tone) = (&flocks[index], Tone::Lane(index));
         let marginals = || {
-            let marginal = |axis| plots::histogram(&course.ground, &flock.present().counts, axis, tone);
+            let marginal = |axis| pictures::marginal(&flock.present().monitor, &course.plan.target, axis);
             Panel::rows([0, 1].map(|axis| marginal(axis).slot().at_least(4)))
         };
         let plots = match sight {
@@ -50,11 +45,13 @@ pub fn draw(swarm: &Swarm, sight: Sight, camera: Camera) -> Panel<'_> {
         (flock.spec.to_string(), headline(flock), Panel::rows(body))
     });
     let (lanes, distances) = (lanes.slot().priority(Priority::Essential), distances(swarm, camera).slot());
-    let footer = Panel::Ends(words::exact(&course.ground), legend(course, sight)).slot();
+    let footer =
+        Panel::Ends(words::exact(&course.plan.target, course.plan.problem.estimated()), legend(course, sight)).slot();
     match sight {
         _ if is_beside => Panel::rows([lanes, footer]),
         Sight::Distance => {
-            let rows = 2 + course.ground.estimands.len() + usize::from(flocks.iter().any(|f| !f.troubles().is_empty()));
+            let rows =
+                2 + course.plan.problem.quantities.len() + usize::from(flocks.iter().any(|f| !f.troubles().is_empty()));
             Panel::rows([lanes.exactly(rows as u16), distances.priority(Priority::High), footer])
         }
         Sight::Marginals => Panel::rows([lanes.at_least(14).weight(3), distances.at_least(9).weight(1), footer]),
@@ -79,10 +76,10 @@ fn findings<'a>(course: &Course, flock: &Flock) -> [Slot<'a>; 2] {
         (None, Ok(_)) => "not yet spread as f is".muted().or("not yet f".muted()),
         (None, Err(_)) => "no exact f to measure against".muted().or("no exact f".muted()),
     };
-    let named = course.ground.estimands.iter().zip(&flock.present().estimates);
+    let named = course.plan.problem.quantities.iter().zip(flock.estimates());
     // The chains are independent, so an ESS would only repeat their number.
     let rows =
-        named.map(|(estimand, estimate)| readout::mean(&estimand.name, &Estimate { ess: None, ..estimate.clone() }));
+        named.map(|(quantity, estimate)| readout::mean(&quantity.name, &Estimate { ess: None, ..estimate.clone() }));
     [Panel::line(verdict).slot(), Panel::Lines(rows.collect()).slot().at_least(2).priority(Priority::Low)]
 }
 
@@ -92,7 +89,7 @@ fn start<'a>(course: &Course) -> Layer<'a> {
 
 /// Every chain now, on one scale for all lanes and steps, and the latest moves of one of them.
 fn cloud<'a>(course: &'a Course, flock: &'a Flock, tone: Tone, camera: Camera) -> Plot<'a> {
-    let counts = move |raster| flock.present().counts.on(raster);
+    let counts = move |raster| flock.present().monitor.plane().map(|all| all.on(raster)).unwrap_or_default();
     let cloud = match &course.yardstick {
         Ok(yardstick) => {
             // The cloud is full at the density that a typical draw from f enjoys.
@@ -103,15 +100,16 @@ fn cloud<'a>(course: &'a Course, flock: &'a Flock, tone: Tone, camera: Camera) -
             };
             Layer::Cloud(Field::new(thickness), tone)
         }
-        Err(_) => plots::cloud(counts, tone),
+        Err(_) => pair::cloud(counts, tone),
     };
     let trail = [
         Layer::Path(flock.trail.iter().copied().collect(), Tone::Ink, Stroke::Solid),
         Layer::Marker(flock.trail.back().copied().unwrap_or(course.start), Glyph::Disc, Tone::Ink),
     ];
     let is_followed = camera.is_slow() || camera.motion != Motion::Fast && flock.steps < flock.trail.len() as u64;
-    Plot::map(course.ground.window)
-        .with_all([course.ground.relief(), cloud, start(course)])
+    Plot::map(course.plan.problem.window)
+        .with_all(pair::density(&course.plan.target, course.plan.problem.window))
+        .with_all([cloud, start(course)])
         .with_all(trail.into_iter().filter(|_| is_followed))
 }
 
@@ -126,7 +124,7 @@ fn gaps<'a>(course: &Course, flock: &Flock, tone: Tone) -> Plot<'a> {
         };
         [Layer::Shade(side(-1.0), Tone::Muted), Layer::Cloud(side(1.0), tone)]
     });
-    Plot::map(course.ground.window).with_all(layers).with(start(course))
+    Plot::map(course.plan.problem.window).with_all(layers).with(start(course))
 }
 
 /// Each lane's distance against time, both on logarithmic scales.
@@ -135,7 +133,7 @@ fn distances<'a>(Swarm { course, flocks }: &Swarm, camera: Camera) -> Panel<'a> 
         Ok(yardstick) => yardstick,
         Err(reason) => return Panel::paragraph(format!("There is no distance from f: {reason}.").tone(Tone::Warn)),
     };
-    let time = milestones::axis("t", 1.0, flocks[0].steps);
+    let time = plots::log_time_axis("t", 1.0, flocks[0].steps);
     let ticks = [0.001, 0.01, 0.1, 1.0].map(|distance| (distance, number::plain(distance)));
     let range = Interval::new((0.55 * yardstick.floor).min(0.09), 1.15);
     let chains = number::count(course.chains as u64);

@@ -19,17 +19,21 @@ pub struct Blocks {
     steps: u64,
     /// For each level that has been reached, each coordinate's sum over the first half of the block in progress.
     halves: Vec<f64>,
+    /// Room for the sums that one step completes.
+    sums: Vec<f64>,
     /// For each level, the sum of the squares of its finished block sums.
     squares: [f64; LEVELS],
 }
 
 impl Blocks {
     pub fn new(dimension: usize) -> Self {
-        Self { dimension, steps: 0, halves: Vec::new(), squares: [0.0; LEVELS] }
+        Self { dimension, steps: 0, halves: Vec::new(), sums: vec![0.0; dimension], squares: [0.0; LEVELS] }
     }
 
-    /// Takes in one position, and spoils it.
-    pub fn push(&mut self, sums: &mut [f64]) {
+    /// Takes in one position.
+    pub fn push(&mut self, position: &[f64]) {
+        let sums = &mut self.sums[..];
+        sums.copy_from_slice(position);
         self.steps += 1;
         for level in 0..LEVELS {
             self.squares[level] += squared_length(sums);
@@ -75,7 +79,7 @@ mod tests {
             let (mut blocks, mut at) = (Blocks::new(10), [(); 10].map(|()| rng.normal()));
             for _ in 0..200_000 {
                 at = at.map(|x| rho * x + (1.0 - rho * rho).sqrt() * rng.normal());
-                blocks.push(&mut at.clone());
+                blocks.push(&at);
             }
             let ratio = blocks.time().map(|time| time * (1.0 - rho) / (1.0 + rho));
             // The standard error at ρ = 0.95 is about 2.5%.

@@ -5,26 +5,11 @@ mod plots;
 mod sweep;
 mod theory;
 
-use anyhow::{Result, ensure};
-use clap::Args;
-use rayon::prelude::*;
-use serde::Serialize;
-
 use self::{
     plots::Sight,
     sweep::{Sweep, Trial},
 };
-use crate::{
-    chains::{self, trouble},
-    figure::{Line, Styled},
-    framework::{
-        About, Choice, Controls, Knob, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
-        values::{Typed, count, turn},
-    },
-    random::Stream,
-    sampler::{Block, Spec},
-    stats::{Doubt, Estimate},
-};
+use crate::{chains, scene::prelude::*};
 
 const MOST_LANES: usize = 6;
 /// The dimensions that the knob turns through.
@@ -110,14 +95,8 @@ impl Scene for Tune {
     }
 
     fn advance(&mut self, steps: u64, _: &mut Sink) -> Result<()> {
-        let mut trials: Vec<&mut Trial> = self.sweeps.iter_mut().flat_map(|sweep| &mut sweep.trials).collect();
-        // A few steps are over before another thread could wake.
-        let batch = if steps < 200 { usize::MAX } else { 1 };
-        trials
-            .par_iter_mut()
-            .with_min_len(batch)
-            .for_each_init(Block::default, |block, trial| trial.advance(steps, block));
-        Ok(())
+        let trials: Vec<_> = self.sweeps.iter_mut().flat_map(|sweep| &mut sweep.trials).collect();
+        Sink::nobody().each(trials, 10 * steps, |trial, _| trial.advance(steps))
     }
 
     fn report(&self) -> Vec<LaneReport> {
@@ -133,7 +112,7 @@ impl Scene for Tune {
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
-        let each = |dimension: usize| 1000 + 200 * dimension + self.spec.chain_bytes(dimension);
+        let each = |dimension: usize| 10_000 + 200 * dimension + self.spec.chain_bytes(dimension);
         self.sweeps
             .iter()
             .map(move |sweep| LaneInfo::from(&self.spec).bytes(sweep.trials.len() * each(sweep.dimension)))

@@ -2,14 +2,8 @@
 
 use super::sweep::{Sweep, TRACED, Trial};
 use crate::{
-    figure::{
-        Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone,
-        number,
-    },
-    framework::Camera,
-    geometry::{Interval, Xy},
     math::{exp2, log2},
-    sampler::Spec,
+    scene::prelude::*,
 };
 
 /// The radius of a chain's dot.
@@ -167,14 +161,10 @@ fn traces<'a>(sweep: &Sweep, tone: Tone) -> Vec<Slot<'a>> {
         let rate =
             trial.acceptance().map_or_else(Phrase::default, |rate| number::percent(rate).bold() + " accepted".muted());
         let title = (format!("scale {scale}: ").muted() + rate.clone()).or(format!("{scale}: ").muted() + rate);
-        let path = trial.trace.iter().enumerate().map(|(step, &x)| [step as f64, x]).collect();
         let steps = Axis::new("", Interval::new(0.0, TRACED as f64));
         let steps = steps.ticks(if rung + 1 == sweep.trials.len() { Ticks::Whole } else { Ticks::Hidden });
-        Plot::new(steps, Axis::new("x", Interval::around(0.0, 3.2))).titled(title).with(Layer::Path(
-            path,
-            tone,
-            Stroke::Solid,
-        ))
+        plots::traces([steps, Axis::new("x", Interval::around(0.0, 3.2))], 0, [(trial.trace.band(), tone)], None)
+            .titled(title)
     };
     [3, 12, sweep.trials.len() - 1].map(|rung| trace(rung).slot().at_least(4)).into()
 }

@@ -1,17 +1,15 @@
 //! One sampler in one dimension, run at a ladder of scales.
 
-use std::sync::Arc;
-
-use anyhow::{Context, Result};
+use anyhow::Context;
 use nalgebra::{SMatrix, SVector};
 
 use super::{blocks::Blocks, theory};
 use crate::{
-    geometry::Interval,
     math::{exp, exp2, ln, pow, powi},
-    random::Stream,
-    sampler::{Block, Chain, Setting, Spec},
-    stats::{Doubt, Estimate, TRUSTED_ESS},
+    monitor::checks::{self, Sample},
+    sampler::{Chain, Init},
+    scene::prelude::*,
+    stats::{TRUSTED_ESS, Trace},
     target::StandardNormal,
 };
 
@@ -20,76 +18,64 @@ const RUNGS: std::ops::RangeInclusive<i32> = -12..=8;
 /// The neighbouring rungs through which the top of the curve is fitted.
 const RUN: usize = 5;
 /// The steps of each chain that are kept for its trace.
-pub const TRACED: usize = 400;
+pub const TRACED: u64 = 400;
 
 /// One chain at one scale.
 #[derive(Clone)]
 pub struct Trial {
     pub scale: f64,
     pub chain: Chain,
-    /// The first coordinate at the first steps.
-    pub trace: Arc<Vec<f64>>,
-    warm_up: u64,
-    /// What follows counts the steps after the warm-up.
-    steps: u64,
-    /// Of the first coordinate.
-    sum: f64,
-    accepted: u64,
-    evaluations: u64,
+    /// The first coordinate at the first steps after the warm-up.
+    pub trace: Arc<Trace>,
+    monitor: Monitor,
+    /// The accepted steps and the evaluations that the warm-up took.
+    warming: [u64; 2],
     blocks: Blocks,
 }
 
 impl Trial {
-    pub fn advance(&mut self, mut steps: u64, block: &mut Block) {
+    pub fn advance(&mut self, steps: u64) -> Result<()> {
+        let warming = self.monitor.lead().unkept(steps as usize) as u64;
+        if warming > 0 {
+            self.monitor.run(0, warming, &mut Sink::nobody(), |steps, block| self.chain.run(steps, block))?;
+            self.warming = [self.monitor.lead().accepted, self.chain.eval_counts().evaluations()];
+        }
         let dimension = self.chain.position().len();
-        while steps > 0 {
-            let most = (4096 / dimension as u64).min(if self.warm_up > 0 { self.warm_up } else { u64::MAX });
-            let (count, before) = (steps.min(most), self.chain.eval_counts().evaluations());
-            self.chain.run(count as usize, block);
-            steps -= count;
-            if self.warm_up > 0 {
-                self.warm_up -= count;
-                continue;
-            }
-            if let room @ 1.. = TRACED - self.trace.len() {
-                Arc::make_mut(&mut self.trace).extend(block.positions.iter().step_by(dimension).take(room));
-            }
-            for position in block.positions.chunks_exact_mut(dimension) {
-                self.sum += position[0];
+        self.monitor.run(0, steps - warming, &mut Sink::nobody(), |steps, block| {
+            self.chain.run(steps, block);
+            for position in block.positions.chunks_exact(dimension) {
+                if self.trace.count() < TRACED {
+                    Arc::make_mut(&mut self.trace).push(position[0]);
+                }
                 self.blocks.push(position);
             }
-            self.steps += count;
-            self.accepted += block.accepted.iter().map(|&accepted| u64::from(accepted)).sum::<u64>();
-            self.evaluations += self.chain.eval_counts().evaluations() - before;
-        }
+        })
     }
 
     pub fn acceptance(&self) -> Option<f64> {
-        let is_known = self.steps > 0 && self.chain.spec().acceptance_is_meaningful();
-        is_known.then(|| self.accepted as f64 / self.steps as f64)
+        let is_known = self.monitor.kept() > 0 && self.chain.spec().acceptance_is_meaningful();
+        is_known.then(|| (self.monitor.lead().accepted - self.warming[0]) as f64 / self.monitor.kept() as f64)
     }
 
     /// The effective sample size of each coordinate.
     fn ess(&self) -> Option<f64> {
-        Some(self.steps as f64 / self.blocks.time()?)
+        Some(self.monitor.kept() as f64 / self.blocks.time()?)
     }
 
     /// The mean of the first coordinate, whose true variance is 1.
     pub fn mean(&self) -> Estimate {
-        let mean = self.sum / self.steps as f64;
-        let estimate = match self.ess() {
-            Some(ess) if ess < TRUSTED_ESS => {
-                Estimate::mean(mean, ess.sqrt().recip(), ess).doubted(Doubt::FewEffective(ess))
-            }
-            Some(ess) => Estimate::mean(mean, ess.sqrt().recip(), ess),
-            None => Estimate::point(mean).doubted(Doubt::Because("the chain has moved too little for an ESS".into())),
-        };
-        estimate.beside(Some(0.0))
+        let mean = self.monitor.series(0)[0].mean();
+        let estimate = self.ess().map_or(Estimate::point(mean).doubted(Doubt::TooShort), |ess| {
+            Estimate::mean(mean, ess.sqrt().recip(), ess)
+                .doubted((ess < TRUSTED_ESS).then_some(Doubt::FewEffective(ess)))
+        });
+        let sample = Sample::new(&self.monitor.problem.quantities[0], estimate);
+        checks::judge(vec![sample], trouble::doubt(self.chain.spec(), self.chain.eval_counts())).remove(0)
     }
 
     /// The ESS that 1,000 evaluations buy.
     pub fn efficiency(&self) -> Option<f64> {
-        Some(1000.0 * self.ess()? / self.evaluations as f64)
+        Some(1000.0 * self.ess()? / (self.chain.eval_counts().evaluations() - self.warming[1]) as f64)
     }
 }
 
@@ -116,16 +102,19 @@ impl Sweep {
     pub fn new(spec: &Spec, dimension: usize, stream: Stream) -> Result<Self> {
         let size = spec.entry().size.with_context(|| format!("{spec} has no scale to tune; try rwm, mala or hmc"))?;
         let (key, guess) = (size.key.name, size.scaling.best(dimension));
+        let target = StandardNormal(dimension).target();
+        let problem = Arc::new(Problem::on(&target, [Quantity::variable("x", 0).known(target.law(0))]));
         let trial = |rung: i32| {
             // Three figures are plenty, and read better in a lane's name.
             let scale: f64 = format!("{:.2e}", guess * exp2(f64::from(rung) / 3.0)).parse()?;
             // Each chain starts from an exact draw, so none needs a burn-in.
             let mut rng = stream.child(dimension as u64).child(rung as u64).rng();
             let start: Vec<f64> = (0..dimension).map(|_| rng.normal()).collect();
-            let setting = Setting::new(Arc::new(StandardNormal(dimension)), &vec![0.0; dimension]).starting_at(&start);
-            let chain = spec.with(key, scale)?.chain(&setting, rng)?;
-            let (warm_up, trace, blocks) = (chain.spec().warm_up(), Arc::default(), Blocks::new(dimension));
-            Ok(Trial { scale, chain, trace, warm_up, steps: 0, sum: 0.0, accepted: 0, evaluations: 0, blocks })
+            let init = Init::of(&target.starting_at(&start));
+            let chain = spec.with(key, scale)?.chain(&init, rng)?;
+            let monitor = Monitor::new("", problem.clone(), 1, chain.spec().warm_up()).of_means();
+            let warming = [0, chain.eval_counts().evaluations()];
+            Ok(Trial { scale, chain, trace: Arc::default(), monitor, warming, blocks: Blocks::new(dimension) })
         };
         let trials = RUNGS.map(trial).collect::<Result<_>>()?;
         let mut sweep = Self { dimension, trials, exact_best: None, exact_curve: Arc::default() };
@@ -183,7 +172,7 @@ mod tests {
     fn run(sampler: &str, dimension: usize, strides: &[u64]) -> Sweep {
         let mut sweep = Sweep::new(&sampler.parse().unwrap(), dimension, Stream::new(1)).unwrap();
         for trial in &mut sweep.trials {
-            strides.iter().for_each(|&steps| trial.advance(steps, &mut Block::default()));
+            strides.iter().for_each(|&steps| trial.advance(steps).unwrap());
         }
         sweep
     }
@@ -205,7 +194,7 @@ mod tests {
     #[test]
     fn the_way_that_steps_are_split_changes_nothing() {
         let numbers = |sweep: Sweep| -> Vec<_> {
-            sweep.trials.iter().map(|trial| (trial.acceptance(), trial.efficiency(), trial.trace.clone())).collect()
+            sweep.trials.iter().map(|trial| (trial.acceptance(), trial.efficiency(), trial.trace.band())).collect()
         };
         for sampler in ["rwm", "adaptive"] {
             assert_eq!(numbers(run(sampler, 3, &[5000])), numbers(run(sampler, 3, &[1, 2, 998, 3999])));

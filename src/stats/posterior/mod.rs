@@ -19,7 +19,7 @@ pub use weighted::Weights;
 pub const FEWEST_DRAWS: usize = 12;
 
 /// Why chains have no effective sample size or R-hat. Chains count from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, thiserror::Error)]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Undefined {
     #[error("draw {draw} of chain {chain} is missing or not finite")]

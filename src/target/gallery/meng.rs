@@ -11,7 +11,10 @@ use super::planar::{Planar, Plane};
 use crate::geometry::{Interval, Window, Xy};
 use crate::math::{exp, ln, square};
 use crate::random::Rng;
-use crate::target::Definition;
+use crate::target::{
+    ConditionalForm::{Normal, NotNormal},
+    Definition,
+};
 
 pub(super) fn kinked() -> Definition {
     // Alternating the two conditional modes converges on the main joint mode.
@@ -19,12 +22,14 @@ pub(super) fn kinked() -> Definition {
         let y = 4.0 / (1.0 + x);
         [4.0 - 0.5 * y * y, y]
     });
-    define::<true>("|x|", vec![main, [0.0, 4.0]])
+    let conditionals = &[NotNormal, Normal(["4/(1+|x|)", "1/(1+|x|)"])];
+    Definition { conditionals, ..define::<true>("|x|", vec![main, [0.0, 4.0]]) }
 }
 
 pub(super) fn smooth() -> Definition {
     let (far, near) = (2.0 + 3.0_f64.sqrt(), 2.0 - 3.0_f64.sqrt());
-    define::<false>("x²", vec![[far, near], [near, far]])
+    let conditionals = &[Normal(["4/(1+y²)", "1/(1+y²)"]), Normal(["4/(1+x²)", "1/(1+x²)"])];
+    Definition { conditionals, ..define::<false>("x²", vec![[far, near], [near, far]]) }
 }
 
 fn define<const KINKED: bool>(coupling: &str, modes: Vec<Xy>) -> Definition {

@@ -1,14 +1,14 @@
 //! Normal distributions: a correlated one on the plane, and the standard one in any dimension.
 
-use std::f64::consts::TAU;
+use std::{f64::consts::TAU, sync::Arc};
 
 use super::planar::{Planar, Plane};
-use crate::geometry::{Window, Xy};
+use crate::geometry::{Interval, Window, Xy};
 use crate::math::{ln, powi, square};
 use crate::random::Rng;
 use crate::target::Definition;
-use crate::target::Density;
 use crate::target::answers::Moments;
+use crate::target::{Density, Law, Target};
 
 pub(super) fn standard() -> Definition {
     correlated(0.8)
@@ -55,6 +55,16 @@ impl Planar for Correlated {
 /// The standard normal density in this many dimensions: log f = −½‖x‖².
 #[derive(Clone, Copy, Debug)]
 pub struct StandardNormal(pub usize);
+
+impl StandardNormal {
+    /// It as a target, whose variables are `x[1]`, `x[2]` and so on.
+    pub fn target(self) -> Target {
+        let names: Vec<_> = (1..=self.0).map(|index| format!("x[{index}]")).collect();
+        let variables = names.iter().map(|name| (&name[..], Interval::around(0.0, 4.0)));
+        let laws = vec![Law::with_moments(0.0, 1.0, 0.0); self.0];
+        Target::new("standard normal", Definition::new("f ∝ exp(−½‖x‖²)", Arc::new(self), variables).with_laws(laws))
+    }
+}
 
 impl Density for StandardNormal {
     fn dimension(&self) -> usize {

@@ -24,17 +24,17 @@ impl Density for Holed {
     }
 }
 
-fn holed() -> Setting {
-    Setting::new(Arc::new(Holed), &[0.0, 0.0])
+fn holed() -> Init {
+    Init::new(Arc::new(Holed), &[0.0, 0.0])
 }
 
 #[test]
 fn chains_batched_are_the_chains_alone() {
     const STEPS: usize = 50;
-    for setting in every_target().map(|target| Setting::of(&target)).chain([holed()]) {
+    for init in every_target().map(|target| Init::of(&target)).chain([holed()]) {
         for spec in ["ugly", "bad", "good", "rwm", "independence"].map(spec) {
             // An odd number leaves some over, whatever the width of the vectors.
-            let mut alone: Vec<Chain> = (0..37).map(|seed| chain(&spec, &setting, seed)).collect();
+            let mut alone: Vec<Chain> = (0..37).map(|seed| chain(&spec, &init, seed)).collect();
             let (mut batched, mut rows) = (alone.clone(), Vec::new());
             let mut team: Vec<_> = batched.iter_mut().collect();
             let accepted = Chain::run_batched(&mut team, STEPS, |positions| rows.push(positions.to_vec()));
@@ -51,19 +51,19 @@ fn chains_batched_are_the_chains_alone() {
 #[test]
 fn a_step_of_more_than_one_proposal_is_not_taken_batched() {
     for text in ["bad:thin=2", "bad:rejections=drop", "bad:outside=redraw", "mala"] {
-        assert!(!chain(&spec(text), &setting("meng"), 1).can_run_batched(), "{text}");
+        assert!(!chain(&spec(text), &init("meng"), 1).can_run_batched(), "{text}");
     }
 }
 
 #[test]
 fn a_chain_set_batched_is_the_chain_set_in_turn() {
-    let outcome = |text, setting: &Setting, count, steps| {
-        let mut chain_set = spec(text).chain_set(setting, count, Stream::new(1)).unwrap();
+    let outcome = |text, init: &Init, count, steps| {
+        let mut chain_set = spec(text).chain_set(init, count, Stream::new(1)).unwrap();
         chain_set.advance(steps);
         (chain_set.positions().collect::<Vec<_>>(), chain_set.eval_counts(), chain_set.accepted())
     };
     // Nothing lies outside this target, so the redrawing walk differs only in stepping one chain at a time.
-    let (meng, count) = (setting("meng"), ChainSet::GROUP + 37);
+    let (meng, count) = (init("meng"), ChainSet::GROUP + 37);
     assert_eq!(outcome("bad", &meng, count, 50), outcome("bad:outside=redraw", &meng, count, 50));
 
     // Thinning takes a lone chain through the same transitions, one at a time.

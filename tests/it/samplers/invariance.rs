@@ -33,16 +33,16 @@ fn statistics(density: &dyn Density, at: &[f64]) -> [f64; 5] {
 /// Exact draws, and the boundaries that they give.
 struct Trial {
     name: String,
-    setting: Setting,
+    init: Init,
     starts: Vec<Vec<f64>>,
     boundaries: [[f64; 9]; 5],
 }
 
 impl Trial {
-    fn new(name: impl ToString, setting: Setting) -> Self {
-        let (mut rng, density) = (Stream::new(1).rng(), &*setting.density);
+    fn new(name: impl ToString, init: Init) -> Self {
+        let (mut rng, density) = (Stream::new(1).rng(), &*init.density);
         let mut draws = std::iter::repeat_with(|| {
-            let mut draw = setting.start.clone();
+            let mut draw = init.start.clone();
             density.draw(&mut rng, &mut draw).unwrap();
             draw
         });
@@ -51,22 +51,22 @@ impl Trial {
             pilot.sort_by(|a, b| a[k].total_cmp(&b[k]));
             LEVELS.map(|level| pilot[(level * pilot.len() as f64) as usize][k])
         });
-        Self { name: name.to_string(), starts: draws.take(STARTS).collect(), boundaries, setting }
+        Self { name: name.to_string(), starts: draws.take(STARTS).collect(), boundaries, init }
     }
 
     fn on(target: &Target) -> Self {
-        Self::new(target.name(), Setting::of(target))
+        Self::new(target.name(), Init::of(target))
     }
 
     /// Whether some boundary is crossed more one way than chance allows.
     fn convicts(&self, spec: &Spec) -> bool {
-        let (mut chain, mut block) = (chain(spec, &self.setting, 1), Block::default());
+        let (mut chain, mut block) = (chain(spec, &self.init, 1), Block::default());
         chain.run(spec.warm_up() as usize + 2000, &mut block);
         let mut crossings = [[[0.0_f64; 2]; 9]; 5];
         for start in &self.starts {
             chain.place(start);
             chain.run(STEPS, &mut block);
-            let [before, after] = [start, chain.position()].map(|at| statistics(&*self.setting.density, at));
+            let [before, after] = [start, chain.position()].map(|at| statistics(&*self.init.density, at));
             for (k, boundaries) in self.boundaries.iter().enumerate() {
                 for (&boundary, [up, down]) in boundaries.iter().zip(&mut crossings[k]) {
                     *up += f64::from((before[k] <= boundary) & (after[k] > boundary));
@@ -97,7 +97,7 @@ fn other_options_leave_the_target_invariant() {
         mala:step=1 barker:step=3 hmc:step=0.6,steps=3,jitter=0 nuts:step=0.7 nuts:step=0.3,depth=3 nuts:step=0.12 \
         h2mc:step=5 microcanonical:step=1.5,steps=2 stretch:a=5,walkers=4 tempering:rungs=2,hottest=5";
     let specs: Vec<_> = specs.split_whitespace().map(spec).collect();
-    let convictions = ["banana", "gelman-meng"].map(|name| Trial::new(name, setting(name)).convictions(&specs));
+    let convictions = ["banana", "gelman-meng"].map(|name| Trial::new(name, init(name)).convictions(&specs));
     assert!(convictions.iter().all(Vec::is_empty), "{convictions:#?}");
 }
 
@@ -132,15 +132,15 @@ impl Density for Staircase {
 #[test]
 fn every_sampler_is_invariant_in_other_dimensions() {
     let specs: Vec<_> = every_sampler().filter(|spec| spec.name() != "good").collect();
-    let line = Trial::new("a line", Setting::new(Arc::new(StandardNormal(1)), &[0.5]));
-    let staircase = Trial::new("a staircase", Setting::new(Arc::new(Staircase), &[0.5; 5]));
+    let line = Trial::new("a line", Init::new(Arc::new(StandardNormal(1)), &[0.5]));
+    let staircase = Trial::new("a staircase", Init::new(Arc::new(Staircase), &[0.5; 5]));
     let convictions = [line, staircase].map(|trial| trial.convictions(&specs));
     assert!(convictions.iter().all(Vec::is_empty), "{convictions:#?}");
 }
 
 #[test]
 fn every_deliberate_mistake_is_caught() {
-    let trials = ["triangle", "gelman-meng", "student"].map(|name| Trial::new(name, setting(name)));
+    let trials = ["triangle", "gelman-meng", "student"].map(|name| Trial::new(name, init(name)));
     let mistakes = sampler::catalogue().iter().flat_map(|entry| {
         entry.options().filter_map(|key| match key.kind {
             Kind::Mistake { wrong, .. } => Some(spec(&format!("{}:{}={wrong}", entry.name, key.name))),

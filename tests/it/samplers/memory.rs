@@ -11,8 +11,8 @@ fn peak(work: impl FnOnce()) -> usize {
     allocation_counter::measure(work).bytes_max as usize
 }
 
-fn normal(dimension: usize) -> Setting {
-    Setting::new(Arc::new(StandardNormal(dimension)), &vec![0.1; dimension])
+fn normal(dimension: usize) -> Init {
+    Init::new(Arc::new(StandardNormal(dimension)), &vec![0.1; dimension])
 }
 
 #[test]
@@ -27,11 +27,11 @@ fn a_chain_takes_no_more_than_is_reckoned_and_not_far_less() {
         }
         // The archive takes thousands of steps to fill.
         let steps = if spec.name() == "de" { 8000 } else { 300 };
-        let (setting, mut block) = (normal(dimension), Block::default());
-        chain(&spec, &setting, 1).run(1, &mut block);
+        let (init, mut block) = (normal(dimension), Block::default());
+        chain(&spec, &init, 1).run(1, &mut block);
         let taken = size_of::<Chain>()
             + peak(|| {
-                let mut chain = chain(&spec, &setting, 1);
+                let mut chain = chain(&spec, &init, 1);
                 (0..steps).for_each(|_| chain.run(1, &mut block));
             });
         let reckoned = spec.chain_bytes(dimension);
@@ -43,9 +43,9 @@ fn a_chain_takes_no_more_than_is_reckoned_and_not_far_less() {
 
 #[test]
 fn a_chain_set_takes_no_more_than_is_reckoned() {
-    let (pool, setting) = (rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap(), normal(2));
+    let (pool, init) = (rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap(), normal(2));
     for spec in every_sampler() {
-        let taken = pool.install(|| peak(|| spec.chain_set(&setting, 300, Stream::new(1)).unwrap().advance(50)));
+        let taken = pool.install(|| peak(|| spec.chain_set(&init, 300, Stream::new(1)).unwrap().advance(50)));
         let reckoned = spec.chain_set_bytes(2, 300);
         assert!((300 * 24..=reckoned).contains(&taken), "{spec}: {taken} of {reckoned}");
     }

@@ -45,10 +45,10 @@ fn truths(target: &Target) -> [(f64, f64); 5] {
 }
 
 fn complaint(spec: &Spec, target: &Target, truths: &[(f64, f64); 5]) -> Option<String> {
-    let (setting, moments, steps) = (Setting::of(target), moments(target), steps(spec, target));
+    let (init, moments, steps) = (Init::of(target), moments(target), steps(spec, target));
     let means: Vec<[f64; 5]> = (0..CHAINS)
         .map(|seed| {
-            let block = run(&mut chain(spec, &setting, seed), BURN_IN + steps);
+            let block = run(&mut chain(spec, &init, seed), BURN_IN + steps);
             let draws = block.positions.as_chunks().0[BURN_IN..].iter().map(|&at| moments(at));
             draws.fold([0.0; 5], |sums, draw| std::array::from_fn(|k| sums[k] + draw[k] / steps as f64))
         })
@@ -86,9 +86,9 @@ fn a_chain_that_barely_moves_or_moves_wrongly_fails() {
 /// The reference rates were computed independently, and are given to four places.
 #[test]
 fn mengs_samplers_accept_at_the_known_rates() {
-    let setting = setting("meng");
+    let init = init("meng");
     for (name, known) in [("ugly", 0.0052), ("bad", 0.4013), ("good", 0.4606)] {
-        let mut chain = chain(&spec(name), &setting, 1);
+        let mut chain = chain(&spec(name), &init, 1);
         run(&mut chain, 20_000);
         let rates: Vec<_> = (0..100).map(|_| acceptance(&run(&mut chain, 50_000))).collect();
         let (rate, error) = (rates.iter().mean(), rates.iter().std_dev() / 10.0);
@@ -98,10 +98,10 @@ fn mengs_samplers_accept_at_the_known_rates() {
 
 #[test]
 fn tuning_reaches_its_aim_and_finds_unequal_scales() {
-    let setting = Setting { spread: vec![30.0, 0.05], ..setting("normal:rho=0") };
+    let init = Init { spread: vec![30.0, 0.05], ..init("normal:rho=0") };
     for (text, aim) in [("mala", 0.574), ("barker", 0.574), ("hmc", 0.9), ("hmc:accept=0.65", 0.65)] {
         let spec = spec(&format!("{text}{}warmup=3000", if text.contains(':') { ',' } else { ':' }));
-        let mut chain = chain(&spec, &setting, 1);
+        let mut chain = chain(&spec, &init, 1);
         run(&mut chain, spec.warm_up() as usize);
         let rate = acceptance(&run(&mut chain, 20_000));
         assert!((rate - aim).abs() < 0.1, "{text} accepts {rate}");
@@ -113,7 +113,7 @@ fn tuning_reaches_its_aim_and_finds_unequal_scales() {
 
 #[test]
 fn the_adaptive_proposal_learns_the_covariance() {
-    let mut chain = chain(&spec("adaptive"), &setting("normal:rho=0.8"), 1);
+    let mut chain = chain(&spec("adaptive"), &init("normal:rho=0.8"), 1);
     run(&mut chain, 400_000);
     let learnt = chain.proposal(Projection::FIRST_TWO).unwrap().covariance;
     for (entry, truth) in learnt.as_flattened().iter().zip([1.0, 0.8, 0.8, 1.0]) {

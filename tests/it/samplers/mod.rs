@@ -11,7 +11,7 @@ mod races;
 mod repeatability;
 
 use monte::random::Stream;
-use monte::sampler::{self, Block, Chain, Projection, Setting, Spec};
+use monte::sampler::{self, Block, Chain, Init, Projection, Spec};
 use monte::target::{self, Target};
 
 /// The chance that a whole table of tests would fail right samplers, were the seed drawn afresh.
@@ -29,12 +29,12 @@ fn every_target() -> impl Iterator<Item = Target> + Clone {
     target::CATALOGUE.iter().map(|entry| entry.target())
 }
 
-fn setting(target: &str) -> Setting {
-    Setting::of(&Target::named(target).unwrap())
+fn init(target: &str) -> Init {
+    Init::of(&Target::named(target).unwrap())
 }
 
-fn chain(spec: &Spec, setting: &Setting, seed: u64) -> Chain {
-    spec.chain(setting, Stream::new(seed).named(spec.name()).rng()).unwrap()
+fn chain(spec: &Spec, init: &Init, seed: u64) -> Chain {
+    spec.chain(init, Stream::new(seed).named(spec.name()).rng()).unwrap()
 }
 
 fn run(chain: &mut Chain, steps: usize) -> Block {

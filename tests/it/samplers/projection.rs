@@ -8,9 +8,9 @@ use monte::target::StandardNormal;
 use super::*;
 
 fn chains() -> impl Iterator<Item = Chain> {
-    let setting = Setting::new(Arc::new(StandardNormal(5)), &[0.1, -0.2, 0.3, -0.4, 0.5]);
+    let init = Init::new(Arc::new(StandardNormal(5)), &[0.1, -0.2, 0.3, -0.4, 0.5]);
     let specs = every_sampler().filter(|spec| spec.name() != "good").chain([spec("hmc:step=3")]);
-    specs.map(move |spec| chain(&spec, &setting, 1))
+    specs.map(move |spec| chain(&spec, &init, 1))
 }
 
 /// The same step, seen in two ways.

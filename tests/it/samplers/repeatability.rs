@@ -10,7 +10,7 @@ use super::*;
 #[test]
 fn each_sampler_keeps_its_draws() {
     let line = |spec: Spec| {
-        let block = run(&mut chain(&spec, &setting("meng"), 1), 30);
+        let block = run(&mut chain(&spec, &init("meng"), 1), 30);
         format!("{spec:16}{:9.5?}", [&block.positions[..2], &block.positions[58..]].concat())
     };
     insta::assert_snapshot!(every_sampler().map(line).collect::<Vec<_>>().join("\n"));
@@ -20,7 +20,7 @@ fn each_sampler_keeps_its_draws() {
 fn watching_cloning_and_splitting_change_no_draw() {
     let extras = ["bad:thin=3", "mala:rejections=drop", "gibbs:update=simultaneous"].map(spec);
     for spec in every_sampler().chain(extras) {
-        let mut whole = chain(&spec, &setting("banana"), 1);
+        let mut whole = chain(&spec, &init("banana"), 1);
         let mut parts = whole.clone();
         let expected = run(&mut whole, 600);
         let mut pieced = Block::default();
@@ -41,14 +41,14 @@ fn watching_cloning_and_splitting_change_no_draw() {
 
 #[test]
 fn a_block_has_the_log_density_of_each_draw_unless_the_kernel_needed_none() {
-    let setting = setting("meng");
+    let init = init("meng");
     for spec in every_sampler().chain([spec("bad:thin=3")]) {
-        let block = run(&mut chain(&spec, &setting, 1), 50);
+        let block = run(&mut chain(&spec, &init, 1), 50);
         assert_eq!(block.log_densities.len(), 50);
         for (at, log_f) in block.positions.chunks(2).zip(block.log_densities) {
             let needless = ["exact", "gibbs"].contains(&spec.name());
             assert!(
-                if needless { log_f.is_nan() } else { (log_f - setting.density.log_density(at)).abs() < 1e-9 },
+                if needless { log_f.is_nan() } else { (log_f - init.density.log_density(at)).abs() < 1e-9 },
                 "{spec}"
             );
         }
@@ -57,7 +57,7 @@ fn a_block_has_the_log_density_of_each_draw_unless_the_kernel_needed_none() {
 
 #[test]
 fn thinning_keeps_every_kth_draw_of_the_same_chain() {
-    let draws = |text, steps| run(&mut chain(&spec(text), &setting("meng"), 1), steps).positions;
+    let draws = |text, steps| run(&mut chain(&spec(text), &init("meng"), 1), steps).positions;
     let kept: Vec<_> = draws("hmc", 700).chunks(2).skip(6).step_by(7).flatten().copied().collect();
     assert_eq!(draws("hmc:thin=7", 100), kept);
     assert_eq!(spec("hmc:thin=7").warm_up(), spec("hmc").warm_up().div_ceil(7));
@@ -79,7 +79,7 @@ fn every_evaluation_is_counted() {
     }
     for spec in every_sampler().filter(|spec| spec.name() != "exact") {
         let density = Arc::new(Counted(Default::default()));
-        let mut chain = chain(&spec, &Setting::new(density.clone(), &[1.0, 0.0]), 1);
+        let mut chain = chain(&spec, &Init::new(density.clone(), &[1.0, 0.0]), 1);
         run(&mut chain, 100);
         // The check of the start is no part of the chain's work.
         let seen = [chain.eval_counts().densities + 1, chain.eval_counts().gradients];
@@ -88,7 +88,7 @@ fn every_evaluation_is_counted() {
 }
 
 fn chain_set(spec: &Spec, count: usize) -> ChainSet {
-    spec.chain_set(&setting("normal"), count, Stream::new(1)).unwrap()
+    spec.chain_set(&init("normal"), count, Stream::new(1)).unwrap()
 }
 
 #[test]
@@ -118,8 +118,7 @@ fn a_chain_set_spreads_into_the_target() {
 
 #[test]
 fn a_chain_set_that_is_empty_or_too_large_is_refused() {
-    let refusal =
-        |name, count| spec(name).chain_set(&setting("meng"), count, Stream::new(1)).err().unwrap().to_string();
+    let refusal = |name, count| spec(name).chain_set(&init("meng"), count, Stream::new(1)).err().unwrap().to_string();
     assert_eq!(refusal("nuts", 10_001), "sampler nuts can run from 1 to 10000 chains at once, not 10001");
     assert!(refusal("bad", 0).contains("1 to 1000000"));
 }

@@ -21,8 +21,10 @@ pub use self::{
 use self::{rejections::never_repeats, sample::Sample};
 use crate::{
     geometry::Xy,
+    stats::Doubt,
     stats::posterior::Weights,
     table::{chains::Lane, listed},
+    target::Withheld,
 };
 
 /// A shorter chain could not fail alone.
@@ -95,6 +97,13 @@ impl Trial {
         let conviction = alone.filter(stands_out).or(together);
         let names = places.iter().map(|&place| lane.variables[place].clone()).collect();
         Self { reference, places, names, evidence, conviction }
+    }
+
+    /// The doubt that knowledge of the target casts on a variable's mean.
+    pub fn doubt(&self, place: usize) -> Option<Doubt> {
+        let variance = self.axis_of(place).map(|axis| self.reference.target.variance(axis));
+        let unbounded = (variance == Some(Err(Withheld::NoVariance))).then_some(Doubt::NoVariance);
+        unbounded.or(self.evidence.gap.map(|gap| Doubt::MissedRegion(gap.describe(&self.names))))
     }
 
     /// The places of the variables that are judged while these are plotted.

@@ -1,8 +1,4 @@
-//! The words and small plots that many scenes share, so that they read alike.
-
-mod plots;
-
-pub use plots::{autocorrelation, closing, latest_steps, latest_trace, range_around, running_mean, time_axis};
+//! The words that many scenes share, so that they read alike.
 
 use crate::{
     figure::{Line, Phrase, Styled, Tone, number},
@@ -25,9 +21,11 @@ pub fn estimate(name: &str, estimate: &Estimate) -> Line {
         let (reason, brief) = match estimate.doubt {
             Some(Doubt::NoDraws) => ("no draws kept yet".muted(), "none yet".muted()),
             Some(Doubt::TooShort) => ("too few draws".muted(), "too few".muted()),
-            Some(Doubt::Constant) => ("stuck: no interval".tone(Tone::Warn), "stuck".tone(Tone::Warn)),
+            Some(Doubt::Constant) => ("never varied".muted(), "constant".muted()),
+            Some(Doubt::NoMean) => ("no mean exists".tone(Tone::Warn), "no mean".tone(Tone::Warn)),
+            Some(Doubt::Stuck) => ("stuck: no interval".tone(Tone::Warn), "stuck".tone(Tone::Warn)),
             Some(Doubt::NotFinite) => ("not finite".tone(Tone::Warn), "not finite".tone(Tone::Warn)),
-            Some(Doubt::HeavyTails(_) | Doubt::NoMean) => {
+            Some(Doubt::HeavyTails(_)) => {
                 ("tails too heavy for a mean".tone(Tone::Warn), "heavy tails".tone(Tone::Warn))
             }
             Some(_) => ("no interval".tone(Tone::Warn), "±?".tone(Tone::Warn)),
@@ -48,7 +46,7 @@ pub fn estimate(name: &str, estimate: &Estimate) -> Line {
     let (brief, verdict) = match (&estimate.doubt, rhat) {
         (Some(Doubt::Disagreement(_)), Some(rhat)) => (rhat, [": chains disagree", " high"]),
         (Some(Doubt::FewEffective(_)), _) => (ess, [": too few to trust", " low"]),
-        (Some(Doubt::TooNarrow(_)), _) => (ess, [": tails too thin", " thin"]),
+        (Some(Doubt::TooNarrow(..) | Doubt::UnseenTail(_)), _) => (ess, [": tails too thin", " thin"]),
         (Some(_), _) => (ess, [" (not to be trusted)", ""]),
         // Blanks as wide as a doubt keep the wording from changing when the doubt goes.
         (None, _) => (ess, ["", "     "]),

@@ -1,10 +1,11 @@
 //! Draws counted in bins.
 
 use crate::geometry::{Interval, Raster, Window, Xy};
+use crate::math::{asinh, sinh};
 use crate::vector::vectorised;
 
 /// Equal bins over a range, and one more at each end for all that lies beyond.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Bins {
     range: Interval,
     count: usize,
@@ -37,27 +38,46 @@ impl Bins {
 }
 
 /// Counts along a line. Draws outside the range count towards the total, so heights are true densities.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Histogram {
     bins: Bins,
+    /// The centre and unit of the distance whose asinh is binned, unless it is the value itself.
+    stretch: Option<[f64; 2]>,
     counts: Vec<u64>,
 }
 
 impl Histogram {
-    /// An empty histogram.
+    /// An empty histogram of equal bins.
     pub fn new(range: Interval, bins: usize) -> Self {
-        Self { bins: Bins::new(range, bins), counts: vec![0; bins + 2] }
+        Self { bins: Bins::new(range, bins), stretch: None, counts: vec![0; bins + 2] }
+    }
+
+    /// One for draws whose spread is only guessed: fine within a `unit` of the `centre`, and reaching 200 units out.
+    pub fn stretched(centre: f64, unit: f64) -> Self {
+        Self { stretch: Some([centre, unit]), ..Self::new(Interval::new(-6.0, 6.0), 1200) }
+    }
+
+    #[inline(always)]
+    fn binned(&self, value: f64) -> f64 {
+        self.stretch.map_or(value, |[centre, unit]| asinh((value - centre) / unit))
+    }
+
+    /// The value that lies so many bins from the start of the first.
+    fn value_at(&self, bins: f64) -> f64 {
+        let place = self.bins.range.at((bins / self.bins.count as f64).clamp(0.0, 1.0));
+        self.stretch.map_or(place, |[centre, unit]| centre + unit * sinh(place))
     }
 
     /// Counts one draw.
     #[inline]
     pub fn push(&mut self, value: f64) {
-        self.counts[self.bins.place(value) as u32 as usize] += 1;
+        let bin = self.bins.place(self.binned(value)) as u32 as usize;
+        self.counts[bin] += 1;
     }
 
     /// The range of the bins.
     pub fn range(&self) -> Interval {
-        self.bins.range
+        Interval::new(self.value_at(0.0), self.value_at(f64::INFINITY))
     }
 
     /// How many draws have been counted, inside the range or not.
@@ -65,44 +85,62 @@ impl Histogram {
         self.counts.iter().sum()
     }
 
-    /// The share of the draws below `value`, taking each bin's as spread evenly over it.
-    pub fn share_below(&self, value: f64) -> f64 {
-        let place = self.bins.range.fraction(value).clamp(0.0, 1.0) * self.bins.count as f64 + 1.0;
-        let whole: u64 = self.counts[..place as usize].iter().sum();
-        (whole as f64 + place.fract() * self.counts[place as usize] as f64) / self.total().max(1) as f64
+    /// The share of the draws below each edge of a bin.
+    fn shares(&self) -> Vec<f64> {
+        let total = self.total().max(1) as f64;
+        let add = |below: &mut u64, count: &u64| {
+            *below += count;
+            Some(*below as f64 / total)
+        };
+        self.counts[..=self.bins.count].iter().scan(0, add).collect()
     }
 
-    /// The inverse of [`Histogram::share_below`], kept within the range; NaN without draws.
+    /// Each edge of a bin, with the share of the draws below it.
+    pub fn cumulative(&self) -> Vec<Xy> {
+        self.shares().into_iter().enumerate().map(|(edge, share)| [self.value_at(edge as f64), share]).collect()
+    }
+
+    /// The value below which a share of the draws lie, kept within the range; NaN without draws.
     pub fn quantile(&self, share: f64) -> f64 {
         let mut left = share * self.total() as f64;
         for (bin, count) in self.counts.iter().map(|&count| count as f64).enumerate() {
             if count > 0.0 && left <= count {
-                return self
-                    .bins
-                    .range
-                    .at(((bin as f64 - 1.0 + left / count) / self.bins.count as f64).clamp(0.0, 1.0));
+                return self.value_at(bin as f64 - 1.0 + left / count);
             }
             left -= count;
         }
         f64::NAN
     }
 
-    /// The estimated density in each bar, where a bar is `merged` neighbouring bins; it must divide their number.
-    pub fn densities(&self, merged: usize) -> Vec<f64> {
-        let scale = self.bins.per_unit / (merged as f64 * self.total().max(1) as f64);
-        self.counts[1..=self.bins.count].chunks(merged).map(|bar| bar.iter().sum::<u64>() as f64 * scale).collect()
+    /// The estimated density in each of so many equal bars, taking each bin's draws as spread evenly over it.
+    pub fn densities(&self, range: Interval, bars: usize) -> Vec<f64> {
+        let (shares, count) = (self.shares(), self.bins.count);
+        let below = |value: f64| {
+            // Rounding must not let a bar borrow a sliver of its neighbour.
+            let place =
+                (self.bins.range.fraction(self.binned(value)).clamp(0.0, 1.0) * count as f64 * 1e9).round() / 1e9;
+            let bin = (place as usize).min(count - 1);
+            shares[bin] + (place - bin as f64) * (shares[bin + 1] - shares[bin])
+        };
+        let edges: Vec<_> = range.points(bars + 1).map(below).collect();
+        edges.windows(2).map(|pair| (pair[1] - pair[0]) * bars as f64 / range.width()).collect()
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.counts[..])
     }
 }
 
 /// Counts over the plane.
 #[derive(Clone, Debug)]
-pub struct Counts {
+pub struct Histogram2d {
     sides: [Bins; 2],
     counts: Vec<u64>,
     total: u64,
 }
 
-impl Counts {
+impl Histogram2d {
     /// Empty counts, with so many bins along each side of the window.
     pub fn new(window: Window, bins: usize) -> Self {
         let sides = [Bins::new(window.x, bins), Bins::new(window.y, bins)];
@@ -148,7 +186,7 @@ impl Counts {
             }),
             _ => rows.map(|row| row.iter().sum()).collect(),
         };
-        Histogram { bins: self.sides[axis], counts }
+        Histogram { bins: self.sides[axis], stretch: None, counts }
     }
 
     /// The number of draws in each cell of `raster`, taking each bin's as spread evenly over it.
@@ -167,11 +205,6 @@ impl Counts {
         }
         values
     }
-
-    /// The memory that it takes.
-    pub fn bytes(&self) -> usize {
-        size_of_val(&self.counts[..])
-    }
 }
 
 #[cfg(test)]
@@ -182,21 +215,21 @@ mod tests {
     fn quantiles_invert_shares() {
         let mut histogram = Histogram::new(Interval::new(0.0, 2.0), 2);
         [-5.0, 0.5, 1.2, 1.7, 9.0].into_iter().for_each(|value| histogram.push(value));
-        assert_eq!([0.0, 1.5, 2.0].map(|value| histogram.share_below(value)), [0.2, 0.6, 0.8]);
+        assert_eq!(histogram.cumulative(), [[0.0, 0.2], [1.0, 0.4], [2.0, 0.8]]);
         assert_eq!([0.1, 0.6, 1.0].map(|share| histogram.quantile(share)), [0.0, 1.5, 2.0]);
     }
 
     #[test]
     fn draws_outside_the_window_still_count_towards_a_marginal() {
-        let mut counts = Counts::new(Window::new(0.0, 2.0, 0.0, 2.0), 2);
+        let mut counts = Histogram2d::new(Window::new(0.0, 2.0, 0.0, 2.0), 2);
         counts.extend(&[[0.5, 0.5], [0.5, 99.0], [1.5, f64::NEG_INFINITY], [f64::NAN, 1.5]]);
-        assert_eq!(counts.marginal(0).densities(1), [0.5, 0.25]);
-        assert_eq!(counts.marginal(1).densities(2), [0.25]);
+        assert_eq!(counts.marginal(0).densities(Interval::new(0.0, 2.0), 2), [0.5, 0.25]);
+        assert_eq!(counts.marginal(1).densities(Interval::new(0.0, 2.0), 1), [0.25]);
     }
 
     #[test]
     fn resampling_loses_no_draw() {
-        let mut counts = Counts::new(Window::new(0.0, 1.0, 0.0, 1.0), 16);
+        let mut counts = Histogram2d::new(Window::new(0.0, 1.0, 0.0, 1.0), 16);
         counts.extend(&[[0.1, 0.2], [0.1, 0.2], [0.99, 0.01]]);
         for cells in [3, 50] {
             let values = counts.on(Raster { window: Window::new(-0.3, 1.2, -1.0, 1.0), columns: cells, rows: cells });

@@ -7,7 +7,7 @@ use crate::target::{Density, Target};
 
 /// A density, a start, and a rough idea of where the mass lies, from which defaults take their size.
 #[derive(Clone)]
-pub struct Setting {
+pub struct Init {
     /// The density to sample.
     pub density: Arc<dyn Density>,
     /// Where chains begin.
@@ -18,13 +18,13 @@ pub struct Setting {
     pub spread: Vec<f64>,
 }
 
-impl Setting {
-    /// A setting that supposes the mass to lie about a unit from the start.
+impl Init {
+    /// One that supposes the mass to lie about a unit from the start.
     pub fn new(density: Arc<dyn Density>, start: &[f64]) -> Self {
         Self { density, start: start.to_vec(), centre: start.to_vec(), spread: vec![1.0; start.len()] }
     }
 
-    /// The setting for a target: its own start, and its moments or, failing those, its window.
+    /// That of a target: its own start, and its moments or, failing those, its window.
     pub fn of(target: &Target) -> Self {
         Self {
             density: target.density(),

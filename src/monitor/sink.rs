@@ -16,7 +16,7 @@ pub struct Draws<'a> {
     /// The step that made the first of these draws.
     pub first: u64,
     /// The names of the variables, the same in every call.
-    pub variables: &'a [&'a str],
+    pub variables: &'a [String],
     /// The values, draw by draw.
     pub values: &'a [f64],
     /// Whether each draw's proposal was accepted.

@@ -1,0 +1,112 @@
+//! The plots that need a lane's target or its sampler, and not only its draws.
+
+use super::{Lane, story};
+use crate::{
+    figure::{Anchor, Axis, Fill, Glyph, Layer, Line, Plot, Stroke, Styled, Ticks, Tone, number},
+    framework::{Camera, Motion},
+    geometry::{Interval, RADIUS_95, Window, ellipse},
+    monitor::{Hold, Monitor},
+    plots::{self, Span, pair},
+    target::Target,
+};
+
+/// The latest rejected proposals, which show where a sampler wastes its effort.
+fn rejections(lane: &Lane, most: usize) -> impl Iterator<Item = Layer<'_>> {
+    let earlier = lane.rejected.iter().rev().skip(1).take(most).flatten();
+    earlier.map(|at| Layer::Marker(*at, Glyph::SmallCross, Tone::Faint))
+}
+
+/// The target over the lane's window.
+pub fn map<'a>(lane: &Lane) -> Plot<'a> {
+    pair::axes(&lane.monitor, &lane.target, lane.problem.window)
+}
+
+/// Where every chain is now, and the latest move of the first.
+pub fn present(lane: &Lane, camera: Camera) -> Vec<Layer<'_>> {
+    present_in(lane, camera, lane.problem.window)
+}
+
+/// The same, sized for a map of another window.
+pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Layer<'_>> {
+    let (monitor, here) = (&lane.monitor, lane.position(0));
+    let other = |chain| Layer::Marker(lane.position(chain), Glyph::Disc, monitor.tone_of(chain));
+    let mut layers: Vec<_> = (1..lane.chains.len()).map(other).collect();
+    let divergences =
+        lane.problem.viewed(|view| lane.chains[0].divergences(view)).into_iter().filter(|_| !camera.is_slow());
+    layers.extend(divergences.map(|at| Layer::Marker(at, Glyph::SmallCross, Tone::Reject)));
+    match lane.story.as_ref().filter(|_| camera.motion != Motion::Fast) {
+        Some(story) => {
+            if lane.target.is_planar() {
+                layers.extend(story::profile(story, camera, &*lane.target.density(), window));
+            }
+            layers.extend(story::layers(story, camera));
+        }
+        None => layers.push(Layer::Marker(here, Glyph::Disc, Tone::Ink)),
+    }
+    let recent = &monitor.lead().recent;
+    let held = recent.iter().rev().take_while(|&&at| at == here).count();
+    if held >= 20 && camera.motion != Motion::Fast {
+        let more = if held == recent.len() && monitor.steps() > held as u64 { "+" } else { "" };
+        let anchor = if here[0] > monitor.problem.window.x.centre() { Anchor::End } else { Anchor::Start };
+        layers.push(Layer::Label(here, format!("held {}{more}", number::count(held as u64)), Tone::Ink, anchor));
+    }
+    layers
+}
+
+/// The draws over the true density, with the present state, its proposal and the verdict.
+pub fn scatter(lane: &Lane, camera: Camera) -> Plot<'_> {
+    let is_stuck = lane.rejected.iter().rev().take(12).all(Option::is_some);
+    let shown = if is_stuck && !camera.is_slow() { 12 } else { 0 };
+    map(lane)
+        .with_all(rejections(lane, shown))
+        .with_all(pair::draws(&lane.monitor, camera))
+        .with_all(present(lane, camera))
+}
+
+/// The proposal drawn over the target, with the proposals that it lately wasted.
+pub fn proposal(lane: &Lane, camera: Camera) -> Plot<'_> {
+    let outlines = lane.problem.viewed(|view| lane.chains[0].proposal(view)).into_iter().flat_map(|outline| {
+        // In the plane these radii hold half of a normal proposal's mass, and 95% of it.
+        [(1.177, Stroke::Solid), (RADIUS_95, Stroke::Dashed)]
+            .map(|(radius, stroke)| Layer::Path(ellipse(outline.centre, outline.covariance, radius), lane.tone, stroke))
+    });
+    map(lane).with_all(outlines).with_all(rejections(lane, 14)).with_all(present(lane, camera))
+}
+
+/// How many steps the chain spent at each of its latest states.
+pub fn holds(lane: &Lane) -> Plot<'_> {
+    const STATES: usize = 20;
+    let latest: Vec<_> = lane.lead().holds(1).take(STATES).collect();
+    let bar = |(hold, place): (&Hold, u8)| {
+        Window::new(f64::from(place) + 0.3, f64::from(place) + 0.55, 0.5, hold.steps as f64)
+    };
+    let ticks = Ticks::Named([1.0, 10.0, 100.0, 1000.0].map(|steps| (steps, number::compact(steps))).into());
+    let titles = ["steps held at each of the latest states", "steps held, by state", "steps held"];
+    Plot::new(Axis::hidden(Interval::new(0.0, STATES as f64)), Axis::log("", Interval::new(0.5, 2500.0)).ticks(ticks))
+        .titled(titles.into_iter().map(Styled::muted).collect::<Line>())
+        .with(Layer::Boxes(latest.iter().rev().zip(0..).map(bar).collect(), lane.tone, Fill::Solid))
+}
+
+/// One of the pair against time. The second has the burn-in named.
+pub fn trace<'a>(lane: &Lane, axis: usize, ticks: Ticks) -> Plot<'a> {
+    let mut plot = plots::trace(&lane.monitor, lane.problem.pair[axis], Span::Whole);
+    let (burn_in, time) = (lane.burn_in() as f64, plot.x.range);
+    let label =
+        Layer::Label([burn_in.min(time.upper) / 2.0, plot.y.range.upper], "N₀".into(), Tone::Muted, Anchor::Middle);
+    plot.x.ticks = ticks;
+    plot.with_all((axis == 1 && time.fraction(burn_in) >= 0.1).then_some(label))
+}
+
+/// The histogram of one of the pair under its true density, on one scale.
+pub fn marginal<'a>(monitor: &Monitor, target: &Target, axis: usize) -> Plot<'a> {
+    let variable = monitor.problem.pair[axis];
+    plots::marginal(monitor, variable, &target.marginal(variable, monitor.problem.window.side(axis)))
+}
+
+/// The running mean of a quantity closing on the truth, on a scale that holds every one of `lanes`.
+pub fn running_mean<'a>(lane: &Lane, lanes: &[Lane], quantity: usize) -> Plot<'a> {
+    let problem = &lane.problem;
+    let widest = problem.shown(quantity).unwrap_or(Interval::new(-1e6, 1e6));
+    let range = plots::range_around(lanes.iter().map(|lane| &lane.estimates()[quantity]), widest);
+    plots::running_mean(&lane.monitor, quantity, "t", Axis::new(&problem.quantities[quantity].name, range))
+}

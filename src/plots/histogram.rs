@@ -1,0 +1,26 @@
+//! Draws in bars, under their exact density.
+
+use crate::{
+    figure::{Axis, Layer, Plot, Stroke, Tone},
+    geometry::{Interval, Xy},
+    monitor::Monitor,
+};
+
+/// Bars that share an axis equally, on one scale with the exact `density`, which may be unknown and empty.
+pub fn histogram<'a>(axis: Axis, bars: &[f64], density: &[Xy], tone: Tone) -> Plot<'a> {
+    // The curve sets the scale where it can, so that the axis stands still.
+    let peak = density.iter().map(|[_, height]| *height).reduce(f64::max);
+    let peak = peak.unwrap_or_else(|| bars.iter().copied().fold(1.0 / axis.range.width(), f64::max));
+    let layers = [Layer::bars(axis.range, bars, tone), Layer::Path(density.to_vec(), Tone::Truth, Stroke::Solid)];
+    Plot::new(axis, Axis::new("f", Interval::new(0.0, 1.4 * peak))).with_all(layers)
+}
+
+/// The histogram of one quantity's kept draws across the range that is shown.
+pub fn marginal<'a>(monitor: &Monitor, quantity: usize, density: &[Xy]) -> Plot<'a> {
+    let range = monitor.problem.shown(quantity).unwrap_or(Interval::new(0.0, 1.0));
+    let margin = monitor.plane().zip(monitor.problem.axis_of(quantity)).map(|(plane, axis)| plane.marginal(axis));
+    let counts = margin.or_else(|| monitor.histogram(quantity));
+    let bars = counts.map(|counts| counts.densities(range, if monitor.kept() < 3000 { 24 } else { 40 }));
+    let axis = Axis::new(&monitor.problem.quantities[quantity].name, range);
+    histogram(axis, &bars.unwrap_or_default(), density, monitor.tone)
+}
