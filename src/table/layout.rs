@@ -71,7 +71,15 @@ impl Layout {
         } else {
             let is_title = |row: &&Row| row.filled() < width && row.cells.iter().any(|text| cell::is_text(text));
             layout.first_line = rows.iter().find(|row| !is_title(row)).unwrap_or(first).line;
-            layout.header = commented_header(comments, layout.first_line, width);
+            // numpy's `savetxt` puts its header in a comment or bare, and parts the names however it was told to.
+            let is_just_above = |line: u32| line + 1 == layout.first_line;
+            let comment =
+                comments.iter().find(|comment| is_just_above(comment.line)).map(|comment| comment.text.clone());
+            let bare = || {
+                rows.iter().find(|row| is_just_above(row.line) && row.cells.len() == 1).map(|row| row.at(0).to_owned())
+            };
+            let commas = |text: &String| text.split(',').count() == width;
+            layout.header = comment.or_else(|| bare().filter(commas)).and_then(|text| names_in(&text, width));
         }
         Some(layout)
     }
@@ -124,6 +132,15 @@ fn separator(text: &str) -> Separator {
     // A single column has no separator to show, so its decimal mark stands in.
     let single = || if is_one_column_of_decimal_commas(text) { Separator::Semicolon } else { Separator::Comma };
     all.into_iter().find(splits).unwrap_or_else(single)
+}
+
+/// Whether the first row is of numbers parted now by tabs and now by spaces.
+pub fn mixes_tabs_and_spaces(text: &str) -> bool {
+    text.trim_start().lines().next().is_some_and(|row| {
+        row.contains('\t')
+            && row.split('\t').any(|cell| cell::is_text(cell.trim()))
+            && !row.split_whitespace().any(cell::is_text)
+    })
 }
 
 /// Whether a single name stands over rows such as `1,72`.
@@ -208,11 +225,10 @@ fn has_row_labels(rows: &[Row], width: usize) -> bool {
         && rows.iter().any(|row| !row.at(width - 1).is_empty())
 }
 
-/// The names in a comment just above the data, where numpy's `savetxt` puts its header.
-fn commented_header(comments: &[Comment], first_line: u32, width: usize) -> Option<Vec<String>> {
-    let comment = comments.iter().find(|comment| comment.line + 1 == first_line)?;
+/// So many names in a line of text, by whichever separator gives that many.
+fn names_in(text: &str, width: usize) -> Option<Vec<String>> {
     let mut splits = ["\t", ";", ",", " "].into_iter().map(|separator| {
-        let names = comment.text.split(separator).map(str::trim).filter(|name| !name.is_empty());
+        let names = text.split(separator).map(str::trim).filter(|name| !name.is_empty());
         names.map(str::to_owned).collect::<Vec<_>>()
     });
     splits.find(|names| names.len() == width)

@@ -42,6 +42,8 @@ fn every_way_of_saving_a_table_gives_the_same_columns() {
         "x,y\n-,-\n$1.5,0\n-$2,1\n$30,1\n",
         "x y\nAda 1.5 0\nBo -2 1\nCy 30 1\n",
         "[ID: 0123]\nx\ty\t\n1.5\t0\t\n-2\t1\t\n30\t1\t\n",
+        "# x y\n1.5  0\t\n-2\t1\n30 1\t\n",
+        "x,y\n1.5 0\n-2 1\n30 1\n",
         "```csv\nx,y\n1.5,0\n-2,1\n30,1\n```\n",
     ] {
         assert_eq!(numbers(text, "x"), Ok(vec![1.5, -2.0, 30.0]), "{text:?}");

@@ -65,8 +65,13 @@ impl Account {
         };
         let chains = || (!self.chains.is_empty()).then(|| format!("chains by {}", some_of(&self.chains, 2)));
         let overrule = (!self.aside.is_empty()).then(|| format!("{} NAME overrules this", self.option));
-        let names: Vec<_> = self.aside.values().flatten().take(2).collect();
-        let least = names.first().map(|name| format!("set aside: {name}{}", if names.len() > 1 { ", …" } else { "" }));
+        let in_brief = |(noun, names): (&&str, &IndexSet<String>)| match names.len() {
+            1 => names[0].clone(),
+            count => format!("{count} × {noun}"),
+        };
+        let aside = |words: String| (!self.aside.is_empty()).then(|| format!("set aside: {words}"));
+        let kinds = aside(self.aside.iter().map(in_brief).collect::<Vec<_>>().join(", "));
+        let total = aside(self.aside.values().map(IndexSet::len).sum::<usize>().to_string());
         let clauses = |detailed, rest: &[Option<String>]| {
             remarks(detailed).into_iter().chain(rest.iter().flatten().cloned()).collect::<Vec<_>>().join("; ")
         };
@@ -74,7 +79,7 @@ impl Account {
         wordings.push(clauses(true, &[chains(), self.set_aside(5)]));
         wordings.push(clauses(true, &[self.set_aside(3)]));
         wordings.extend([3, 2, 1].map(|shown| clauses(false, &[self.set_aside(shown)])));
-        wordings.push(clauses(false, &[least]));
+        wordings.extend([kinds, total].map(|words| clauses(false, &[words])));
         wordings.extend((1..=self.remarks.len().min(4)).rev().map(|kept| remarks(false)[..kept].join("; ") + "; …"));
         wordings.retain(|words| !words.is_empty());
         wordings

@@ -105,8 +105,9 @@ fn statistics_are_set_aside_and_the_user_is_told_without_a_warning() {
         &printed(&["diagnose", &path, "--report"]),
         "columns: set aside: iteration (counter), lp, n_steps, is_accept",
     );
-    let screen = Show::at("diagnose", &format!("'files={path}'"), 70).screen(80, 24);
-    assert_has(&screen, "set aside: iteration (counter), lp, n_steps and 7 more (sampler statistic)");
+    let mut show = Show::at("diagnose", &format!("'files={path}'"), 70);
+    assert_has(&show.screen(80, 24), "set aside: iteration (counter), lp, n_steps and 7 more (sampler statistic)");
+    assert_has(&show.screen(50, 24), "set aside: iteration, 9 × sampler statistic");
 
     let overruled = lane(&["diagnose", &path, "--variable", "LP", "--variable", "mu"]);
     assert_eq!(names(&overruled), ["lp", "mu"]);
@@ -222,6 +223,17 @@ fn weights_are_brought_to_one_scale_across_files() {
     assert_refused(both("x,logw\n0.1,-1\n", "x\n0.3\n"), "b.csv: its draws are not weighted as");
     assert_refused(read("x,log_weight\n0.1,-1\n0.2,NaN\n"), "row 3, column 'log_weight'");
     assert_refused(read("x,log_weight\n0.1,-inf\n"), "gives no weight to any draw");
+}
+
+/// Draws of N(0, 2²), weighted to N(1, 1).
+#[test]
+fn importance_weights_give_weighted_estimates() {
+    let z = normals(1, 4000);
+    let row = |row: usize| format!("{},{}", 2.0 * z[row], (z[row].powi(2) - (2.0 * z[row] - 1.0).powi(2)) / 2.0);
+    let folder = Folder::new();
+    let lane = lane(&["diagnose", &folder.file("f.csv", &file("x,.log_weight", 4000, row))]);
+    let [mean, se, sd] = ["value", "se", "sd"].map(|key| lane["estimates"]["x"][key].as_f64().unwrap());
+    assert!((mean - 1.0).abs() < 4.0 * se && (0.01..0.025).contains(&se) && (sd - 1.0).abs() < 0.05, "{lane}");
 }
 
 #[test]
