@@ -1,4 +1,4 @@
-//! How often the verdict fails wrong samplers, and right ones. The ignored tests print the tables of `docs/accuracy.md`.
+//! How often the verdict fails wrong samplers, and right ones. The ignored tests print `docs/accuracy.md`'s tables.
 
 use std::sync::Arc;
 

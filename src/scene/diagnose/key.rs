@@ -12,7 +12,7 @@ pub struct Key {
 }
 
 impl Key {
-    /// Labels that differ only in a character or two, such as `chain 0` or `out-3.csv`, lend those. Others are numbered.
+    /// Labels that differ only in a character or two, as `chain 0` or `out-3.csv`, lend those. Others are numbered.
     pub fn new(chains: &[Chain], shown: usize) -> Self {
         let labels: Vec<&str> = chains.iter().take(shown).map(|chain| &chain.label[..]).collect();
         let own = differences(&labels).filter(|tags| tags.iter().all(|tag| (1..=2).contains(&tag.chars().count())));

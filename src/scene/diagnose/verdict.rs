@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Chains that have each settled, and yet have an R-hat above this, will not soon agree.
-const HOPELESS_RHAT: f64 = 1.05;
+const HOPELESS_RHAT: f64 = 1.1;
 /// The effective draws of its own with which a chain has settled.
 const SETTLED: f64 = 25.0;
 /// A chain that has not moved in so many draws is not merely short.

@@ -1,9 +1,9 @@
 //! Whether the draws have the target's shape where they are, whatever they have missed elsewhere.
 //!
-//! From draws of f, Metropolis steps of any one length go uphill exactly as often as downhill. From draws of f^λ with
-//! λ < 1 more go up. Such steps are only imagined here, along each axis, over a ladder of lengths. They need no gradient
-//! and no quadrature, and mind neither kinks nor edges. And since the balance holds on every stretch of every line,
-//! it owes little to a variable that mixes slowly.
+//! From draws of f, Metropolis steps of any one length go uphill exactly as often as downhill. From draws of f^λ with λ
+//! < 1 more go up. Such steps are only imagined here, along each axis, over a ladder of lengths. They need no gradient
+//! and no quadrature, and mind neither kinks nor edges. And since the balance holds on every stretch of every line, it
+//! owes little to a variable that mixes slowly.
 
 use rayon::prelude::*;
 

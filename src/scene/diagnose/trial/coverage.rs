@@ -13,8 +13,8 @@ use crate::{
 };
 
 const BINS: usize = Cells::BINS;
-/// Round the largest gap there is a fringe that is drawn too seldom, and there may be other gaps. All that is missing is
-/// taken to be this many times its depth.
+/// Round the largest gap there is a fringe that is drawn too seldom, and there may be other gaps. All that is missing
+/// is taken to be this many times its depth.
 const FRINGE: f64 = 5.0;
 /// The depth of the deepest gap, in effective draws: as chance usually leaves it, and as it hardly ever does.
 const USUAL: f64 = 3.0;

@@ -1,10 +1,10 @@
 //! Whether chains are a Metropolis walk with its rejections left out.
 //!
-//! Such draws never repeat, but nor do those of Gibbs, slice, Hamiltonian or thinned chains. What sets the walk apart is
-//! the law of its steps. Whatever its symmetric proposal, a step d is offered from every point alike, and as often as −d.
-//! So take two steps, and deal them out again to their two starts, each in either direction. Of those eight ways, the
-//! chance of the one that happened is in proportion to the product of the two min(1, f ratio), and owes nothing to
-//! anything else about them. That holds however slowly the chain mixes.
+//! Such draws never repeat, but nor do those of Gibbs, slice, Hamiltonian or thinned chains. What sets the walk apart
+//! is the law of its steps. Whatever its symmetric proposal, a step d is offered from every point alike, and as often
+//! as −d. So take two steps, and deal them out again to their two starts, each in either direction. Of those eight
+//! ways, the chance of the one that happened is in proportion to the product of the two min(1, f ratio), and owes
+//! nothing to anything else about them. That holds however slowly the chain mixes.
 
 use nalgebra::{SMatrix, SVector};
 
@@ -22,7 +22,8 @@ const KEENER: f64 = 0.2;
 /// A coordinate that moves by less than this share of its mean step has all but stayed.
 const STAY: f64 = 0.02;
 /// A right sampler may answer a rejection with a shorter step, as a shrinking slice or delayed rejection does. Where
-/// rejections are rarer than this, or a coordinate's stays are more than this share of them, that could pass for the walk.
+/// rejections are rarer than this, or a coordinate's stays are more than this share of them, that could pass for the
+/// walk.
 const FEWEST_REJECTIONS: f64 = 0.28;
 const MOST_STAYS: f64 = 0.055;
 /// The most steps that are examined. With more, the rounding in a file would spoil the fit.
