@@ -9,7 +9,7 @@ use super::{
     popup::{Popup, Purpose},
 };
 use crate::{
-    figure::{Phrase, Styled, Tone},
+    figure::{Part, Phrase, Styled},
     framework::{About, Camera, Choice, Control, Entry, Input, Picker, Setup, values},
     lesson::{self},
     render::{Marks, Theme},
@@ -41,6 +41,10 @@ impl App {
             Action::StepOn => self.transport.step_on(),
             Action::StepBack => self.transport.step_back(),
             Action::Seek(step) => self.pause_at(step),
+            Action::RunAhead => {
+                let (step, far) = (self.transport.step(), self.about().steps);
+                self.transport.seek(if step < far { far } else { step.saturating_mul(2) });
+            }
             Action::Faster(notches) => self.transport.set_speed(self.transport.speed.turned(notches)),
             Action::Restart => self.ask(Request::Restart, None),
             Action::Reseed => self.ask(Request::Reseed, None),
@@ -50,7 +54,12 @@ impl App {
             Action::Solo(lane) if lane < lanes => self.camera = self.camera.on_lane(lane + 1),
             Action::Solo(lane) => bail!("there is no lane {}", lane + 1),
             Action::AllLanes => self.camera.solo = false,
-            Action::Focus(by) => self.camera.focus = cycled(self.focus(), by, lanes),
+            Action::Focus(by) => {
+                self.camera =
+                    Camera { focus: cycled(self.focus(), by, lanes), ..self.camera }.showing(Part::Focus, true);
+            }
+            Action::Numbers => self.camera = self.camera.showing(Part::Numbers, !self.camera.shows(Part::Numbers)),
+            Action::Code => self.camera.code = Some(!self.camera.code.unwrap_or(self.stage().camera.is_slow())),
             Action::View(by) => self.camera.view = cycled(self.camera.view, by, self.entry().views().len()),
             Action::Magnify(by) => {
                 self.camera.magnification =
@@ -148,18 +157,17 @@ impl App {
     fn explanation(&self) -> Popup {
         let stage = self.stage();
         let slide = self.cue.as_ref().map(|cue| &cue.lesson.slides[cue.place.slide]);
-        let mut text = match slide.filter(|slide| !slide.more.is_empty()) {
-            Some(slide) => stage.figures().fill(&slide.more),
-            None => Phrase::from(self.about().explanation),
-        };
+        let mut text = self.key(&stage)
+            + "\n"
+            + match slide.filter(|slide| !slide.more.is_empty()) {
+                Some(slide) => stage.figures().fill(&slide.more),
+                None => Phrase::from(self.about().explanation),
+            };
         if let Some(slide) = slide.filter(|slide| !slide.exercise.is_empty()) {
-            text = text + "\n\n" + "Try: ".tone(Tone::Truth).bold() + stage.figures().fill(&slide.exercise);
-        }
-        if let Some((name, summary)) = self.entry().views().get(self.camera.view) {
-            text = text + "\n\n" + format!("The view {name}: ").bold() + format!("{summary}.");
+            text = text + "\n\n" + "Try: ".bold() + stage.figures().fill(&slide.exercise);
         }
         if let Some((name, note)) = stage.run.scene.lanes().nth(self.focus()).and_then(|lane| lane.note) {
-            text = text + "\n\n" + format!("{name}: ").tone(Tone::Lane(self.focus())).bold() + note;
+            text = text + "\n\n" + format!("{name}: ").bold() + note;
         }
         Popup::text(stage.title(), text)
     }

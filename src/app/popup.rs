@@ -239,7 +239,7 @@ fn matching<'c>(choices: &'c [Choice], typed: &str) -> Vec<&'c Choice> {
 
 fn list(choices: &[&Choice], current: usize) -> Panel<'static> {
     let row = |(index, choice): (usize, &&Choice)| match index == current {
-        true => vec![format!("▸ {}", choice.name).tone(Tone::Truth).bold(), choice.summary.as_str().into()],
+        true => vec![format!("▸ {}", choice.name).tone(Tone::Accept).bold(), choice.summary.as_str().into()],
         false => vec![format!("  {}", choice.name).into(), choice.summary.as_str().muted()],
     };
     Panel::Table(Table {
@@ -261,7 +261,7 @@ fn typed_line(purpose: Purpose, input: &Input, width: u16) -> Phrase {
     let first = input.cursor().saturating_sub(room);
     let before: String = input.value().chars().take(input.cursor()).skip(first).collect();
     let after: String = input.value().chars().skip(input.cursor()).take(room - (input.cursor() - first)).collect();
-    label.muted() + before.bold() + "▏".tone(Tone::Truth).bold() + after.bold()
+    label.muted() + before.bold() + "▏".tone(Tone::Accept).bold() + after.bold()
 }
 
 fn help(scene: &Entry, can_suspend: bool, scrolled: usize, width: u16, height: u16) -> Panel<'static> {

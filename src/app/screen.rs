@@ -7,7 +7,7 @@ use ratatui::{
 
 use super::App;
 use crate::{
-    figure::{Line, Panel, Phrase, Priority, Styled, Tone, number},
+    figure::{Line, Panel, Part, Phrase, Priority, Styled, Tone, number},
     framework::{Control, Knob, Picker},
     geometry::Xy,
     render::{
@@ -65,6 +65,11 @@ impl App {
         self.sheet(&self.panel(&stage)).point_at(cell)
     }
 
+    /// The key to the stage as it lies on this screen.
+    pub(super) fn key(&self, stage: &Stage) -> Phrase {
+        stage.key(&self.sheet(&self.panel(stage)))
+    }
+
     fn panel<'s>(&self, stage: &'s Stage) -> Panel<'s> {
         let mut slots = stage.slots(self.status(), self.area.width, self.look.alphabet());
         let footer = match (&self.notice, self.transport.progress()) {
@@ -112,27 +117,28 @@ impl App {
         })
     }
 
-    /// The main keys: all that fit, leaving out the least needed first.
+    /// The main keys: all that fit, leaving out the least needed first. A hall sees only those that give the lesson.
     fn hints(&self, stage: &Stage) -> Line {
         let label = |control| self.entry().label(control).map(|label| label.text.to_owned());
         let is_minor = self.entry().label(Control::Knob(Knob::Main)).is_some_and(|label| label.is_minor);
-        let in_lesson = self.cue.is_some();
+        let (in_lesson, has_numbers) = (self.cue.is_some(), stage.camera.shows(Part::Numbers));
         let turn = if stage.is_off_script() { "back to the lesson" } else { "next" };
         let hints = [
             (0, "PgDn", in_lesson.then(|| turn.to_owned())),
             (1, "Space", Some(if self.transport.playing { "pause" } else { "play" }.to_owned())),
-            (3, "→", Some("step".to_owned())),
-            (5, "+ -", Some("speed".to_owned())),
-            (4, "v", (self.entry().views().len() > 1).then(|| "view".to_owned())),
-            (6, "s", label(Control::Picker(Picker::Sampler))),
+            (4, "→", Some("step".to_owned())),
+            (7, "+ -", Some("speed".to_owned())),
+            (3, "v", (self.entry().views().len() > 1).then(|| "view".to_owned())),
+            (8, "s", label(Control::Picker(Picker::Sampler))),
             (9, "t", label(Control::Picker(Picker::Target))),
-            (if is_minor { 7 } else { 4 }, "[ ]", label(Control::Knob(Knob::Main))),
+            (if is_minor { 9 } else { 5 }, "[ ]", label(Control::Knob(Knob::Main))),
             (10, "{ }", label(Control::Knob(Knob::Second))),
             (11, "e", label(Control::Density)),
             (12, "Tab", (stage.run.scene.lanes().len() > 1).then(|| "lane".to_owned())),
-            (if in_lesson { 1 } else { 8 }, "i", Some("explain".to_owned())),
-            (if in_lesson { 12 } else { 2 }, "m", Some("lessons".to_owned())),
-            (0, "?", Some("help".to_owned())),
+            (2, "n", Some(if has_numbers { "plain" } else { "numbers" }.to_owned())),
+            (0, "i", Some("key".to_owned())),
+            (if in_lesson { 12 } else { 6 }, "m", Some("lessons".to_owned())),
+            (u8::from(in_lesson), "?", Some("help".to_owned())),
             (2, "q", Some("quit".to_owned())),
         ];
         let up_to = |need: u8| {
@@ -144,6 +150,6 @@ impl App {
                 line + if index > 0 { "  " } else { "" } + key.bold() + format!(" {effect}").muted()
             })
         };
-        (0..=12).rev().map(up_to).collect()
+        (0..=if in_lesson && !stage.is_off_script() && !has_numbers { 0 } else { 12 }).rev().map(up_to).collect()
     }
 }

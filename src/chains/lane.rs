@@ -112,11 +112,15 @@ impl Lane {
         self.chains.iter().fold(EvalCounts::default(), |sum, chain| sum + chain.eval_counts())
     }
 
-    /// The least ESS of any variable, for each 1,000 evaluations of either kind.
-    pub fn efficiency(&self) -> Option<f64> {
+    /// The least ESS of any variable.
+    pub fn worth(&self) -> Option<f64> {
         let mut variables = self.findings().filter(|(quantity, _)| quantity.is_variable());
-        let ess = variables.try_fold(f64::INFINITY, |least, (_, estimate)| Some(least.min(estimate.ess?)))?;
-        Some(1000.0 * ess / self.eval_counts().evaluations() as f64).filter(|_| !self.spec().is_independent())
+        variables.try_fold(f64::INFINITY, |least, (_, estimate)| Some(least.min(estimate.ess?)))
+    }
+
+    /// That worth for each 1,000 evaluations of either kind.
+    pub fn efficiency(&self) -> Option<f64> {
+        Some(1000.0 * self.worth()? / self.eval_counts().evaluations() as f64).filter(|_| !self.spec().is_independent())
     }
 
     /// What is amiss with the sampler itself, as opposed to one estimate.

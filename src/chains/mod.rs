@@ -13,5 +13,5 @@ pub mod words;
 
 pub use lane::Lane;
 pub use options::{ChainOptions, Defaults, TargetOptions, samplers};
-pub use plan::{Plan, dispersed_starts};
+pub use plan::{Plan, dispersed_starts, tones};
 pub use race::Race;

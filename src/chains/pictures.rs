@@ -2,7 +2,7 @@
 
 use super::{Lane, story};
 use crate::{
-    figure::{Anchor, Axis, Fill, Glyph, Layer, Line, Plot, Stroke, Styled, Ticks, Tone, number},
+    figure::{Anchor, Axis, Fill, Glyph, Layer, Line, Mark, Plot, Stroke, Styled, Ticks, Tone, number},
     framework::{Camera, Motion},
     geometry::{Interval, RADIUS_95, Window, ellipse},
     monitor::{Hold, Monitor},
@@ -10,10 +10,13 @@ use crate::{
     target::Target,
 };
 
+/// The steps that a trace of the latest shows.
+const LATELY: u64 = 60;
+
 /// The latest rejected proposals, which show where a sampler wastes its effort.
-fn rejections(lane: &Lane, most: usize) -> impl Iterator<Item = Layer<'_>> {
+fn rejections(lane: &Lane, most: usize) -> impl Iterator<Item = Mark<'_>> {
     let earlier = lane.rejected.iter().rev().skip(1).take(most).flatten();
-    earlier.map(|at| Layer::Marker(*at, Glyph::SmallCross, Tone::Faint))
+    earlier.map(|at| Layer::Marker(*at, Glyph::SmallCross, Tone::Reject).means("a proposal that was rejected"))
 }
 
 /// The target over the lane's window.
@@ -22,33 +25,35 @@ pub fn map<'a>(lane: &Lane) -> Plot<'a> {
 }
 
 /// Where every chain is now, and the latest move of the first.
-pub fn present(lane: &Lane, camera: Camera) -> Vec<Layer<'_>> {
+pub fn present(lane: &Lane, camera: Camera) -> Vec<Mark<'_>> {
     present_in(lane, camera, lane.problem.window)
 }
 
 /// The same, sized for a map of another window.
-pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Layer<'_>> {
+pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Mark<'_>> {
     let (monitor, here) = (&lane.monitor, lane.position(0));
-    let other = |chain| Layer::Marker(lane.position(chain), Glyph::Disc, monitor.tone_of(chain));
+    let other =
+        |chain| Layer::Marker(lane.position(chain), Glyph::Disc, monitor.tone_of(chain)).means("another chain, now");
     let mut layers: Vec<_> = (1..lane.chains.len()).map(other).collect();
     let divergences =
         lane.problem.viewed(|view| lane.chains[0].divergences(view)).into_iter().filter(|_| !camera.is_slow());
-    layers.extend(divergences.map(|at| Layer::Marker(at, Glyph::SmallCross, Tone::Reject)));
+    layers.extend(divergences.map(|at| Layer::Marker(at, Glyph::Triangle, Tone::Warn).means("where a path diverged")));
     match lane.story.as_ref().filter(|_| camera.motion != Motion::Fast) {
         Some(story) => {
             if lane.target.is_planar() {
-                layers.extend(story::profile(story, camera, &*lane.target.density(), window));
+                layers
+                    .extend(story::profile(story, camera, &*lane.target.density(), window).into_iter().map(Mark::from));
             }
-            layers.extend(story::layers(story, camera));
+            layers.extend(story::layers(story, camera).into_iter().map(Mark::from));
         }
-        None => layers.push(Layer::Marker(here, Glyph::Disc, Tone::Ink)),
+        None => layers.push(Layer::Marker(here, Glyph::Disc, Tone::Ink).means("where the chain is now")),
     }
     let recent = &monitor.lead().recent;
     let held = recent.iter().rev().take_while(|&&at| at == here).count();
     if held >= 20 && camera.motion != Motion::Fast {
         let more = if held == recent.len() && monitor.steps() > held as u64 { "+" } else { "" };
         let anchor = if here[0] > monitor.problem.window.x.centre() { Anchor::End } else { Anchor::Start };
-        layers.push(Layer::Label(here, format!("held {}{more}", number::count(held as u64)), Tone::Ink, anchor));
+        layers.push(Layer::Label(here, format!("held {}{more}", number::count(held as u64)), Tone::Ink, anchor).into());
     }
     layers
 }
@@ -67,8 +72,13 @@ pub fn scatter(lane: &Lane, camera: Camera) -> Plot<'_> {
 pub fn proposal(lane: &Lane, camera: Camera) -> Plot<'_> {
     let outlines = lane.problem.viewed(|view| lane.chains[0].proposal(view)).into_iter().flat_map(|outline| {
         // In the plane these radii hold half of a normal proposal's mass, and 95% of it.
-        [(1.177, Stroke::Solid), (RADIUS_95, Stroke::Dashed)]
-            .map(|(radius, stroke)| Layer::Path(ellipse(outline.centre, outline.covariance, radius), lane.tone, stroke))
+        [
+            (1.177, Stroke::Solid, "half of the proposals fall within this"),
+            (RADIUS_95, Stroke::Dashed, "and 95% within this"),
+        ]
+        .map(|(radius, stroke, meaning)| {
+            Layer::Path(ellipse(outline.centre, outline.covariance, radius), lane.tone, stroke).means(meaning)
+        })
     });
     map(lane).with_all(outlines).with_all(rejections(lane, 14)).with_all(present(lane, camera))
 }
@@ -77,24 +87,39 @@ pub fn proposal(lane: &Lane, camera: Camera) -> Plot<'_> {
 pub fn holds(lane: &Lane) -> Plot<'_> {
     const STATES: usize = 20;
     let latest: Vec<_> = lane.lead().holds(1).take(STATES).collect();
-    let bar = |(hold, place): (&Hold, u8)| {
-        Window::new(f64::from(place) + 0.3, f64::from(place) + 0.55, 0.5, hold.steps as f64)
-    };
-    let ticks = Ticks::Named([1.0, 10.0, 100.0, 1000.0].map(|steps| (steps, number::compact(steps))).into());
+    let bar =
+        |(hold, place): (&Hold, u8)| Window::new(f64::from(place), f64::from(place) + 1.0, 0.5, hold.steps as f64);
+    let ticks = Ticks::Named([1.0, 30.0, 1000.0].map(|steps| (steps, number::compact(steps))).into());
     let titles = ["steps held at each of the latest states", "steps held, by state", "steps held"];
     Plot::new(Axis::hidden(Interval::new(0.0, STATES as f64)), Axis::log("", Interval::new(0.5, 2500.0)).ticks(ticks))
         .titled(titles.into_iter().map(Styled::muted).collect::<Line>())
-        .with(Layer::Boxes(latest.iter().rev().zip(0..).map(bar).collect(), lane.tone, Fill::Solid))
+        .with(
+            Layer::Boxes(latest.iter().rev().zip(0..).map(bar).collect(), lane.tone, Fill::Soft)
+                .means("one state, as tall as the steps spent there"),
+        )
 }
 
 /// One of the pair against time. The second has the burn-in named.
 pub fn trace<'a>(lane: &Lane, axis: usize, ticks: Ticks) -> Plot<'a> {
     let mut plot = plots::trace(&lane.monitor, lane.problem.pair[axis], Span::Whole);
     let (burn_in, time) = (lane.burn_in() as f64, plot.x.range);
-    let label =
-        Layer::Label([burn_in.min(time.upper) / 2.0, plot.y.range.upper], "N₀".into(), Tone::Muted, Anchor::Middle);
+    let label = Layer::Label(
+        [burn_in.min(time.upper) / 2.0, plot.y.range.upper],
+        "burn-in".into(),
+        Tone::Muted,
+        Anchor::Middle,
+    );
     plot.x.ticks = ticks;
-    plot.with_all((axis == 1 && time.fraction(burn_in) >= 0.1).then_some(label))
+    plot.with_all((axis == 1 && time.fraction(burn_in) >= 0.3).then_some(label))
+}
+
+/// The latest steps of one of the pair, few enough to stay a line.
+pub fn lately<'a>(monitor: &Monitor, axis: usize) -> Plot<'a> {
+    let mut plot = plots::trace(monitor, monitor.problem.pair[axis], Span::Latest(LATELY));
+    plot.layers.retain(|layer| matches!(layer, Layer::Band(..)));
+    plot.key.retain(|meaning| matches!(meaning.tone, Tone::Lane(_)));
+    let name = format!("{} lately", plot.y.name);
+    Plot { x: Axis::hidden(plot.x.range), y: plot.y.beside(name), ..plot }
 }
 
 /// The histogram of one of the pair under its true density, on one scale.
@@ -108,5 +133,5 @@ pub fn running_mean<'a>(lane: &Lane, lanes: &[Lane], quantity: usize) -> Plot<'a
     let problem = &lane.problem;
     let widest = problem.shown(quantity).unwrap_or(Interval::new(-1e6, 1e6));
     let range = plots::range_around(lanes.iter().map(|lane| &lane.estimates()[quantity]), widest);
-    plots::running_mean(&lane.monitor, quantity, "t", Axis::new(&problem.quantities[quantity].name, range))
+    plots::running_mean(&lane.monitor, quantity, "step", Axis::new(&problem.quantities[quantity].name, range))
 }

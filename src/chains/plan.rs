@@ -97,13 +97,22 @@ impl Plan {
     /// The lane with this index, with one chain from each start.
     pub fn lane(&self, lane: usize, starts: &[Vec<f64>], stream: Stream) -> Result<Lane> {
         let chains = starts.iter().zip(0..).map(|(start, chain)| (&start[..], stream.child(chain).rng()));
-        Ok(Lane::new(&self.target, &self.problem, &self.specs[lane], chains, self.burn_in)?.toned(Tone::Lane(lane)))
+        Ok(Lane::new(&self.target, &self.problem, &self.specs[lane], chains, self.burn_in)?
+            .toned(tones(&self.specs)[lane]))
     }
 
     /// So many starts, spread over the window.
     pub fn dispersed_starts(&self, count: usize) -> Vec<Vec<f64>> {
         dispersed_starts(&self.target, self.problem.window, count, self.seed)
     }
+}
+
+/// The colour of each sampler's lane: its own, or else the first that no other lane has or wants.
+pub fn tones(specs: &[Spec]) -> Vec<Tone> {
+    let own: Vec<_> = specs.iter().map(|spec| spec.entry().colour).collect();
+    let mut free = (0..).filter(|colour| !own.contains(colour));
+    let colour = |(lane, &colour)| if own[..lane].contains(&colour) { free.next() } else { Some(colour) };
+    own.iter().enumerate().filter_map(colour).map(Tone::Lane).collect()
 }
 
 /// Starts spread widely, so that chains which have not mixed give themselves away.

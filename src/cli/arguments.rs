@@ -90,6 +90,12 @@ pub struct SceneOptions {
     /// Open in this view
     #[arg(long, value_name = "NAME")]
     pub view: Option<String>,
+    /// Open with the full numbers on screen
+    #[arg(long)]
+    pub numbers: bool,
+    /// Open with the pseudocode on screen
+    #[arg(long)]
+    pub code: bool,
     /// Give this lane the whole screen; 0 shows all
     #[arg(long, value_name = "N", default_value = "0", allow_hyphen_values = true, value_parser = count::<usize>(0..=1000))]
     pub lane: usize,

@@ -22,6 +22,7 @@ use clap::{
 use crate::{
     app::App,
     export::{self, Film},
+    figure::Part,
     framework::{Camera, Entry, Setup},
     lesson::{Beat, Source},
     render::layout::Alphabet,
@@ -98,7 +99,8 @@ fn run_scene(entry: &'static Entry, matches: &ArgMatches) -> Result<Ending> {
         score = score.edited(*step, setup);
     }
     let view = options.view.as_deref().map_or(Ok(0), |name| entry.view(name))?;
-    let camera = Camera { view, ..Camera::default() }.on_lane(options.lane);
+    let camera = Camera { view, code: options.code.then_some(true), ..Camera::default() };
+    let camera = camera.on_lane(options.lane).showing(Part::Numbers, options.numbers);
     let speed = options.speed.unwrap_or(Speed::PerSecond(entry.about.speed));
     let has_lane = |stage: &Stage| {
         let lanes = stage.run.scene.lanes().len();

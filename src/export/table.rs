@@ -12,7 +12,7 @@ use crate::{
     stats::Estimate,
 };
 
-const MISS: &str = "✗ the interval misses the exact answer; by chance alone, one in twenty does";
+const MISS: &str = "≠ the interval misses the exact answer; by chance alone, one in twenty does";
 
 /// The report for people to read. Minus signs are ASCII, so that numbers can be pasted elsewhere.
 pub fn table(report: &Report) -> String {
@@ -73,7 +73,7 @@ fn cells(estimate: &Estimate, more: &IndexSet<&str>) -> Vec<String> {
             usually if is_near(truth) => number::resolving(truth, margin, usually),
             usually => usually,
         }),
-        Some(if misses(estimate) { "✗" } else { "" }.to_owned()),
+        Some(if misses(estimate) { "≠" } else { "" }.to_owned()),
     ];
     let more = more.iter().map(|name| estimate.more.get(name).copied().flatten().map(|figure| resolved(figure, 4)));
     cells.into_iter().chain(more).map(|cell| cell.unwrap_or(UNDEFINED.to_owned())).collect()

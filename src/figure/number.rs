@@ -86,6 +86,11 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// The same for a hall: `46%`, with a decimal only where it would otherwise read as none or all.
+pub fn whole_percent(share: f64) -> String {
+    if (0.0095..0.995).contains(&share) { format!("{}%", fixed(100.0 * share, 0)) } else { percent(share) }
+}
+
 /// A count with its thousands marked: `1,234,567`.
 pub fn count(value: u64) -> String {
     match value {

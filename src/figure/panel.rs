@@ -1,6 +1,6 @@
 //! How plots and words share the screen.
 
-use super::{Line, Phrase, Plot, Table, Tone};
+use super::{Line, Part, Phrase, Plot, Table};
 
 /// A part of the picture.
 pub enum Panel<'a> {
@@ -16,10 +16,13 @@ pub enum Panel<'a> {
     Table(Table),
     /// Panels in a row or a column. Those that do not fit are dropped, by priority.
     Stack(Direction, Vec<Slot<'a>>),
-    /// Lanes of equal width. Where not all fit, those around the focused one are shown.
+    /// Lanes of equal width. Where not all fit, those around the focused one are shown. A vertical axis that is the
+    /// same in a row of every lane stands once, at the left.
     Lanes(Vec<Card<'a>>),
     /// The first panel where there are at least so many columns and rows, and otherwise the second.
     Either([u16; 2], Box<[Panel<'a>; 2]>),
+    /// Words on a band of light, such as the current line of a program.
+    Lit(Box<Panel<'a>>),
 }
 
 /// The way that a stack runs.
@@ -58,16 +61,16 @@ pub struct Slot<'a> {
     pub weight: Option<u16>,
     /// Its rank when room is short.
     pub priority: Priority,
+    /// The part of the picture that it belongs to, if it can be left out.
+    pub part: Option<Part>,
 }
 
 /// One lane: a heading over its panels.
 pub struct Card<'a> {
     /// The lane's name.
     pub title: Line,
-    /// A headline figure, at the right of the heading.
+    /// A few words or a figure, after the name.
     pub headline: Line,
-    /// The lane's colour.
-    pub tone: Tone,
     /// Whether keys act on this lane.
     pub focused: bool,
     /// The lane's panels.
@@ -100,9 +103,14 @@ impl<'a> Panel<'a> {
         Self::Either([columns, rows], Box::new([self, tight]))
     }
 
+    /// On a band of light, if `is_lit`.
+    pub fn lit(self, is_lit: bool) -> Self {
+        if is_lit { Self::Lit(Box::new(self)) } else { self }
+    }
+
     /// This panel's claim on a stack, with the defaults.
     pub fn slot(self) -> Slot<'a> {
-        Slot { panel: self, least: None, most: u16::MAX, weight: None, priority: Priority::Normal }
+        Slot { panel: self, least: None, most: u16::MAX, weight: None, priority: Priority::Normal, part: None }
     }
 }
 
@@ -148,5 +156,10 @@ impl Slot<'_> {
     /// With this rank when room is short.
     pub fn priority(self, priority: Priority) -> Self {
         Self { priority, ..self }
+    }
+
+    /// Shown only when this part is.
+    pub fn part(self, part: Part) -> Self {
+        Self { part: Some(part), ..self }
     }
 }

@@ -1,6 +1,6 @@
 //! Plots: two axes and layers of marks, in data coordinates.
 
-use super::{Line, Tone};
+use super::{Line, Mark, Meaning, Phrase, Tone};
 use crate::geometry::{Interval, Raster, Window, Xy};
 
 /// Layers over a pair of axes. Later layers cover earlier ones; whatever is not finite is skipped.
@@ -11,16 +11,20 @@ pub struct Plot<'a> {
     pub x: Axis,
     /// The vertical axis.
     pub y: Axis,
-    /// Whether the plot is a map: one range is widened until circles are round, and it takes clicks.
+    /// Whether the plot is a map: it is narrowed until circles are round, and it takes clicks.
     pub map: bool,
+    /// The columns past the end of the horizontal axis, for labels at the ends of bars.
+    pub overhang: u16,
     /// The marks.
     pub layers: Vec<Layer<'a>>,
+    /// What they mean.
+    pub key: Vec<Meaning>,
 }
 
 impl<'a> Plot<'a> {
     /// An empty plot.
     pub fn new(x: Axis, y: Axis) -> Self {
-        Self { title: None, x, y, map: false, layers: Vec::new() }
+        Self { title: None, x, y, map: false, overhang: 0, layers: Vec::new(), key: Vec::new() }
     }
 
     /// An empty map of the (x, y) plane.
@@ -36,13 +40,16 @@ impl<'a> Plot<'a> {
     }
 
     /// With one more layer on top.
-    pub fn with(self, layer: Layer<'a>) -> Self {
+    pub fn with(self, layer: impl Into<Mark<'a>>) -> Self {
         self.with_all([layer])
     }
 
     /// With more layers on top; an `Option` will do.
-    pub fn with_all(mut self, layers: impl IntoIterator<Item = Layer<'a>>) -> Self {
-        self.layers.extend(layers);
+    pub fn with_all(mut self, layers: impl IntoIterator<Item: Into<Mark<'a>>>) -> Self {
+        for (layer, meaning) in layers.into_iter().map(|mark| mark.into().split()) {
+            self.layers.push(layer);
+            self.key.extend(meaning);
+        }
         self
     }
 }
@@ -50,8 +57,10 @@ impl<'a> Plot<'a> {
 /// One axis of a plot.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
-    /// What it measures. A vertical axis's name of one or two letters stands beside it, a longer one above.
+    /// What it measures.
     pub name: String,
+    /// Whether a vertical axis's name stands beside it however long it is. Otherwise a long one stands above.
+    pub is_named_beside: bool,
     /// The values that it spans.
     pub range: Interval,
     /// How values are spaced.
@@ -63,7 +72,7 @@ pub struct Axis {
 impl Axis {
     /// A linear axis with round ticks.
     pub fn new(name: impl Into<String>, range: Interval) -> Self {
-        Self { name: name.into(), range, scale: Scale::Linear, ticks: Ticks::Round }
+        Self { name: name.into(), is_named_beside: false, range, scale: Scale::Linear, ticks: Ticks::Round }
     }
 
     /// A logarithmic axis over a positive range.
@@ -74,6 +83,17 @@ impl Axis {
     /// An axis that takes no room: for a picture, or a plot that shares the axis of the one below.
     pub fn hidden(range: Interval) -> Self {
         Self::new("", range).ticks(Ticks::Hidden)
+    }
+
+    /// A vertical axis of rows with these names, for bars and intervals. Row i lies at y = i, and row 0 is on top.
+    pub fn rows(names: impl IntoIterator<Item = impl Into<Phrase>>) -> Self {
+        let names: Vec<_> = names.into_iter().map(Into::into).collect();
+        Self::new("", Interval::new(-0.5, names.len() as f64 - 0.5)).ticks(Ticks::Rows(names))
+    }
+
+    /// With this name at its left.
+    pub fn beside(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), is_named_beside: true, ..self }
     }
 
     /// With other ticks.
@@ -100,6 +120,8 @@ pub enum Ticks {
     Whole,
     /// These values with these labels.
     Named(Vec<(f64, String)>),
+    /// The name of each row, and no axis line.
+    Rows(Vec<Phrase>),
     /// None, and no axis line.
     Hidden,
 }
@@ -127,7 +149,7 @@ pub enum Layer<'a> {
     Shade(Field<'a>, Tone),
     /// A cloud of draws that thickens from nothing at 0 to its densest at 1.
     Cloud(Field<'a>, Tone),
-    /// Single draws. As a wash they are thousands, which only outputs finer than cells show.
+    /// Single draws, each half a cell. As a wash they are thousands, which only outputs finer than cells show.
     Points(Vec<Xy>, Tone, Fill),
     /// Discs, each a centre and a radius in dots: draws that carry weight.
     Discs(Vec<(Xy, f64)>, Tone),
@@ -137,9 +159,13 @@ pub enum Layer<'a> {
     Band(Vec<(f64, Interval)>, Tone, Fill),
     /// Rectangles: bars, or a stretch set apart. Infinite sides reach the edge of the plot.
     Boxes(Vec<Window>, Tone, Fill),
+    /// A bar along a stretch of x, in the row at this y, as thick as the rows allow.
+    Bar(Interval, f64, Tone, Fill),
+    /// A heavy line along an interval of x, at this y.
+    ErrorBar(Interval, f64, Tone, Stroke),
     /// A dashed line across the plot at this y.
     Level(f64, Tone),
-    /// A dashed line up the plot at this x.
+    /// A line up the plot at this x.
     Upright(f64, Tone),
     /// An arrow from the first point to the second.
     Arrow(Xy, Xy, Tone),
@@ -197,7 +223,7 @@ pub enum Glyph {
     Disc,
     /// ○ A proposal awaiting its verdict, or a state just left.
     Ring,
-    /// ✗ A rejection or a divergence.
+    /// ✗ A rejection.
     Cross,
     /// × An earlier rejection.
     SmallCross,
@@ -205,18 +231,24 @@ pub enum Glyph {
     Diamond,
     /// ▲ A best value so far, or a point estimate.
     Triangle,
+    /// ? An interval that is not to be trusted.
+    Doubt,
+    /// ≠ An interval that leaves out the exact answer.
+    Miss,
 }
 
 impl Glyph {
     /// The character for this shape, for legends too.
-    pub const fn symbol(self) -> char {
+    pub const fn symbol(self) -> &'static str {
         match self {
-            Self::Disc => '●',
-            Self::Ring => '○',
-            Self::Cross => '✗',
-            Self::SmallCross => '×',
-            Self::Diamond => '◆',
-            Self::Triangle => '▲',
+            Self::Disc => "●",
+            Self::Ring => "○",
+            Self::Cross => "✗",
+            Self::SmallCross => "×",
+            Self::Diamond => "◆",
+            Self::Triangle => "▲",
+            Self::Doubt => "?",
+            Self::Miss => "≠",
         }
     }
 }

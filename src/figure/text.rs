@@ -12,13 +12,15 @@ pub enum Tone {
     Muted,
     /// Axes and things set aside.
     Faint,
-    /// The colour of the lane with this index.
+    /// One of the colours that tell lanes apart.
     Lane(usize),
     /// Exact answers.
     Truth,
+    /// An interval that leaves out the exact answer.
+    Miss,
     /// An accepted move, or a hit.
     Accept,
-    /// A rejected move, a miss or an error.
+    /// A rejected move, or an error.
     Reject,
     /// A doubt about a number.
     Warn,

@@ -1,7 +1,10 @@
 //! What a scene says of itself, its views and its lanes.
 
 use super::Camera;
-use crate::{figure::Panel, sampler::Spec};
+use crate::{
+    figure::{Panel, Phrase},
+    sampler::Spec,
+};
 
 /// A scene's fixed description.
 #[derive(Clone, Copy, Debug)]
@@ -30,14 +33,21 @@ pub struct View<S> {
     pub name: &'static str,
     /// The picture. Its cost must not grow with the steps taken.
     pub draw: fn(&S, Camera) -> Panel<'_>,
-    /// What it shows.
+    /// The sentence above it, which says what to look at, in at most 80 columns.
     pub summary: &'static str,
+    /// A sentence in its place, where the state of the run has something better to say.
+    pub says: fn(&S, Camera) -> Option<Phrase>,
 }
 
 impl<S> View<S> {
     /// A row of a scene's table of views.
     pub const fn new(name: &'static str, draw: fn(&S, Camera) -> Panel<'_>, summary: &'static str) -> Self {
-        Self { name, draw, summary }
+        Self { name, draw, summary, says: |_, _| None }
+    }
+
+    /// With a sentence that follows the run.
+    pub const fn saying(self, says: fn(&S, Camera) -> Option<Phrase>) -> Self {
+        Self { says, ..self }
     }
 }
 

@@ -1,6 +1,6 @@
 //! How a scene is being looked at. Nothing here changes a number.
 
-use crate::figure::{Card, Line, Panel, Styled, Tone};
+use crate::figure::{Card, Line, Panel, Part, Parts, Styled, Tone};
 
 /// How quickly steps are going by.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -14,11 +14,15 @@ pub enum Motion {
     Fast,
 }
 
-/// The view, the lane in focus and the pace.
+/// The view and its parts, the lane in focus and the pace.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Camera {
     /// An index into the scene's views.
     pub view: usize,
+    /// The parts of it that are shown.
+    pub parts: Parts,
+    /// Whether pseudocode is shown. Until somebody chooses, it is in slow motion where there is room.
+    pub code: Option<bool>,
     /// The index of the lane that keys act on.
     pub focus: usize,
     /// Whether that lane has the screen to itself.
@@ -38,6 +42,16 @@ impl Camera {
         Self { focus: number.saturating_sub(1), solo: number > 0, ..self }
     }
 
+    /// Whether a part is shown. One that is a whole slot needs only [`Slot::part`](crate::figure::Slot::part).
+    pub fn shows(self, part: Part) -> bool {
+        self.parts.has(part)
+    }
+
+    /// With a part shown or hidden.
+    pub fn showing(self, part: Part, is_shown: bool) -> Self {
+        Self { parts: self.parts.with(part, is_shown), ..self }
+    }
+
     /// Whether the latest step's arithmetic should take precedence.
     pub fn is_slow(self) -> bool {
         matches!(self.motion, Motion::Slow(_))
@@ -49,20 +63,32 @@ impl Camera {
     }
 
     /// Lanes side by side, or the focused one alone. `lane` gives each one's name, headline and body.
-    pub fn lanes<'a>(self, count: usize, mut lane: impl FnMut(usize) -> (String, Line, Panel<'a>)) -> Panel<'a> {
-        let card = |index: usize| {
-            let (name, headline, body) = lane(index);
-            let (tone, focused) = (Tone::Lane(index), index == self.focus);
-            let number = if count > 1 { format!("{} ", index + 1) } else { String::new() };
+    pub fn lanes<'a>(self, count: usize, lane: impl FnMut(usize) -> (String, Line, Panel<'a>)) -> Panel<'a> {
+        self.lanes_in((0..count).map(Tone::Lane), lane)
+    }
+
+    /// The same, with a lane in each of these colours.
+    pub fn lanes_in<'a>(
+        self,
+        tones: impl IntoIterator<Item = Tone, IntoIter: ExactSizeIterator>,
+        mut lane: impl FnMut(usize) -> (String, Line, Panel<'a>),
+    ) -> Panel<'a> {
+        let tones = tones.into_iter();
+        let has_company = tones.len() > 1;
+        let card = |(index, tone): (usize, Tone)| {
+            let ((name, headline, body), focused) = (lane(index), index == self.focus);
+            let pointer = if has_company && focused && !self.solo && self.shows(Part::Focus) { "▸" } else { "" };
+            let number = (has_company && self.shows(Part::Numbers)).then(|| format!("{} ", index + 1));
             let short_name = name.split(':').next().unwrap_or_default().to_owned();
-            let title = |name: String| number.as_str().muted() + name.tone(tone).bold();
+            let title =
+                |name: String| (pointer.to_owned() + number.as_deref().unwrap_or("")).muted() + name.tone(tone).bold();
             let title = if name.len() > 14 && short_name != name {
                 title(name).or(title(short_name + ":…"))
             } else {
                 title(name).into()
             };
-            Card { title, headline, tone, focused, body }
+            Card { title, headline, focused, body }
         };
-        Panel::Lanes((0..count).filter(|&index| !self.solo || index == self.focus).map(card).collect())
+        Panel::Lanes(tones.enumerate().filter(|&(index, _)| !self.solo || index == self.focus).map(card).collect())
     }
 }

@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use dyn_clone::DynClone;
 
-use super::{About, Camera, Choice, Control, Focus, Input, Label, LaneInfo, LaneReport, Picker, Scene, Sink};
+use super::{About, Camera, Choice, Control, Focus, Input, Label, LaneInfo, LaneReport, Picker, Scene, Sink, View};
 use crate::{
-    figure::{Line, Panel},
+    figure::{Line, Panel, Phrase},
     names,
 };
 
@@ -21,6 +21,8 @@ type Changed = Option<(AnySettings, bool)>;
 pub struct Entry {
     /// Its description.
     pub about: About,
+    /// Its own terms, each with its meaning.
+    pub terms: &'static [(&'static str, &'static str)],
     views: fn() -> Vec<(&'static str, &'static str)>,
     label: fn(Control) -> Option<Label>,
     pub(super) add_options: fn(Command) -> Command,
@@ -49,6 +51,7 @@ impl Entry {
         const { assert!(!S::VIEWS.is_empty(), "a scene needs a view") };
         Self {
             about: S::ABOUT,
+            terms: S::TERMS,
             views: || S::VIEWS.iter().map(|view| (view.name, view.summary)).collect(),
             label: |control| S::controls().label(control),
             add_options: S::Settings::augment_args,
@@ -93,7 +96,10 @@ pub trait Live: Any + DynClone + Send + Sync {
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()>;
     /// The picture of the camera's view.
     fn picture(&self, camera: Camera) -> Panel<'_>;
+    /// The sentence above it.
+    fn sentence(&self, camera: Camera) -> Phrase;
     fn report(&self) -> Vec<LaneReport>;
+    fn title(&self) -> &str;
     fn subject(&self) -> Line;
     fn lanes(&self) -> Box<dyn ExactSizeIterator<Item = LaneInfo> + '_>;
     fn last_step(&self) -> Option<u64>;
@@ -101,14 +107,31 @@ pub trait Live: Any + DynClone + Send + Sync {
 
 dyn_clone::clone_trait_object!(Live);
 
+/// The camera's view, and the camera with its focus on a lane that exists.
+fn aim<S: Scene>(scene: &S, camera: Camera) -> (&'static View<S>, Camera) {
+    let focus = camera.focus.min(scene.lanes().len().saturating_sub(1));
+    (&S::VIEWS[camera.view % S::VIEWS.len()], Camera { focus, ..camera })
+}
+
 impl<S: Scene> Live for S {
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
         Scene::advance(self, steps, sink)
     }
 
     fn picture(&self, camera: Camera) -> Panel<'_> {
-        let focus = camera.focus.min(Scene::lanes(self).len().saturating_sub(1));
-        (S::VIEWS[camera.view % S::VIEWS.len()].draw)(self, Camera { focus, ..camera })
+        let (view, camera) = aim(self, camera);
+        let mut picture = (view.draw)(self, camera);
+        picture.keep(camera.parts);
+        picture
+    }
+
+    fn sentence(&self, camera: Camera) -> Phrase {
+        let (view, camera) = aim(self, camera);
+        (view.says)(self, camera).unwrap_or_else(|| view.summary.into())
+    }
+
+    fn title(&self) -> &str {
+        Scene::title(self)
     }
 
     fn report(&self) -> Vec<LaneReport> {

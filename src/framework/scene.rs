@@ -27,6 +27,9 @@ pub trait Scene: Clone + Send + Sync + 'static {
     /// Its views, at least one; the first is the opening one.
     const VIEWS: &[View<Self>];
 
+    /// Its own terms and symbols, each with its meaning in plain words. `i` lists those that are on screen.
+    const TERMS: &[(&'static str, &'static str)] = &[];
+
     /// The keys that change its settings.
     fn controls() -> Controls<Self> {
         ControlTable::default()
@@ -44,7 +47,12 @@ pub trait Scene: Clone + Send + Sync + 'static {
     /// figures can be cached here, in a `OnceLock` that `advance` clears.
     fn report(&self) -> Vec<LaneReport>;
 
-    /// What is being simulated, such as the target's formula, for the top row where it fits.
+    /// The heading of its screen, where its settings make that of [`Scene::ABOUT`] untrue.
+    fn title(&self) -> &str {
+        Self::ABOUT.title
+    }
+
+    /// What is being simulated, for the top row where it fits. The plain picture has only the last wording.
     fn subject(&self) -> Line {
         Line::default()
     }

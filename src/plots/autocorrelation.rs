@@ -12,9 +12,9 @@ pub fn correlations<'a>(correlations: &[f64], last_lag: usize, y: Axis, tone: To
     let curve: Vec<_> = correlations.iter().enumerate().map(|(lag, &rho)| [lag as f64, rho]).collect();
     let area = curve.iter().map(|&[lag, rho]| (lag, Interval::new(rho.min(0.0), rho.max(0.0)))).collect();
     Plot::new(Axis::new("lag", Interval::new(0.0, last_lag as f64)).ticks(Ticks::Whole), y)
-        .with(Layer::Band(area, tone, Fill::Wash))
-        .with(Layer::Path(curve, tone, Stroke::Solid))
-        .with(Layer::Level(0.0, Tone::Faint))
+        .with(Layer::Band(area, tone, Fill::Soft).means("how alike two draws so many steps apart are"))
+        .with(Layer::Path(curve, tone, Stroke::Solid).means("the same; the sooner it falls, the more a run is worth"))
+        .with(Layer::Level(0.0, Tone::Faint).means("no correlation"))
 }
 
 /// Those of one of the pair on show, over the first chain's latest kept draws.

@@ -1,7 +1,7 @@
 //! A chance as a bar from 0 to 1, and the uniform draw that settles it.
 
 use crate::{
-    figure::{Anchor, Axis, Fill, Glyph, Layer, Plot, Ticks, Tone},
+    figure::{Anchor, Axis, Fill, Glyph, Layer, Mark, Plot, Ticks, Tone},
     geometry::{Interval, Window},
 };
 
@@ -16,13 +16,15 @@ pub fn split<'a>(share: f64, tones: [Tone; 2], words: [String; 2]) -> Plot<'a> {
     let layers = parts.zip(tones).zip(words).flat_map(|(((part, fill), tone), words)| {
         let fits = part.width() > words.chars().count() as f64 / 36.0;
         let label = fits.then(|| Layer::Label([part.centre(), 0.75], words, Tone::Ink, Anchor::Middle));
-        [Layer::Boxes(vec![Window { x: part, y: unit }], tone, fill)].into_iter().chain(label)
+        let part = Layer::Boxes(vec![Window { x: part, y: unit }], tone, fill);
+        [part.means("each outcome has as much of the bar as it has chance")].into_iter().chain(label.map(Mark::from))
     });
     Plot::new(Axis::new("", unit).ticks(Ticks::Named(ticks.into())), Axis::hidden(unit)).with_all(layers)
 }
 
 /// Where u fell on such a bar.
-pub fn pointer<'a>(u: f64) -> [Layer<'a>; 2] {
+pub fn pointer<'a>(u: f64) -> [Mark<'a>; 2] {
     let anchor = if u < 0.5 { Anchor::Start } else { Anchor::End };
-    [Layer::Marker([u, 0.25], Glyph::Triangle, Tone::Ink), Layer::Label([u, 0.25], "u".into(), Tone::Ink, anchor)]
+    let mark = Layer::Marker([u, 0.25], Glyph::Triangle, Tone::Ink).means("where the random number u fell");
+    [mark, Layer::Label([u, 0.25], "u".into(), Tone::Ink, anchor).into()]
 }

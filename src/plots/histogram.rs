@@ -11,8 +11,15 @@ pub fn histogram<'a>(axis: Axis, bars: &[f64], density: &[Xy], tone: Tone) -> Pl
     // The curve sets the scale where it can, so that the axis stands still.
     let peak = density.iter().map(|[_, height]| *height).reduce(f64::max);
     let peak = peak.unwrap_or_else(|| bars.iter().copied().fold(1.0 / axis.range.width(), f64::max));
-    let layers = [Layer::bars(axis.range, bars, tone), Layer::Path(density.to_vec(), Tone::Truth, Stroke::Solid)];
-    Plot::new(axis, Axis::new("f", Interval::new(0.0, 1.4 * peak))).with_all(layers)
+    let layers = [
+        Layer::bars(axis.range, bars, tone).means("how often the draws fell there"),
+        Layer::Path(density.to_vec(), Tone::Truth, Stroke::Solid)
+            .means("the exact density, which the bars should meet"),
+    ];
+    // Bars may pass the curve, as a wrong sampler's do, and the scale then grows in jumps to hold them.
+    let tallest = bars.iter().copied().fold(0.0, f64::max);
+    let top = [1.25, 1.75, 2.5, 4.0].map(|times| times * peak).into_iter().find(|&top| top >= tallest);
+    Plot::new(axis, Axis::hidden(Interval::new(0.0, top.unwrap_or(4.0 * peak)))).with_all(layers)
 }
 
 /// The histogram of one quantity's kept draws across the range that is shown.

@@ -1,11 +1,10 @@
 //! Draws in the plane of two quantities.
 
 use crate::{
-    figure::{Axis, Field, Fill, Layer, Plot, Tone},
+    figure::{Axis, Field, Fill, Layer, Mark, Plot, Tone},
     framework::Camera,
     geometry::{Interval, Raster, Window, Xy},
-    math::pow,
-    monitor::Monitor,
+    monitor::{Monitor, Record},
     target::Target,
 };
 
@@ -16,10 +15,13 @@ pub fn axes<'a>(monitor: &Monitor, target: &Target, window: Window) -> Plot<'a> 
 }
 
 /// A planar target's density, as a quiet background to a window.
-pub fn density<'a>(target: &Target, window: Window) -> Option<Layer<'a>> {
-    // A map is wider or taller than its window, so the picture reaches beyond it.
+pub fn density<'a>(target: &Target, window: Window) -> Option<Mark<'a>> {
+    // Slow motion follows a step past the edge of the window, so the picture reaches beyond it.
     let grid = target.density_map(window.padded(0.4))?;
-    Some(Layer::DensityMap(Field::new(move |raster| grid.resample(raster))))
+    Some(
+        Layer::DensityMap(Field::new(move |raster| grid.resample(raster)))
+            .means("the target: a hill seen from above, strongest at its top"),
+    )
 }
 
 /// The number of `points` in each cell of a raster.
@@ -35,7 +37,7 @@ pub fn count_on(raster: Raster, points: impl IntoIterator<Item = Xy>) -> Vec<f32
 }
 
 /// A cloud of draws, from their counts on any raster. It looks as informative at 10⁸ draws as at 100.
-pub fn cloud<'a>(counts: impl Fn(Raster) -> Vec<f32> + Sync + 'a, tone: Tone) -> Layer<'a> {
+pub fn cloud<'a>(counts: impl Fn(Raster) -> Vec<f32> + Sync + 'a, tone: Tone) -> Mark<'a> {
     let thickness = move |raster| {
         let mut counts = counts(raster);
         // The company that a typical draw has in its cell is about half of a smooth peak's count.
@@ -44,38 +46,33 @@ pub fn cloud<'a>(counts: impl Fn(Raster) -> Vec<f32> + Sync + 'a, tone: Tone) ->
         counts.iter_mut().for_each(|count| *count = (*count / peak).sqrt().min(1.0));
         counts
     };
-    Layer::Cloud(Field::new(thickness), tone)
+    Layer::Cloud(Field::new(thickness), tone).means("the draws so far, strongest where they are most")
 }
 
 /// Every kept draw as a cloud.
-pub fn all(monitor: &Monitor) -> Option<Layer<'_>> {
+pub fn all(monitor: &Monitor) -> Option<Mark<'_>> {
     monitor.plane().map(|plane| cloud(|raster| plane.on(raster), monitor.tone))
 }
 
-/// A monitor's draws: a cloud of all, the latest on top, and a disc wherever a chain was held for long.
-pub fn draws(monitor: &Monitor, camera: Camera) -> Vec<Layer<'_>> {
+/// A monitor's draws: a cloud of those that are kept, and until then the path that led there.
+pub fn draws(monitor: &Monitor, camera: Camera) -> Vec<Mark<'_>> {
     // The latest draw would give away the verdict that is being acted out.
     let (hidden, records, burn_in) = (usize::from(camera.phase() < 1.0), &monitor.records, monitor.burn_in());
     let latest = move |most: usize| {
         records.iter().flat_map(move |record| record.recent.iter().rev().take(most).skip(hidden).copied())
     };
-    let mut layers = Vec::new();
-    for (chain, record) in records.iter().enumerate().filter(|(_, record)| record.steps < 20 * burn_in) {
+    let mut marks = Vec::new();
+    let is_young = |record: &Record| record.steps < 3 * burn_in && record.steps == record.recent.len() as u64;
+    for (chain, record) in records.iter().enumerate().filter(|(_, record)| is_young(record)) {
         let early = record.recent.iter().take(burn_in as usize).take(record.recent.len().saturating_sub(hidden));
-        let is_remembered = record.steps == record.recent.len() as u64;
-        let tone = if record.steps <= burn_in { monitor.tone_of(chain) } else { Tone::Faint };
-        layers.extend(is_remembered.then(|| Layer::Points(early.copied().collect(), tone, Fill::Solid)));
+        let early = Layer::Points(early.copied().collect(), monitor.tone_of(chain), Fill::Soft);
+        marks.push(early.means("the draws of the burn-in, which no estimate uses"));
     }
-    layers.extend(match monitor.lead().kept() as usize {
+    marks.extend(match monitor.lead().kept() as usize {
+        0 => None,
         kept if kept > monitor.lead().recent.len() => all(monitor),
         kept => Some(cloud(move |raster| count_on(raster, latest(kept)), monitor.tone)),
     });
-    layers.push(Layer::Points(latest(1500 / records.len()).collect(), monitor.tone, Fill::Wash));
-    for (chain, record) in records.iter().enumerate() {
-        let (tone, newest) = (monitor.tone_of(chain), record.recent.iter().rev().take(20).skip(hidden));
-        layers.push(Layer::Points(newest.copied().collect(), tone, Fill::Solid));
-        let long = record.holds(30);
-        layers.push(Layer::Discs(long.map(|hold| (hold.at, pow(hold.steps as f64 / 60.0, 0.2))).collect(), tone));
-    }
-    layers
+    marks.push(Layer::Points(latest(1500 / records.len()).collect(), monitor.tone, Fill::Wash).into());
+    marks
 }

@@ -7,7 +7,7 @@ use crate::{
 
 /// An estimate in one row: value, 95% interval, ESS or R-hat, and the exact answer where there is room.
 ///
-/// A doubt stands where the interval does. An interval that misses the exact answer is marked ✗.
+/// A doubt stands where the interval does. An interval that misses the exact answer is marked ≠.
 pub fn estimate(name: &str, estimate: &Estimate) -> Line {
     let short_name = name.strip_prefix("E[").and_then(|name| name.strip_suffix(']')).unwrap_or(name);
     let (long, short) = (format!("{name} ").muted(), format!("{short_name} ").muted());
@@ -37,7 +37,7 @@ pub fn estimate(name: &str, estimate: &Estimate) -> Line {
     let rough = short.clone() + number::significant(value, 3).bold();
     let (value, margin) = (number::to_error(value, margin).bold(), number::to_error(margin, margin));
     let (tone, query) = if estimate.doubt.is_some() { (Tone::Warn, "?") } else { (Tone::Ink, "") };
-    let miss = if estimate.covers() == Some(false) { " ✗".tone(Tone::Reject) } else { Phrase::default() };
+    let miss = if estimate.covers() == Some(false) { " ≠".tone(Tone::Miss) } else { Phrase::default() };
     let roomy = long + value.clone() + format!(" ± {margin}{query}").tone(tone) + miss.clone();
     let tight = short + value + format!("±{margin}{query}").tone(tone) + miss;
     let ess = estimate.ess.map_or_else(String::new, |ess| format!("ESS {}", number::compact(ess.round())));

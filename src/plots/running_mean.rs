@@ -13,9 +13,9 @@ use crate::{
 pub fn closing<'a>([x, y]: [Axis; 2], intervals: Vec<(f64, Interval)>, truth: Option<f64>, tone: Tone) -> Plot<'a> {
     let path = intervals.iter().map(|(step, interval)| [*step, interval.centre()]).collect();
     Plot::new(x, y)
-        .with(Layer::Band(intervals, tone, Fill::Wash))
-        .with(Layer::Path(path, tone, Stroke::Solid))
-        .with_all(truth.map(|truth| Layer::Level(truth, Tone::Truth)))
+        .with(Layer::Band(intervals, tone, Fill::Wash).means("its 95% interval"))
+        .with(Layer::Path(path, tone, Stroke::Solid).means("the estimate so far"))
+        .with_all(truth.map(|truth| Layer::Level(truth, Tone::Truth).means("the exact answer")))
 }
 
 /// Intervals about the `values` that an estimate had after so many draws: the present one, widened by
@@ -31,7 +31,7 @@ pub fn running_mean<'a>(monitor: &Monitor, quantity: usize, unit: &str, values: 
     let (now, burn_in) = (&monitor.estimates()[quantity], monitor.burn_in());
     let intervals = widening(&Series::running_means(&monitor.series(quantity)), burn_in, now);
     closing([time_axis(unit, monitor.steps()), values], intervals, now.truth, monitor.tone)
-        .with_all((burn_in > 0).then(|| Layer::stretch(Interval::new(0.0, burn_in as f64), Tone::Muted)))
+        .with_all(super::trace::burn_in(burn_in, 0.0))
 }
 
 /// A range of values that holds these estimates' intervals with room to spare, and that changes seldom.

@@ -1,7 +1,7 @@
 //! Draws against time, and the axes of time.
 
 use crate::{
-    figure::{Axis, Fill, Layer, Plot, Ticks, Tone},
+    figure::{Axis, Fill, Layer, Mark, Plot, Ticks, Tone},
     geometry::{Interval, Window},
     monitor::{Monitor, Record},
 };
@@ -33,6 +33,12 @@ pub enum Span {
     Latest(u64),
 }
 
+/// The wash over a burn-in of so many steps, on a plot that begins at the step `first`.
+pub(super) fn burn_in<'a>(steps: u64, first: f64) -> Option<Mark<'a>> {
+    let wash = Layer::stretch(Interval::new(0.0, steps as f64), Tone::Muted);
+    (steps as f64 > first).then(|| wash.means("the burn-in: first steps, which no estimate uses"))
+}
+
 /// Some chains' values against time, each as the extent of its values up to each step, under a line at the `truth`.
 pub fn traces<'a>(
     [time, values]: [Axis; 2],
@@ -40,10 +46,13 @@ pub fn traces<'a>(
     chains: impl IntoIterator<Item = (Vec<(f64, Interval)>, Tone)>,
     truth: Option<f64>,
 ) -> Plot<'a> {
+    let wash = self::burn_in(burn_in, time.range.lower);
+    let line =
+        |(band, tone)| Layer::Band(band, tone, Fill::Solid).means("a chain's value, step by step; flat is stuck");
     Plot::new(time, values)
-        .with_all((burn_in > 0).then(|| Layer::stretch(Interval::new(0.0, burn_in as f64), Tone::Muted)))
-        .with_all(chains.into_iter().map(|(band, tone)| Layer::Band(band, tone, Fill::Solid)))
-        .with_all(truth.map(|truth| Layer::Level(truth, Tone::Truth)))
+        .with_all(wash)
+        .with_all(chains.into_iter().map(line))
+        .with_all(truth.map(|truth| Layer::Level(truth, Tone::Truth).means("the exact mean")))
 }
 
 /// One quantity of every chain against time, with its exact mean marked and the burn-in set apart.
@@ -59,8 +68,8 @@ pub fn trace<'a>(monitor: &Monitor, quantity: usize, span: Span) -> Plot<'a> {
         _ => record.traces[quantity].band(),
     };
     let time = match span {
-        Span::Whole => time_axis("t", steps),
-        Span::Latest(length) => Axis::new("t", latest_steps(steps, length)).ticks(Ticks::Whole),
+        Span::Whole => time_axis("step", steps),
+        Span::Latest(length) => Axis::new("step", latest_steps(steps, length)).ticks(Ticks::Whole),
     };
     let seen = || monitor.lead().traces[quantity].extent().map(|extent| extent.padded(0.05));
     let range = problem.shown(quantity).or_else(seen).unwrap_or(Interval::new(0.0, 1.0));
@@ -76,6 +85,7 @@ pub fn acceptance<'a>(monitor: &Monitor) -> Plot<'a> {
     let stretches = monitor.lead().acceptances.over_time((time.range.upper / 20.0) as u64).into_iter();
     let bars = stretches.map(|[end, rate]| Window::new(std::mem::replace(&mut start, end), end, 0.0, 100.0 * rate));
     let ticks = Ticks::Named(vec![(0.0, "0".into()), (50.0, "50".into())]);
-    let bars = Layer::Boxes(bars.collect(), monitor.tone, Fill::Soft);
+    let bars =
+        Layer::Boxes(bars.collect(), monitor.tone, Fill::Soft).means("the share of proposals accepted, over time");
     Plot::new(time, Axis::new("%", Interval::new(0.0, 100.0)).ticks(ticks)).with(bars)
 }

@@ -82,27 +82,27 @@ impl Palette {
         match theme {
             Theme::Dark => Self {
                 paper: tinted(0x101216, 0x121212),
-                relief: tinted(0x46567c, 0x585858),
+                relief: tinted(0x4d5362, 0x585858),
                 ink: Rgb::hex(0xf0f0f0),
                 muted: Rgb::hex(0xa8aeb8),
                 faint: Rgb::hex(0x6c7380),
-                truth: Rgb::hex(0xf5e663),
+                truth: Rgb::hex(0xfff04a),
                 accept: Rgb::hex(0x7ff0c8),
                 reject: Rgb::hex(0xff6b81),
                 warn: Rgb::hex(0xffc59e),
-                lanes: [0xffa630, 0x5cbcff, 0x2fd6a0, 0xe895d0, 0xb3a6ff, 0xd0c0a0, 0xa6d83c, 0xe0603a].map(Rgb::hex),
+                lanes: [0xff8a2b, 0x4fb0ff, 0x2fd6a0, 0xf080d0, 0xa58cff, 0x3fd8ea, 0x58c048, 0xc89478].map(Rgb::hex),
             },
             Theme::Light => Self {
                 paper: Rgb::hex(0xffffff),
-                relief: tinted(0xb4c0d8, 0xbcbcbc),
+                relief: tinted(0xb6bac4, 0xbcbcbc),
                 ink: Rgb::hex(0x16181d),
                 muted: Rgb::hex(0x515863),
                 faint: Rgb::hex(0x8b919c),
-                truth: Rgb::hex(0x5b21b6),
+                truth: Rgb::hex(0x7a00e6),
                 accept: Rgb::hex(0x00694b),
                 reject: Rgb::hex(0xcc1440),
                 warn: Rgb::hex(0x8f4a00),
-                lanes: [0xc85a00, 0x0068b0, 0x00805c, 0xb0408c, 0x4f55c0, 0x77622e, 0x6b8e00, 0x8c1c1c].map(Rgb::hex),
+                lanes: [0xd45f00, 0x0070c0, 0x008a60, 0xc8407c, 0x27357a, 0x008c9e, 0x5c8a00, 0x80502a].map(Rgb::hex),
             },
         }
     }
@@ -116,7 +116,7 @@ impl Palette {
             Tone::Lane(index) => self.lanes[index % self.lanes.len()],
             Tone::Truth => self.truth,
             Tone::Accept => self.accept,
-            Tone::Reject => self.reject,
+            Tone::Reject | Tone::Miss => self.reject,
             Tone::Warn => self.warn,
         }
     }
@@ -127,12 +127,32 @@ impl Palette {
         self.paper.mix(self.relief, bands_below as f32 / Self::CONTOURS.len() as f32)
     }
 
+    /// The band of light behind a row of words.
+    pub fn light(&self) -> Rgb {
+        self.paper.mix(self.ink, 0.18)
+    }
+
     /// How much of the background a fill covers.
     pub fn opacity(fill: Fill) -> f32 {
         match fill {
             Fill::Solid => 1.0,
-            Fill::Soft => 0.5,
+            Fill::Soft => 0.6,
             Fill::Wash => 0.22,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_lane_comes_near_the_colour_of_the_truth() {
+        for palette in [Theme::Dark, Theme::Light].map(|theme| Palette::new(theme, Depth::Full)) {
+            for lane in palette.lanes {
+                let distance: u32 = lane.0.iter().zip(palette.truth.0).map(|(a, b)| u32::from(a.abs_diff(b))).sum();
+                assert!(distance > 120, "{lane} beside {}", palette.truth);
+            }
         }
     }
 }

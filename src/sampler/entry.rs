@@ -11,6 +11,10 @@ pub struct Entry {
     pub name: &'static str,
     /// One line.
     pub about: &'static str,
+    /// Two or three plain words, for the heading of its lane.
+    pub gist: &'static str,
+    /// The lane colour that it keeps from slide to slide, unless an earlier lane has that.
+    pub colour: usize,
     /// Two sentences: how it works, and what to watch for.
     pub explanation: &'static str,
     /// Where it comes from.
@@ -126,6 +130,8 @@ impl Entry {
         Self {
             name,
             about: "",
+            gist: "",
+            colour: 0,
             explanation: "",
             citation: "",
             keys: &[],

@@ -9,8 +9,8 @@ pub use serde::Serialize;
 pub use crate::{
     chains::{ChainOptions, Defaults, Plan, TargetOptions, trouble, words},
     figure::{
-        Anchor, Axis, Field, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks,
-        Tone, number,
+        Anchor, Axis, Field, Fill, Glyph, Layer, Line, Mark, Panel, Part, Phrase, Plot, Priority, Slot, Stroke, Styled,
+        Ticks, Tone, number,
     },
     framework::{
         About, Camera, Choice, Controls, Focus, Knob, LaneInfo, LaneReport, Motion, Picker, Scene, Sink, Then, View,

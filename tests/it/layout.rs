@@ -33,6 +33,8 @@ fn every_layer<'a>([a, b, c, d]: [f64; 4], text: &str) -> Vec<Layer<'a>> {
         Layer::Path(vec![[a, b], [c, d]], tone, Stroke::Dashed),
         Layer::Band(vec![(a, Interval::new(b, c)), (d, Interval::new(c, a))], tone, Fill::Solid),
         Layer::Boxes(vec![Window::new(a, b, c, d)], tone, Fill::Soft),
+        Layer::Bar(Interval::new(a, b), c, tone, Fill::Solid),
+        Layer::ErrorBar(Interval::new(a, b), c, tone, Stroke::Dashed),
         Layer::Level(a, Tone::Truth),
         Layer::Upright(b, tone),
         Layer::Arrow([a, b], [c, d], tone),
@@ -55,6 +57,7 @@ fn build(plan: &Plan) -> Panel<'static> {
             let plot = match kind {
                 0 => Plot::map(window),
                 1 => Plot::new(Axis::log(text, window.x), Axis::log(text, window.y)),
+                2 => Plot { overhang: 7, ..Plot::new(Axis::new(text, window.x), Axis::rows(text.split(' '))) },
                 _ => Plot::new(Axis::new(text, window.x), Axis::new("y", window.y)).titled(&text[..]),
             };
             plot.with_all(every_layer(*marks, text)).into()
@@ -66,7 +69,6 @@ fn build(plan: &Plan) -> Panel<'static> {
             let card = |(plan, ..): &(Plan, _, _)| Card {
                 title: "a lane".into(),
                 headline: "12%".into(),
-                tone: Tone::Ink,
                 focused: false,
                 body: build(plan),
             };
@@ -84,7 +86,7 @@ fn plans() -> impl Strategy<Value = Plan> {
     let number = prop_oneof![3 => -9.0..9.0, 1 => proptest::num::f64::ANY];
     let leaf = prop_oneof![
         (0..4u8, text).prop_map(|(kind, text)| Plan::Words(kind, text)),
-        (0..3u8, proptest::array::uniform8(number), text)
+        (0..4u8, proptest::array::uniform8(number), text)
             .prop_map(|(kind, numbers, text)| Plan::Plot(kind, numbers, text)),
     ];
     leaf.prop_recursive(3, 12, 4, |part| {

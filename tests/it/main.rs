@@ -25,6 +25,7 @@ mod pictures;
 #[cfg(unix)]
 mod pixels;
 #[cfg(unix)]
+mod plain;
 mod pty;
 #[cfg(unix)]
 mod quirks;

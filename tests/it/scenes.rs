@@ -10,12 +10,12 @@ use monte::{
 
 use crate::show::{Show, click, report, score};
 
-fn scenes() -> impl Iterator<Item = &'static Entry> {
+pub fn scenes() -> impl Iterator<Item = &'static Entry> {
     CATALOGUE.iter().filter(|entry| entry.stands_alone())
 }
 
 /// A step that shows something, and that even the heaviest scene reaches quickly.
-fn early(entry: &Entry) -> u64 {
+pub fn early(entry: &Entry) -> u64 {
     (entry.about.steps / 20).clamp(9, 700)
 }
 
@@ -57,7 +57,7 @@ fn every_view_draws_at_any_size_and_fits_80_by_24() {
                     }
                     let screen = show.keys(lanes).screen(80, 24);
                     let is_cut = screen.lines().any(|row| row.ends_with('…') || row.contains("…  "));
-                    let is_whole = screen.contains(entry.about.title) && screen.contains("seed 1") && !is_cut;
+                    let is_whole = screen.contains(show.0.stage().title()) && screen.contains("seed 1") && !is_cut;
                     assert!(is_whole && !screen.contains("NaN"), "{} {}:\n{screen}", entry.about.name, view);
                     show.keys("v");
                 }
@@ -115,7 +115,7 @@ fn rattle(events: usize, seed: u64) {
         [KeyCode::Left, KeyCode::Right, KeyCode::Up, KeyCode::Down, KeyCode::Enter, KeyCode::Enter, KeyCode::Tab];
     let rare = [KeyCode::Esc, KeyCode::Esc, KeyCode::Esc, KeyCode::Backspace, KeyCode::PageDown, KeyCode::PageUp];
     let keys: Vec<_> =
-        " +-rRgvVv01234zZstax[][]{}eomil?pd.".chars().map(KeyCode::Char).chain(named).chain(rare).collect();
+        " +-rRgvVv01234nczZstax[][]{}eomil?pd.".chars().map(KeyCode::Char).chain(named).chain(rare).collect();
     let mut rng = Stream::new(seed).rng();
     for entry in scenes() {
         let mut show = Show::at(entry.about.name, "", 0);

@@ -20,6 +20,8 @@ pub struct Cell {
     pub ink: Rgb,
     /// From the bottom up.
     pub paper: [Rgb; SLICES],
+    /// How thickly draws lie in its lower half and its upper, which must show even where colours cannot.
+    pub draws: [f32; 2],
 }
 
 /// Cells row by row from the bottom left. Points are given in dots from the same corner.
@@ -31,7 +33,7 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(columns: usize, rows: usize, paper: Rgb) -> Self {
-        let blank = Cell { dots: 0, symbol: None, ink: paper, paper: [paper; SLICES] };
+        let blank = Cell { dots: 0, symbol: None, ink: paper, paper: [paper; SLICES], draws: [0.0; 2] };
         Self { columns, rows, cells: vec![blank; columns * rows] }
     }
 
@@ -72,12 +74,23 @@ impl Canvas {
         }
     }
 
-    pub fn disc(&mut self, [x, y]: Xy, radius: f64, ink: Rgb) {
-        let radius = radius.clamp(0.0, 64.0);
-        let reach = radius as i32;
-        for (dx, dy) in (-reach..=reach).flat_map(|dx| (-reach..=reach).map(move |dy| (f64::from(dx), f64::from(dy)))) {
-            if dx * dx + dy * dy <= radius * radius {
-                self.dot([x + dx, y + dy], ink);
+    /// Fills the half cell that holds a dot with draws of this `thickness`, from 0 to 1.
+    pub fn block(&mut self, [x, y]: [usize; 2], colour: Rgb, thickness: f32) {
+        let (cell, half) = (self.cell([x, y]), y % UP / 2);
+        let paper = &mut cell.paper[half * SLICES / 2..][..SLICES / 2];
+        // Few distinct colours keep down the bytes that a changing picture sends.
+        paper.fill(paper[0].mix(colour, 0.4 + 0.6 * (thickness * 6.0).round() / 6.0));
+        cell.draws[half] = cell.draws[half].max(thickness);
+    }
+
+    /// Fills the half cells within so many dots of a point, and at least its own.
+    pub fn disc(&mut self, [x, y]: Xy, radius: f64, colour: Rgb) {
+        let reach = radius.clamp(0.0, 64.0) as i32 / 2;
+        let thickness = (0.3 + radius.max(0.0) as f32).min(1.0);
+        for (dx, dy) in (-reach..=reach).flat_map(|dx| (-reach..=reach).map(move |dy| (2 * dx, 2 * dy))) {
+            let is_within = f64::from(dx * dx + dy * dy) <= radius * radius;
+            if let Some(dot) = self.locate([x + f64::from(dx), y + f64::from(dy)]).filter(|_| is_within) {
+                self.block(dot, colour, thickness);
             }
         }
     }

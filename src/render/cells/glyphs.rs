@@ -28,6 +28,17 @@ pub fn resolve(cell: &Cell, look: Look, palette: &Palette) -> (char, Rgb, Rgb) {
             (' ', middle, middle)
         };
     }
+    let [lower, upper] = cell.draws;
+    let draws = match (lower > 0.0, upper > 0.0) {
+        (true, true) if lower + upper > 1.2 => Some((['█', '#'], middle)),
+        (true, true) => Some((['▓', '*'], middle)),
+        (true, false) => Some((['▄', 'o'], bottom)),
+        (false, true) => Some((['▀', '"'], top)),
+        (false, false) => None,
+    };
+    if let Some((characters, colour)) = draws {
+        return (characters[usize::from(!has_blocks)], colour, palette.paper);
+    }
     // Without backgrounds, a tint is told by how much of the character is inked.
     let ink = palette.colour(Tone::Ink);
     let strength = |colour: Rgb| (colour.luma() - palette.paper.luma()) / (ink.luma() - palette.paper.luma());

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{
     Pen,
-    canvas::{ACROSS, Canvas, SLICES, UP, covered, touched},
+    canvas::{ACROSS, Canvas, Cell, SLICES, UP, covered, touched},
     glyphs,
 };
 use crate::{
@@ -13,6 +13,9 @@ use crate::{
     geometry::{Interval, Xy},
     render::{Marks, Palette, Rgb, layout::Frame},
 };
+
+/// Thinner than this, a cloud is a stray draw among millions, which would paint the whole map.
+const FAINTEST: f32 = 0.04;
 
 pub fn draw(pen: &mut Pen, frame: &Frame) {
     let canvas = Canvas::new(frame.area.width.into(), frame.area.height.into(), pen.palette.paper);
@@ -34,7 +37,7 @@ pub fn draw(pen: &mut Pen, frame: &Frame) {
         if let Layer::Label(at, text, tone, anchor) = layer {
             let text = pen.look.alphabet().spell(text);
             if let Some(at) = painter.label_place(*at, text.width(), *anchor) {
-                pen.write(at, &text, *tone, false);
+                pen.label(at, &text, *tone);
             }
         }
     }
@@ -60,8 +63,12 @@ impl Painter<'_> {
             // A wash of points is too fine for cells, which leave it to the cloud beneath.
             Layer::Points(_, _, Fill::Wash) => {}
             Layer::Points(points, tone, fill) => {
-                let ink = self.ink(*tone, *fill);
-                points.iter().for_each(|point| self.canvas.dot(self.place(*point), ink));
+                let thickness = if *fill == Fill::Solid { 1.0 } else { 0.25 };
+                for point in points {
+                    if let Some(dot) = self.canvas.locate(self.place(*point)) {
+                        self.canvas.block(dot, palette.colour(*tone), thickness);
+                    }
+                }
             }
             Layer::Discs(discs, tone) => {
                 discs.iter().for_each(|(at, radius)| self.canvas.disc(self.place(*at), *radius, palette.colour(*tone)));
@@ -75,17 +82,21 @@ impl Painter<'_> {
                     self.rectangle([left, right], [bottom, top], *tone, *fill);
                 }
             }
+            Layer::Bar(x, y, tone, fill) => self.bar(*x, *y, *tone, *fill),
+            Layer::ErrorBar(x, y, tone, stroke) => {
+                let ([left, y], [right, _]) = (self.place([x.lower, *y]), self.place([x.upper, *y]));
+                for column in touched([left, right].map(|x| x / ACROSS as f64), self.canvas.columns) {
+                    self.symbol(
+                        [(column * ACROSS) as f64, y],
+                        if *stroke == Stroke::Dashed { "╍" } else { "━" },
+                        *tone,
+                    );
+                }
+            }
             Layer::Level(y, tone) => self.level(*y, *tone),
-            Layer::Upright(x, tone) => {
-                let x = self.place([*x, 0.0])[0];
-                let heights = (0..self.canvas.rows * UP).filter(|y| matches!(y % UP, 1 | 2));
-                heights.for_each(|y| self.canvas.dot([x, y as f64], palette.colour(*tone)));
-            }
+            Layer::Upright(x, tone) => self.upright(*x, *tone),
             Layer::Arrow(from, to, tone) => self.arrow(*from, *to, *tone),
-            Layer::Marker(at, glyph, tone) => {
-                let spelt = self.look.alphabet().spell(&glyph.symbol().to_string());
-                self.canvas.symbol(self.place(*at), spelt.chars().next().unwrap_or('*'), palette.colour(*tone));
-            }
+            Layer::Marker(at, glyph, tone) => self.symbol(self.place(*at), glyph.symbol(), *tone),
             // Labels are text, written over the finished cells.
             Layer::Label(..) => {}
         }
@@ -115,19 +126,45 @@ impl Painter<'_> {
         }
     }
 
-    /// Stipples: the thicker the cloud, the more of its dots are lit, so that it never becomes a blob.
+    fn symbol(&mut self, point: Xy, symbol: &str, tone: Tone) {
+        let spelt = self.look.alphabet().spell(symbol).chars().next().unwrap_or('*');
+        self.canvas.symbol(point, spelt, self.palette.colour(tone));
+    }
+
+    /// Solid half cells, since single dots vanish on a projector.
     fn cloud(&mut self, field: &Field, tone: Tone) {
-        let (columns, rows) = (self.canvas.columns * ACROSS, self.canvas.rows * UP);
-        let values = field.sample(self.frame.raster(columns, rows));
-        let densest = if matches!(self.look.marks, Marks::Blocks) { 0.45 } else { 0.85 };
-        let inks = [self.ink(tone, Fill::Soft), self.ink(tone, Fill::Solid)];
-        for (y, values) in values.chunks(columns).take(rows).enumerate() {
-            for (x, &value) in values.iter().enumerate().filter(|(_, value)| **value > 0.0) {
-                // The R2 sequence spreads the thresholds evenly, without the lines of an ordered dither.
-                let threshold = (x as u32).wrapping_mul(0xC13F_A9A9).wrapping_add((y as u32).wrapping_mul(0x91E1_0DA5));
-                if value * densest > (threshold as f32 + 1e7) / u32::MAX as f32 {
-                    self.canvas.set([x, y], inks[usize::from(value > 0.35)]);
-                }
+        let Canvas { columns, rows, .. } = self.canvas;
+        let values = field.sample(self.frame.raster(columns, 2 * rows));
+        for (half_row, values) in values.chunks(columns).take(2 * rows).enumerate() {
+            for (column, &value) in values.iter().enumerate().filter(|(_, value)| **value > FAINTEST) {
+                self.canvas.block([column * ACROSS, half_row * UP / 2], self.palette.colour(tone), value.min(1.0));
+            }
+        }
+    }
+
+    /// Whole cells, and a sliver where it is too short for one.
+    fn bar(&mut self, x: Interval, y: f64, tone: Tone, fill: Fill) {
+        let bar = self.frame.bar(x, y);
+        let ([left, a], [right, b]) = (self.place([x.lower, bar.y.lower]), self.place([x.upper, bar.y.upper]));
+        // A cell shows two colours, so a bar thinner than one stands on its floor.
+        let drop = if (a - b).abs() < 0.9 * UP as f64 { a.min(b) % UP as f64 } else { 0.0 };
+        let columns = covered([left, right].map(|x| x / ACROSS as f64), self.canvas.columns);
+        if columns.is_empty() && right > left {
+            for row in covered([a, b].map(|y| y / UP as f64), self.canvas.rows) {
+                self.symbol([left, (row * UP) as f64], "▏", tone);
+            }
+        }
+        for column in columns {
+            self.canvas.tint(column, [a - drop, b - drop], self.palette.colour(tone), Palette::opacity(fill));
+        }
+    }
+
+    /// A rule through the cells that are free, which lines and symbols cross.
+    fn upright(&mut self, x: f64, tone: Tone) {
+        let Some([x, _]) = self.canvas.locate([self.place([x, 0.0])[0], 0.0]) else { return };
+        for y in (0..self.canvas.rows).map(|row| row * UP) {
+            if matches!(self.canvas.cell([x, y]), Cell { dots: 0, symbol: None, .. }) {
+                self.symbol([x as f64, y as f64], "│", tone);
             }
         }
     }
@@ -173,7 +210,7 @@ impl Painter<'_> {
         for column in 0..self.canvas.columns {
             let x = column * ACROSS;
             match self.canvas.cell([x, y]).dots.count_ones() {
-                0 => self.canvas.set([x, y], ink),
+                0 => (x..x + ACROSS).filter(|_| column % 3 < 2).for_each(|x| self.canvas.set([x, y], ink)),
                 7.. if column % 3 == 2 => self.canvas.symbol([x as f64, y as f64], dash, ink),
                 _ => {}
             }

@@ -45,12 +45,12 @@ impl<'b> Pen<'b> {
     /// Draws a sheet over whatever was in its area.
     pub fn sheet(&mut self, sheet: &Sheet) {
         self.clear(sheet.area);
+        for light in &sheet.lights {
+            let style = Style::new().bg(self.background(self.palette.light()));
+            self.buffer.set_style(*light, style);
+        }
         for text in &sheet.texts {
             self.write(text.at, &text.span.text, text.span.tone, text.span.bold);
-        }
-        for rule in &sheet.rules {
-            let line = self.either(if rule.heavy { "━" } else { "─" }, if rule.heavy { "=" } else { "-" });
-            self.write(rule.area.as_position(), &line.repeat(rule.area.width.into()), rule.tone, false);
         }
         for frame in &sheet.frames {
             if self.look.marks == Marks::Pixels {
@@ -102,6 +102,13 @@ impl<'b> Pen<'b> {
             let style = Style::new().fg(self.foreground(self.palette.colour(tone)));
             self.buffer.set_string(at.x, at.y, text, if bold { style.add_modifier(Modifier::BOLD) } else { style });
         }
+    }
+
+    /// Words within a plot, on bare paper so that they are not lost in a mark.
+    fn label(&mut self, at: Position, text: &str, tone: Tone) {
+        let is_plain = matches!(tone, Tone::Muted | Tone::Faint);
+        self.clear(Rect::new(at.x, at.y, text.width() as u16, 1));
+        self.write(at, text, tone, !is_plain);
     }
 
     /// With sixteen colours or none, the terminal's own background is left alone.

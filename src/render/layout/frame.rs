@@ -1,6 +1,9 @@
 //! A plot at its place: the room for its axes, their ticks, and the map from data to screen.
 
-use super::{Alphabet, Position, Rect, Sheet, ticks, words::columns};
+use super::{
+    Alphabet, Position, Rect, Sheet, ticks,
+    words::{columns, width},
+};
 use crate::{
     figure::{Axis, Line, Phrase, Plot, Scale, Styled, Ticks},
     geometry::{Interval, Raster, Window, Xy},
@@ -12,6 +15,8 @@ pub struct Ruler {
     /// The values from one edge of the plot to the other.
     pub range: Interval,
     scale: Scale,
+    /// The share of the plot that lies past the end of the range.
+    overhang: f64,
     /// The labelled values, in order.
     pub ticks: Vec<(f64, String)>,
     /// The name that stands beside the axis, if any.
@@ -26,18 +31,20 @@ impl Ruler {
         Self {
             range,
             scale: axis.scale,
+            overhang: 0.0,
             ticks: ticks.into_iter().map(|(value, label)| (value, alphabet.spell(&label))).collect(),
             name: alphabet.spell(&axis.name),
-            shown: axis.ticks != Ticks::Hidden,
+            shown: !matches!(axis.ticks, Ticks::Hidden | Ticks::Rows(_)),
         }
     }
 
     /// Where `value` lies: 0 at the lower edge and 1 at the upper.
     pub fn fraction(&self, value: f64) -> f64 {
-        match self.scale {
+        let along = match self.scale {
             Scale::Linear => self.range.fraction(value),
             Scale::Log => (value.max(0.0 * value) / self.range.lower).ln() / (self.range.upper / self.range.lower).ln(),
-        }
+        };
+        along * (1.0 - self.overhang)
     }
 }
 
@@ -54,20 +61,34 @@ fn drawable(axis: &Axis) -> Interval {
     }
 }
 
-/// The window widened until it has the shape of an area of cells.
-fn fitted(window: Window, area: Rect, cell_aspect: f64) -> Window {
+/// The largest area within `room` in which a window's circles are round. One far from square takes all of the room.
+fn fitted(window: Window, room: Rect, cell_aspect: f64) -> Rect {
     let shape = window.x.width() / window.y.width();
-    let unit_ratio = if (0.25..=4.0).contains(&shape) { 1.0 } else { shape };
-    let stretch = f64::from(area.width) / (f64::from(area.height) * cell_aspect) * unit_ratio / shape;
-    let widened = |side: Interval, by: f64| side.padded((by.max(1.0) - 1.0) / 2.0);
-    Window { x: widened(window.x, stretch), y: widened(window.y, 1.0 / stretch) }
+    if !(0.25..=4.0).contains(&shape) {
+        return room;
+    }
+    let width = room.width.min((f64::from(room.height) * cell_aspect * shape).round().max(2.0) as u16);
+    let height = room.height.min((f64::from(width) / cell_aspect / shape).round().max(1.0) as u16);
+    Rect::new(room.x + (room.width - width) / 2, room.y + (room.height - height) / 2, width, height)
+}
+
+/// The most cells from one named row to the next.
+const MOST_PITCH: u16 = 6;
+
+/// What stands at the left of a plot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Gutter {
+    /// Its vertical axis, in at least so many columns.
+    AtLeast(u16),
+    /// Nothing, since the axis is a neighbour's.
+    Shared,
 }
 
 /// A plot at its place.
 pub struct Frame<'a> {
     /// What is drawn.
     pub plot: &'a Plot<'a>,
-    /// The cells of the data and the axes, without the heading.
+    /// The cells of the data and the axes, without the heading or the names of rows.
     pub outer: Rect,
     /// The cells of the data.
     pub area: Rect,
@@ -75,42 +96,75 @@ pub struct Frame<'a> {
     pub x: Ruler,
     /// The vertical axis.
     pub y: Ruler,
-    /// The row above, and its words.
-    pub(super) heading: Option<(Rect, Line)>,
+    /// The cells from one named row to the next, if the plot has rows.
+    pub pitch: Option<u16>,
+    /// The columns that the vertical axis takes.
+    pub(super) gutter: u16,
+    /// The heading and the names of rows, each with its cells.
+    pub(super) words: Vec<(Rect, Line)>,
 }
 
 impl<'a> Frame<'a> {
-    /// Fits `plot` in `room`, with at least `least_gutter` columns for a vertical axis.
-    pub(super) fn new(plot: &'a Plot<'a>, room: Rect, least_gutter: u16, sheet: &Sheet) -> Option<Self> {
+    /// Fits `plot` in `room`.
+    pub(super) fn new(plot: &'a Plot<'a>, room: Rect, gutter: Gutter, sheet: &Sheet) -> Option<Self> {
         let Sheet { alphabet, cell_aspect, .. } = *sheet;
-        let name_beside = columns(&alphabet.spell(&plot.y.name)) <= 2;
-        let heading = heading(plot, name_beside).filter(|_| room.height >= 4);
+        let names = if let Ticks::Rows(names) = &plot.y.ticks { &names[..] } else { &[] };
+        let (rows, has_ticks) = (u16::try_from(names.len()).unwrap_or(u16::MAX), plot.x.ticks != Ticks::Hidden);
+        let least = if rows > 0 { rows } else { 2 };
+        let name_beside = plot.y.is_named_beside || columns(&alphabet.spell(&plot.y.name)) <= 2;
+        let heading =
+            heading(plot, name_beside, gutter).filter(|_| room.height > least.saturating_add(has_ticks.into()));
         let top = u16::from(heading.is_some());
-        let outer = Rect { y: room.y + top, height: room.height - top, ..room };
-        let below = match outer.height {
-            _ if plot.x.ticks == Ticks::Hidden => 0,
-            0..3 => 0,
-            3..12 => 1,
+        let below = match (room.height - top).saturating_sub(least) {
+            _ if !has_ticks => 0,
+            0 => 0,
+            1..10 => 1,
             _ => 2,
         };
-        let mut area = Rect { height: outer.height - below, ..outer };
-        let window = Window { x: drawable(&plot.x), y: drawable(&plot.y) };
-        let window_in = |area| if plot.map { fitted(window, area, cell_aspect) } else { window };
-        let vertical = |area: Rect| {
-            let mut ruler = Ruler::new(&plot.y, window_in(area).y, (area.height / 3 + 1).min(8), alphabet);
-            ruler.name.retain(|_| name_beside);
-            ruler
-        };
+        let mut area = Rect { y: room.y + top, height: room.height - top - below, ..room };
         if area.is_empty() {
             return None;
         }
+        let mut window = Window { x: drawable(&plot.x), y: drawable(&plot.y) };
+        let pitch = (area.height / rows.max(1)).clamp(1, MOST_PITCH);
+        if rows > 0 {
+            // Each row's middle is that of a cell, so that its name, its bar and its figure line up.
+            area.height = area.height.min(rows.saturating_mul(pitch) - (1 - pitch % 2));
+            let first = -(f64::from((pitch - 1) / 2) + 0.5) / f64::from(pitch);
+            window.y = Interval::new(first + f64::from(area.height) / f64::from(pitch), first);
+        }
+        let vertical = |area: Rect| {
+            let mut ruler = Ruler::new(&plot.y, window.y, (area.height / 6 + 2).min(6), alphabet);
+            ruler.name.retain(|_| name_beside);
+            ruler.shown &= gutter != Gutter::Shared;
+            ruler
+        };
         let y = vertical(area);
         let labels = y.ticks.iter().map(|(_, label)| columns(label)).max().unwrap_or(0);
-        let gutter = if y.shown { (columns(&y.name) + labels.max(2) + 1).max(least_gutter) } else { 0 };
+        let longest = names.iter().map(|name| width(&alphabet.spell_phrase(name))).max().filter(|&width| width > 0);
+        let gutter = match (gutter, longest) {
+            (Gutter::AtLeast(least), Some(longest)) => (longest + 1).min(room.width / 2).max(least),
+            (Gutter::AtLeast(least), None) if y.shown => (columns(&y.name) + labels.max(2) + 1).max(least),
+            _ => 0,
+        };
         area = Rect { x: area.x + gutter, width: area.width.checked_sub(gutter).filter(|&width| width > 1)?, ..area };
-        let x = Ruler::new(&plot.x, window_in(area).x, (area.width / 9 + 2).min(10), alphabet);
-        let heading = heading.map(|line| (Rect { height: 1, ..room }, line));
-        Some(Self { plot, outer, area, x, y: vertical(area), heading })
+        area = if plot.map { fitted(window, area, cell_aspect) } else { area };
+        let left = if y.shown { gutter } else { 0 };
+        let outer = Rect { x: area.x - left, width: area.width + left, height: area.height + below, ..area };
+        let mut x = Ruler::new(&plot.x, window.x, (area.width / 18 + 2).min(7), alphabet);
+        x.overhang = f64::from(plot.overhang.min(area.width / 2)) / f64::from(area.width);
+        let heading =
+            heading.map(|line| (Rect::new(area.x - gutter, area.y - 1, room.right() + gutter - area.x, 1), line));
+        let name_rows = (area.top()..area.bottom()).skip(usize::from(pitch - 1) / 2).step_by(pitch.into());
+        let name = |(y, name): (u16, &Phrase)| (Rect::new(room.x, y, gutter.saturating_sub(1), 1), name.clone().into());
+        let words = heading.into_iter().chain(name_rows.zip(names).map(name)).collect();
+        Some(Self { plot, outer, area, x, y: vertical(area), pitch: (rows > 0).then_some(pitch), gutter, words })
+    }
+
+    /// The box that a bar fills in the row at `y`. Rows that are far enough apart have a blank cell between them.
+    pub fn bar(&self, x: Interval, y: f64) -> Window {
+        let pitch = f64::from(self.pitch.unwrap_or(1));
+        Window { x, y: Interval::around(y, (pitch - 1.0).max(0.75) / pitch / 2.0) }
     }
 
     /// Where a point lies, as fractions of the area from its bottom left.
@@ -137,9 +191,12 @@ impl<'a> Frame<'a> {
 }
 
 /// The row above a plot: the vertical axis's name if it is long, then the title.
-fn heading(plot: &Plot, name_beside: bool) -> Option<Line> {
+fn heading(plot: &Plot, name_beside: bool, gutter: Gutter) -> Option<Line> {
     if name_beside {
         return plot.title.clone();
+    }
+    if gutter == Gutter::Shared {
+        return Some(plot.title.clone().unwrap_or_default());
     }
     let name = plot.y.name.as_str().muted();
     let titles = plot.title.iter().flat_map(|title| &title.0);

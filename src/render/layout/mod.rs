@@ -11,7 +11,8 @@ pub use frame::{Frame, Ruler};
 pub use ratatui::layout::{Position, Rect};
 pub use words::Alphabet;
 
-use crate::figure::{Card, Direction, Line, Panel, Phrase, Slot, Span, Styled, Table, Tone};
+use crate::figure::{Card, Direction, Line, Panel, Phrase, Plot, Slot, Span, Styled, Table};
+use frame::Gutter;
 use share::Claim;
 use words::width;
 
@@ -27,17 +28,6 @@ pub struct Text {
     pub span: Span,
 }
 
-/// A horizontal line through a row of cells.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rule {
-    /// The cells, one row high.
-    pub area: Rect,
-    /// Its colour.
-    pub tone: Tone,
-    /// Whether it is thick.
-    pub heavy: bool,
-}
-
 /// A panel laid out.
 pub struct Sheet<'a> {
     /// The cells that it covers.
@@ -46,8 +36,8 @@ pub struct Sheet<'a> {
     pub alphabet: Alphabet,
     /// The words outside plots.
     pub texts: Vec<Text>,
-    /// The lines in lanes' headings.
-    pub rules: Vec<Rule>,
+    /// The bands of light behind some of them.
+    pub lights: Vec<Rect>,
     /// The plots.
     pub frames: Vec<Frame<'a>>,
     /// A cell's height over its width.
@@ -62,7 +52,7 @@ impl<'a> Sheet<'a> {
 
     /// The same where a cell's height over its width is known, so that circles are exactly round.
     pub fn with_aspect(panel: &'a Panel<'a>, area: Rect, alphabet: Alphabet, cell_aspect: f64) -> Self {
-        let mut sheet = Self { area, alphabet, cell_aspect, texts: Vec::new(), rules: Vec::new(), frames: Vec::new() };
+        let mut sheet = Self { area, alphabet, cell_aspect, texts: Vec::new(), lights: Vec::new(), frames: Vec::new() };
         sheet.place(panel, area, 0);
         sheet
     }
@@ -77,28 +67,30 @@ impl<'a> Sheet<'a> {
             return;
         }
         match panel {
-            Panel::Plot(plot) => {
-                let Some(frame) = Frame::new(plot, area, gutter, self) else { return };
-                if let Some((row, heading)) = &frame.heading {
-                    self.line(heading, *row);
-                }
-                self.frames.push(frame);
-            }
+            Panel::Plot(plot) => self.plot(plot, area, Gutter::AtLeast(gutter)),
             Panel::Lines(lines) => lines.iter().zip(area.rows()).for_each(|(line, row)| self.line(line, row)),
-            Panel::Ends(left, right) => _ = self.ends(left, right, area),
+            Panel::Ends(left, right) => self.ends(left, right, area),
             Panel::Paragraph(text) => {
                 for (phrase, row) in self.alphabet.wrap(text, area.width).into_iter().zip(area.rows()) {
                     self.write(phrase, row.as_position());
                 }
             }
             Panel::Table(table) => self.table(table, area),
-            Panel::Stack(Direction::Rows, slots) => self.rows(slots, area),
+            Panel::Stack(Direction::Rows, slots) => self.rows(slots, area, &[], Gutter::Shared),
             Panel::Stack(Direction::Columns, slots) => self.columns(slots, area),
             Panel::Lanes(cards) => self.lanes(cards, area),
-            Panel::Either([columns, rows], choices) => {
-                let tight = area.width < *columns || area.height < *rows;
-                self.place(&choices[usize::from(tight)], area, gutter);
+            Panel::Either(..) => self.place(chosen(panel, area), area, gutter),
+            Panel::Lit(panel) => {
+                self.lights.push(area);
+                self.place(panel, area, gutter);
             }
+        }
+    }
+
+    fn plot(&mut self, plot: &'a Plot<'a>, area: Rect, gutter: Gutter) {
+        if let Some(frame) = Frame::new(plot, area, gutter, self) {
+            frame.words.iter().for_each(|(row, line)| self.line(line, *row));
+            self.frames.push(frame);
         }
     }
 
@@ -116,31 +108,42 @@ impl<'a> Sheet<'a> {
         self.write(self.alphabet.fit(line, row.width), row.as_position());
     }
 
-    /// Writes at both ends of a row, and returns the room between them.
-    fn ends(&mut self, left: &Line, right: &Line, row: Rect) -> Rect {
+    /// Writes at both ends of a row.
+    fn ends(&mut self, left: &Line, right: &Line, row: Rect) {
         let shortest_left = left.0.last().map_or(0, |phrase| width(&self.alphabet.spell_phrase(phrase)));
         let right = self.alphabet.choose(right, row.width.saturating_sub(shortest_left + 2));
         let right = right.unwrap_or_default();
         let right_width = width(&right);
         let left = self.alphabet.fit(left, row.width.saturating_sub(right_width + 2 * u16::from(right_width > 0)));
-        let between = Rect::new(row.x + width(&left), row.y, row.width - width(&left) - right_width, 1);
         self.write(left, row.as_position());
-        self.write(right, Position::new(between.right(), row.y));
-        between
+        self.write(right, Position::new(row.right() - right_width, row.y));
     }
 
-    fn rows(&mut self, slots: &'a [Slot<'a>], area: Rect) {
+    fn heights(&self, slots: &[Slot], area: Rect) -> Vec<u16> {
         let claims: Vec<_> = slots.iter().map(|slot| Claim::on_rows(slot, area.width, self.alphabet)).collect();
-        let heights = share::divide(&claims, area.height, 0);
-        // Stacked plots share a left edge, so that one horizontal axis can serve several.
-        let gutter = slots.iter().zip(&heights).filter_map(|(slot, &height)| match &slot.panel {
-            Panel::Plot(plot) => Frame::new(plot, Rect { height, ..area }, 0, self),
-            _ => None,
+        share::divide(&claims, area.height, 0)
+    }
+
+    /// The columns that the vertical axes of the chosen plots of a stack need. They share a left edge, so that one
+    /// horizontal axis can serve several.
+    fn gutter(&self, slots: &'a [Slot<'a>], area: Rect, is_chosen: impl Fn(usize) -> bool) -> u16 {
+        let plots = slots.iter().zip(self.heights(slots, area)).enumerate().filter(|(index, _)| is_chosen(*index));
+        let frames = plots.filter_map(|(_, (slot, height))| {
+            Frame::new(plot_in(slot)?, Rect { height, ..area }, Gutter::AtLeast(0), self)
         });
-        let gutter = gutter.map(|frame| frame.area.x - area.x).max().unwrap_or(0);
+        frames.map(|frame| frame.gutter).max().unwrap_or(0)
+    }
+
+    /// A stack of rows. The plots at the `common` places have their vertical axes in a `margin` at its left.
+    fn rows(&mut self, slots: &'a [Slot<'a>], area: Rect, common: &[usize], margin: Gutter) {
+        let gutter = self.gutter(slots, area, |index| !common.contains(&index));
+        let reach = if let Gutter::AtLeast(columns) = margin { columns } else { 0 };
         let mut y = area.y;
-        for (slot, height) in slots.iter().zip(heights) {
-            self.place(&slot.panel, Rect { y, height, ..area }, gutter);
+        for (index, (slot, height)) in slots.iter().zip(self.heights(slots, area)).enumerate() {
+            match plot_in(slot).filter(|_| common.contains(&index)) {
+                Some(plot) => self.plot(plot, Rect::new(area.x - reach, y, area.width + reach, height), margin),
+                None => self.place(&slot.panel, Rect { y, height, ..area }, gutter),
+            }
             y += height;
         }
     }
@@ -158,17 +161,35 @@ impl<'a> Sheet<'a> {
         let shown = cards.len().min(usize::from((area.width + 1) / (LANE_WIDTH + 1))).max(1);
         let focus = cards.iter().position(|card| card.focused).unwrap_or(0);
         let first = (focus + 1).saturating_sub(shown);
+        let cards: Vec<_> = cards.iter().skip(first).take(shown).collect();
         let gap = (area.width / shown as u16 / 12).clamp(1, 3);
-        let pitch = (area.width + gap) / shown as u16;
-        for (place, card) in cards.iter().skip(first).take(shown).enumerate() {
-            let lane = Rect { x: area.x + place as u16 * pitch, width: pitch - gap, ..area };
-            let between = self.ends(&card.title, &card.headline, Rect { height: 1, ..lane });
-            let rule = Rect { x: between.x + 1, width: between.width.saturating_sub(2), ..between };
-            if !rule.is_empty() {
-                self.rules.push(Rule { area: rule, tone: card.tone, heavy: card.focused });
+        let body = Rect { y: area.y + 1, width: area.width / shown as u16, height: area.height - 1, ..area };
+        let stacks = cards.iter().map(|card| match chosen(&card.body, body) {
+            Panel::Stack(Direction::Rows, slots) if shown > 1 => Some(&slots[..]),
+            _ => None,
+        });
+        let stacks: Vec<_> = stacks.collect::<Option<_>>().unwrap_or_default();
+        let common = common_axes(&stacks);
+        let margin = stacks.first().map_or(0, |slots| {
+            self.gutter(slots, Rect { width: area.width / 2, ..body }, |index| common.contains(&index))
+        });
+        let pitch = (area.width - margin + gap) / shown as u16;
+        for (place, card) in cards.into_iter().enumerate() {
+            let lane = Rect { x: area.x + margin + place as u16 * pitch, width: pitch - gap, ..body };
+            self.heading(card, Rect { y: area.y, height: 1, ..lane });
+            match stacks.get(place) {
+                Some(slots) => {
+                    self.rows(slots, lane, &common, if place == 0 { Gutter::AtLeast(margin) } else { Gutter::Shared });
+                }
+                None => self.place(&card.body, lane, 0),
             }
-            self.place(&card.body, Rect { y: lane.y + 1, height: lane.height - 1, ..lane }, 0);
         }
+    }
+
+    /// A lane's name, with its headline if both fit.
+    fn heading(&mut self, Card { title, headline, .. }: &Card, row: Rect) {
+        let after = |name| headline.0.iter().map(move |words| Phrase::clone(name) + "  " + words.clone());
+        self.line(&title.0.iter().flat_map(after).chain(title.0.iter().cloned()).collect(), row);
     }
 
     fn table(&mut self, table: &Table, area: Rect) {
@@ -197,6 +218,32 @@ impl<'a> Sheet<'a> {
             x += room + 2;
         }
     }
+}
+
+/// The panel that is shown in this area, where there is a choice.
+fn chosen<'p, 'a>(panel: &'p Panel<'a>, area: Rect) -> &'p Panel<'a> {
+    match panel {
+        Panel::Either([columns, rows], choices) => {
+            chosen(&choices[usize::from(area.width < *columns || area.height < *rows)], area)
+        }
+        _ => panel,
+    }
+}
+
+fn plot_in<'p, 'a>(slot: &'p Slot<'a>) -> Option<&'p Plot<'a>> {
+    if let Panel::Plot(plot) = &slot.panel { Some(plot) } else { None }
+}
+
+/// The places at which every stack has a plot, all with the same vertical axis.
+fn common_axes(stacks: &[&[Slot]]) -> Vec<usize> {
+    let Some((first, others)) = stacks.split_first() else { return Vec::new() };
+    let is_common = |&index: &usize| {
+        let is_alike = |plot: &Plot| {
+            others.iter().all(|slots| slots.get(index).and_then(plot_in).is_some_and(|other| other.y == plot.y))
+        };
+        plot_in(&first[index]).is_some_and(is_alike)
+    };
+    (0..first.len()).filter(is_common).collect()
 }
 
 /// The rows that a panel needs in order to show anything, at this width.

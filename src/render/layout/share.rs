@@ -1,7 +1,7 @@
 //! Divides a stack's room among its slots.
 
 use super::Alphabet;
-use crate::figure::{Direction, Panel, Priority, Slot};
+use crate::figure::{Axis, Direction, Panel, Plot, Priority, Slot, Ticks};
 
 /// A stack smaller than this has no room to spare.
 const ROOMY: u16 = 28;
@@ -36,6 +36,7 @@ fn is_text(panel: &Panel) -> bool {
         Panel::Plot(_) | Panel::Lanes(_) => false,
         Panel::Stack(_, slots) => slots.iter().all(|slot| is_text(&slot.panel)),
         Panel::Either(_, choices) => choices.iter().all(is_text),
+        Panel::Lit(panel) => is_text(panel),
     }
 }
 
@@ -57,6 +58,10 @@ pub fn natural_height(panel: &Panel, width: u16, alphabet: Alphabet) -> u16 {
         }
         Panel::Either([columns, _], choices) => {
             natural_height(&choices[usize::from(width < *columns)], width, alphabet)
+        }
+        Panel::Lit(panel) => natural_height(panel, width, alphabet),
+        Panel::Plot(plot) if let Plot { y: Axis { ticks: Ticks::Rows(names), .. }, x, title, .. } = &**plot => {
+            rows(names.len() + usize::from(x.ticks != Ticks::Hidden) + usize::from(title.is_some()))
         }
         Panel::Plot(_) | Panel::Stack(..) | Panel::Lanes(_) => 4,
     }

@@ -8,7 +8,7 @@ use crate::{
 /// At most about `most` labelled values within `range`.
 pub fn choose(axis: &Axis, range: Interval, most: usize) -> Vec<(f64, String)> {
     match (&axis.ticks, axis.scale) {
-        (Ticks::Hidden, _) => Vec::new(),
+        (Ticks::Hidden | Ticks::Rows(_), _) => Vec::new(),
         (Ticks::Named(ticks), _) => ticks.iter().filter(|(value, _)| range.contains(*value)).cloned().collect(),
         (_, Scale::Log) => logarithmic(range, most),
         (Ticks::Whole, Scale::Linear) => linear(range, most, 1.0),

@@ -41,7 +41,7 @@ impl<S: Surface> Painter<'_, '_, S> {
             Layer::Shade(field, tone) => self.tint(&self.sample(field), style.palette.colour(*tone), Grain::Crisp),
             Layer::Cloud(field, tone) => self.cloud(field, *tone),
             Layer::Points(points, tone, fill) => {
-                let radius = if *fill == Fill::Solid { 0.46 } else { 0.38 };
+                let radius = if *fill == Fill::Solid { 0.62 } else { 0.45 };
                 let discs = self.place(points.iter().map(|&at| (at, radius)));
                 self.surface.discs(&discs, style.ink(*tone).at(0.9 * Palette::opacity(*fill)));
             }
@@ -52,6 +52,13 @@ impl<S: Surface> Painter<'_, '_, S> {
             Layer::Path(points, tone, stroke) => self.path(points, *tone, *stroke),
             Layer::Band(band, tone, fill) => self.band(band, *tone, *fill),
             Layer::Boxes(boxes, tone, fill) => self.boxes(boxes, *tone, *fill),
+            Layer::Bar(x, y, tone, fill) => self.boxes(&[view.frame.bar(*x, *y)], *tone, *fill),
+            Layer::ErrorBar(x, y, tone, stroke) => {
+                let line = view.lines(&[[x.lower, *y], [x.upper, *y]]);
+                let line =
+                    if *stroke == Stroke::Dashed { dashed(&line, style.line(0.9), style.line(1.3)) } else { line };
+                self.surface.lines(&line, style.line(0.7), style.ink(*tone));
+            }
             Layer::Level(y, tone) => self.guide(view.frame.y.fraction(*y), |y| [[0.0, y], [1.0, y]], *tone),
             Layer::Upright(x, tone) => self.guide(view.frame.x.fraction(*x), |x| [[x, 0.0], [x, 1.0]], *tone),
             Layer::Arrow(from, to, tone) => match (view.lines(&[*from, *to]).first(), view.point(*to)) {
@@ -97,7 +104,7 @@ impl<S: Surface> Painter<'_, '_, S> {
     /// Draws are counted in patches larger than a pixel and then smoothed, or they would be mere speckle.
     fn cloud(&mut self, field: &Field, tone: Tone) {
         let (mut grid, View { frame, area }) = (self.survey(field, 0.7), self.view);
-        grid.values.iter_mut().for_each(|value| *value *= 0.6);
+        grid.values.iter_mut().for_each(|value| *value *= 0.9);
         self.tint(
             &grid.resample(frame.raster(area.width, area.height)),
             self.style.palette.colour(tone),
@@ -141,7 +148,7 @@ impl<S: Surface> Painter<'_, '_, S> {
         // A line that doubles back and forth would fill its plot with ink, so the longer, the finer.
         let length: f32 = lines.iter().flat_map(|line| line.windows(2)).map(|pair| distance(pair[0], pair[1])).sum();
         let tangle = length / (self.view.area.width + self.view.area.height) as f32;
-        let width = if tangle < 3.0 { 0.32 } else { 0.2 };
+        let width = if tangle < 3.0 { 0.45 } else { 0.26 };
         match stroke {
             Stroke::Solid => self.surface.lines(&lines, style.line(width), style.ink(tone)),
             Stroke::Soft => self.surface.lines(&lines, style.line(0.2), style.ink(tone).at(0.55)),
@@ -178,7 +185,7 @@ impl<S: Surface> Painter<'_, '_, S> {
             if fill == Fill::Solid {
                 let mut edges = view.lines(&lower);
                 edges.extend(has_body.then(|| view.lines(&upper)).into_iter().flatten());
-                self.surface.lines(&edges, style.line(0.22), ink);
+                self.surface.lines(&edges, style.line(0.34), ink);
             }
         }
     }
@@ -207,7 +214,7 @@ impl<S: Surface> Painter<'_, '_, S> {
 
     fn label(&mut self, at: Xy, text: &str, tone: Tone, anchor: Anchor) {
         let (area, space) = (self.view.area, self.style.dots(2.2));
-        let label = self.style.lettering(text, 0.9, false);
+        let label = self.style.lettering(text, 1.0, !matches!(tone, Tone::Muted | Tone::Faint));
         let (width, half) = (label.width(), 0.55 * label.size);
         let Some([x, y]) = self.view.point(at).filter(|_| width > 0.0 && width <= area.width as f32) else { return };
         let left = match anchor {

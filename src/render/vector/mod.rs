@@ -165,17 +165,14 @@ impl Style {
     }
 }
 
-/// Draws the words, rules and plots of a sheet on a surface that is blank.
+/// Draws the words and plots of a sheet on a surface that is blank.
 fn paint_sheet(surface: &mut impl Surface, style: Style, sheet: &Sheet) {
+    let lights: Vec<_> = sheet.lights.iter().map(|cells| style.region(*cells)).collect();
+    surface.rectangles(&lights, Ink::solid(style.palette.light()));
     for text in &sheet.texts {
         let cell = style.region(Rect::new(text.at.x, text.at.y, 1, 1));
         let lettering = style.lettering(&text.span.text, 1.0, text.span.bold);
         surface.text(&lettering.at(cell.left(), cell.middle()), style.palette.colour(text.span.tone));
-    }
-    for rule in &sheet.rules {
-        let (row, height) = (style.region(rule.area), style.hairline() * if rule.heavy { 3 } else { 1 });
-        let line = Region { y: row.y + row.height.saturating_sub(height) / 2, height, ..row };
-        surface.rectangles(&[line], style.ink(rule.tone));
     }
     sheet.frames.iter().for_each(|frame| paint_plot(surface, style, frame));
 }
@@ -184,7 +181,7 @@ fn paint_sheet(surface: &mut impl Surface, style: Style, sheet: &Sheet) {
 fn paint_plot(surface: &mut impl Surface, style: Style, frame: &Frame) {
     let mut area = style.region(frame.area);
     // Stacked plots would touch. A map keeps all of its cells, since its units are equal and it takes clicks.
-    if !frame.plot.map && (frame.x.shown || frame.y.shown) {
+    if !frame.plot.map && frame.pitch.is_none() && (frame.x.shown || frame.y.shown) {
         let gap = usize::from(style.cell.height) / 4;
         let below = if frame.outer.height == frame.area.height { gap } else { 0 };
         area = Region { y: area.y + gap, height: area.height - gap - below, ..area };

@@ -43,6 +43,10 @@ pub fn marker(surface: &mut impl Surface, style: Style, [x, y]: Point, glyph: Gl
         Glyph::Ring => rimmed(surface, style, &[regular(24, 1.05)], [0.36, RIM], tone),
         Glyph::Cross => rimmed(surface, style, &cross(1.3), [0.48, RIM], tone),
         Glyph::SmallCross => surface.lines(&cross(0.75), style.line(0.22), ink.at(0.85)),
+        Glyph::Doubt | Glyph::Miss => {
+            let sign = style.lettering(glyph.symbol(), 1.0, true);
+            surface.text(&sign.at(x - sign.width() / 2.0, y), ink.colour);
+        }
         Glyph::Disc => {
             surface.discs(&[([x, y], style.dots(1.05 + RIM))], rim(style));
             surface.discs(&[([x, y], style.dots(1.05))], ink);

@@ -67,6 +67,8 @@ impl<P: Point> Kernel for Adaptive<P> {
 
 pub const ADAPTIVE: Entry = Entry {
     about: "A random walk that learns the target's shape",
+    gist: "learnt steps",
+    colour: 2,
     explanation: "Its proposal has the covariance of all its draws so far, so the ellipse grows and tilts to fit \
         the target. Each draw changes it less than the last, which keeps the limit right.",
     citation: "Haario, Saksman and Tamminen (2001), Bernoulli 7",

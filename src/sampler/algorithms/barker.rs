@@ -65,6 +65,8 @@ const ACCEPT: Key = Key::accept(0.574);
 
 pub const BARKER: Entry = Entry {
     about: "A random step, flipped to favour uphill",
+    gist: "steps flipped uphill",
+    colour: 5,
     explanation: "It draws a normal step and then keeps or flips each coordinate's sign, with odds that favour \
         uphill. The gradient sets only the direction, so a steep slope cannot throw it far, as it can Langevin.",
     citation: "Livingstone and Zanella (2022), JRSS B 84",

@@ -69,6 +69,8 @@ impl<P: Point> Kernel for Differential<P> {
 
 pub const DE: Entry = Entry {
     about: "Differential evolution: steps copied from an archive of past states",
+    gist: "copied steps",
+    colour: 7,
     explanation: "It steps along the difference between two of its own past states, so its proposals take the \
         target's size and shape. One in ten uses the whole difference, which can carry it from mode to mode.",
     citation: "ter Braak and Vrugt (2008), Stat. Comput. 18",

@@ -20,6 +20,8 @@ impl<P: Point> Kernel for Exact<P> {
 
 pub const EXACT: Entry = Entry {
     about: "Independent draws from the target, as a yardstick",
+    gist: "independent draws",
+    colour: 5,
     explanation: "Each draw comes straight from the target and forgets the last, so every draw is worth one. \
         Only special densities allow it, which is why Markov chains are needed.",
     citation: "Devroye (1986), Non-Uniform Random Variate Generation",

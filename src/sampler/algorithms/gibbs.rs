@@ -72,6 +72,8 @@ const UPDATE: Key = Key::mistake("update", ["sequential", "simultaneous"], "y is
 
 pub const GIBBS: Entry = Entry {
     about: "Each coordinate in turn, from its law given the others",
+    gist: "one axis at a time",
+    colour: 3,
     explanation: "It draws x given y and then y given the new x, so every move is an L and none is rejected. \
         Where those laws are not known it makes a slice move along each axis, which keeps the target exact.",
     citation: "Geman and Geman (1984), IEEE Trans. PAMI 6; Gelfand and Smith (1990), JASA 85",

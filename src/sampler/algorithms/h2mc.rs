@@ -137,6 +137,8 @@ const ACCEPT: Key = Key::accept(0.5);
 
 pub const H2MC: Entry = Entry {
     about: "A proposal shaped by the local curvature",
+    gist: "curved proposals",
+    colour: 6,
     explanation: "It fits a quadratic to log f where it stands, and proposes from the ellipse that Hamiltonian \
         motion on that quadratic would reach. The ellipse turns with the target, at the cost of a Hessian a step.",
     citation: "Li, Lehtinen, Ramamoorthi, Jakob and Durand (2015), ACM Trans. Graph. 34",

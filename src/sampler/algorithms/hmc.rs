@@ -75,6 +75,8 @@ pub const JITTER: Key =
 
 pub const HMC: Entry = Entry {
     about: "Hamiltonian Monte Carlo: a simulated slide across the target",
+    gist: "long slides",
+    colour: 4,
     explanation: "It gives a particle a random momentum and simulates it sliding on the surface −log f. \
         Exact motion would keep its energy, so even a long path is accepted unless the simulation has gone astray.",
     citation: "Duane, Kennedy, Pendleton and Roweth (1987), Phys. Lett. B 195; Neal (2011), Handbook of MCMC",

@@ -59,6 +59,8 @@ const FREEDOM: Key = Key::number("df", 2.0, [0.5, 1e6], "the proposal's degrees 
 
 pub const INDEPENDENCE: Entry = Entry {
     about: "Independent proposals from a heavy-tailed fit to the target",
+    gist: "fresh proposals",
+    colour: 0,
     explanation: "It proposes from one fixed t distribution, and the Hastings ratio makes up for the places that \
         this favours. It mixes fast if the proposal covers the target, and sticks wherever the proposal is too thin.",
     citation: "Hastings (1970), Biometrika 57; Tierney (1994), Ann. Statist. 22",

@@ -51,6 +51,8 @@ const ACCEPT: Key = Key::accept(0.574);
 
 pub const MALA: Entry = Entry {
     about: "Langevin: a random walk that drifts uphill",
+    gist: "uphill drift",
+    colour: 3,
     explanation: "It drifts up the gradient and then takes a normal step. \
         The way back is not as likely as the way out, so it needs the Hastings ratio.",
     citation: "Roberts and Tweedie (1996), Bernoulli 2",

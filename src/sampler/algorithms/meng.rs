@@ -23,6 +23,8 @@ const fn mengs(name: &'static str, build: Build) -> Entry {
 
 pub const UGLY: Entry = Entry {
     about: "Meng's ugly: independent proposals from the wrong place",
+    gist: "blind jumps",
+    colour: 0,
     explanation: "It proposes from N((4, 4), I) wherever the chain is, and the target meng has almost no mass there. \
         It is correct, but one lucky draw can hold the chain for a thousand steps.",
     keys: &[DEVIATION, HASTINGS, REJECTIONS],
@@ -37,6 +39,8 @@ pub const UGLY: Entry = Entry {
 
 pub const BAD: Entry = Entry {
     about: "Meng's bad: a random walk with a round proposal",
+    gist: "round steps",
+    colour: 1,
     explanation: "It proposes a standard normal step, whatever the shape of the target. \
         It is correct, but many proposals leave the ridge, so the chain creeps along it.",
     size: Scaling::RandomWalk.of(MULTIPLE),
@@ -47,6 +51,8 @@ pub const BAD: Entry = Entry {
 
 pub const GOOD: Entry = Entry {
     about: "Meng's good: a random walk tilted along the target",
+    gist: "tilted steps",
+    colour: 2,
     explanation: "It proposes a normal step with covariance Σ = 1.2·[[1.58, −0.55], [−0.55, 0.53]], roughly the \
         shape of the target meng. There its steps follow the ridge, so they go further and are accepted more often.",
     wordings: Some(|options| normal_step("tilted", options.number(&MULTIPLE), "Σ")),

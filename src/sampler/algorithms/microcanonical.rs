@@ -81,6 +81,8 @@ const ACCEPT: Key = Key::accept(0.9);
 
 pub const MICROCANONICAL: Entry = Entry {
     about: "A particle at constant speed, steered by the gradient",
+    gist: "steady glides",
+    colour: 7,
     explanation: "Its particle sets off in a random direction and never changes speed: the gradient only bends \
         its path towards uphill. A Metropolis test of the energy error makes it exact.",
     citation: "Robnik, Cohn-Gordon and Seljak (2025), Metropolis Adjusted Microcanonical Hamiltonian Monte Carlo",

@@ -145,6 +145,8 @@ const ACCEPT: Key = Key::accept(0.9);
 
 pub const NUTS: Entry = Entry {
     about: "The No-U-Turn sampler: Hamiltonian paths that choose their own length",
+    gist: "slides to a U-turn",
+    colour: 2,
     explanation: "It doubles a Hamiltonian path, forwards or backwards at random, until the path turns back on \
         itself, and then draws one of its points. A divergence marks ground too curved for its step.",
     citation: "Hoffman and Gelman (2014), JMLR 15; Betancourt (2017), A Conceptual Introduction to HMC",

@@ -53,6 +53,8 @@ const SCALE: Key = Key::automatic("scale", LENGTHS, "the proposal's standard dev
 
 pub const RWM: Entry = Entry {
     about: "Random-walk Metropolis",
+    gist: "random steps",
+    colour: 1,
     explanation: "It proposes a normal step, and takes it always if uphill and sometimes if downhill. \
         Small steps are accepted but go nowhere, and large ones are rejected.",
     citation: "Metropolis, Rosenbluth, Rosenbluth, Teller and Teller (1953), J. Chem. Phys. 21",

@@ -82,6 +82,8 @@ const WIDTH: Key = Key::automatic("width", LENGTHS, "the first width of the brac
 
 pub const SLICE: Entry = Entry {
     about: "Slice sampling, by stepping out and shrinking",
+    gist: "slices",
+    colour: 6,
     explanation: "It picks a height under the density, steps a bracket out until both ends are below that height, \
         and draws within it, shrinking the bracket at each miss. Any width is right, and a poor one costs evaluations.",
     citation: "Neal (2003), Ann. Statist. 31",

@@ -86,6 +86,8 @@ const WALKERS: Key = Key::count("walkers", 10, [3, 1000], "the size of the ensem
 
 pub const STRETCH: Entry = Entry {
     about: "An ensemble of walkers that stretch towards and away from each other",
+    gist: "a team of walkers",
+    colour: 4,
     explanation: "Each walker moves along the line through another, so the ensemble needs no tuning however the \
         target is squeezed or tilted. A step moves and pays for them all, but only one is followed.",
     citation: "Goodman and Weare (2010), Commun. Appl. Math. Comput. Sci. 5",

@@ -117,6 +117,8 @@ const ACCEPT: Key = Key::accept(0.3);
 
 pub const TEMPERING: Entry = Entry {
     about: "A ladder of hotter chains that hand their discoveries down",
+    gist: "hot helpers",
+    colour: 7,
     explanation: "Random walks run on ever flatter versions of the target, and neighbours offer to swap places. \
         The hot ones cross between modes, and swaps bring those crossings down to the cold one that is followed.",
     citation: "Geyer (1991), Computing Science and Statistics 23",

@@ -36,6 +36,8 @@ const ACCEPT: Key = Key::accept(0.44);
 
 pub const WITHIN_GIBBS: Entry = Entry {
     about: "A Metropolis move along each axis in turn",
+    gist: "axis steps",
+    colour: 5,
     explanation: "It proposes and tests a change to x alone, then to y alone, so it needs no conditional laws and \
         tunes one scale an axis. A step counts as accepted if any of its moves was.",
     citation: "Tierney (1994), Ann. Statist. 22",

@@ -103,7 +103,7 @@ fn map<'a>(scene: &'a Anneal, climb: &'a Climb, tone: Tone, camera: Camera) -> P
     let chains = states.iter().map(|&(at, trapped)| {
         if trapped { Layer::Marker(at, Glyph::Cross, Tone::Reject) } else { Layer::Marker(at, Glyph::Disc, Tone::Ink) }
     });
-    let chains = if camera.is_slow() { pictures::present(lane, camera) } else { chains.collect() };
+    let chains = if camera.is_slow() { pictures::present(lane, camera) } else { chains.map(Mark::from).collect() };
     let trap = states.iter().find(|(_, trapped)| *trapped).map(|(at, _)| climb.summit(*at));
     Plot::map(window)
         .with_all(pair::density(&scene.p.target, window))

@@ -140,16 +140,17 @@ impl<'a> Plots<'a> {
             layers.push(pair::cloud(|raster| lane.cloud.on(raster), if chains > 1 { Tone::Muted } else { self.tone }));
         }
         let count = if lane.played * chains > 300 && chains == 1 { 20 } else { 300 / chains };
-        layers
-            .extend((0..chains).map(|chain| Layer::Points(latest(chain, count), self.chain_tone(chain), Fill::Solid)));
+        layers.extend(
+            (0..chains).map(|chain| Layer::Points(latest(chain, count), self.chain_tone(chain), Fill::Solid).into()),
+        );
         for chain in 0..chains {
             let tone = if chains > 1 { self.chain_tone(chain) } else { Tone::Ink };
-            layers.extend((chains == 1).then(|| Layer::Path(latest(chain, 2), tone, Stroke::Solid)));
+            layers.extend((chains == 1).then(|| Layer::Path(latest(chain, 2), tone, Stroke::Solid).into()));
             let head = |at| match chains {
                 1 => Layer::Marker(at, Glyph::Disc, tone),
                 _ => self.tag(chain, at, Anchor::Middle),
             };
-            layers.extend(latest(chain, 1).into_iter().map(head));
+            layers.extend(latest(chain, 1).into_iter().map(|at| head(at).into()));
         }
         let across = if pair.axes().len() == 1 { "the draw before" } else { &pair.sides[0].name };
         Plot::new(Axis::new(across, pair.window.x), Axis::new(&pair.sides[1].name, pair.window.y)).with_all(layers)

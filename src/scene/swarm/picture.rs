@@ -98,18 +98,20 @@ fn cloud<'a>(course: &'a Course, flock: &'a Flock, tone: Tone, camera: Camera) -
                 let full = (peak * raster.cell_area() * course.chains as f64).max(1.0) as f32;
                 counts(raster).into_iter().map(|count| (count / full).sqrt().min(1.0)).collect()
             };
-            Layer::Cloud(Field::new(thickness), tone)
+            Layer::Cloud(Field::new(thickness), tone).into()
         }
         Err(_) => pair::cloud(counts, tone),
     };
     let trail = [
         Layer::Path(flock.trail.iter().copied().collect(), Tone::Ink, Stroke::Solid),
         Layer::Marker(flock.trail.back().copied().unwrap_or(course.start), Glyph::Disc, Tone::Ink),
-    ];
+    ]
+    .map(Mark::from);
     let is_followed = camera.is_slow() || camera.motion != Motion::Fast && flock.steps < flock.trail.len() as u64;
     Plot::map(course.plan.problem.window)
         .with_all(pair::density(&course.plan.target, course.plan.problem.window))
-        .with_all([cloud, start(course)])
+        .with(cloud)
+        .with(start(course))
         .with_all(trail.into_iter().filter(|_| is_followed))
 }
 

@@ -1,9 +1,12 @@
 //! One moment of a show, whole: a run, how it is looked at, and any slide's words.
 
+mod glossary;
+mod key;
+
 use std::sync::Arc;
 
 use crate::{
-    figure::{Line, Panel, Phrase, Priority, Slot, Styled, Tone, number},
+    figure::{Line, Panel, Part, Phrase, Priority, Slot, Styled, Tone, number},
     framework::{About, Camera},
     lesson::{Beat, Figures, Lesson, Place},
     render::layout::{Alphabet, least_height},
@@ -62,7 +65,7 @@ impl Stage {
 
     /// The slide's title, or else the scene's.
     pub fn title(&self) -> &str {
-        self.cue.as_ref().map_or(self.about().title, |cue| &cue.lesson.slides[cue.place.slide].title)
+        self.cue.as_ref().map_or(self.run.scene.title(), |cue| &cue.lesson.slides[cue.place.slide].title)
     }
 
     /// Whether the run is no longer the one that the slide's words describe.
@@ -82,7 +85,7 @@ impl Stage {
         if self.is_off_script() { words.tone(Tone::Faint) } else { words }
     }
 
-    /// The whole picture for a screen this wide: heading, scene and caption.
+    /// The whole picture for a screen this wide: heading, words and scene.
     pub fn panel(&self, width: u16, alphabet: Alphabet) -> Panel<'_> {
         Panel::rows(self.slots(Phrase::default(), width, alphabet))
     }
@@ -90,27 +93,31 @@ impl Stage {
     /// The rows of the picture, with `status` beside the step in the heading.
     pub fn slots(&self, status: Phrase, width: u16, alphabet: Alphabet) -> Vec<Slot<'_>> {
         let picture = self.run.scene.picture(self.camera).slot().at_least(1).weight(1).priority(Priority::Essential);
-        let mut slots = vec![self.heading(status).slot().priority(Priority::Essential), Slot::gap(), picture];
-        if let Some(cue) = &self.cue {
-            // The caption keeps the height of the slide's longest, so that the picture never jumps.
-            let figures = self.figures();
-            let beats = cue.lesson.slides[cue.place.slide].beats.iter();
-            let variants = beats.flat_map(|beat| [false, true].map(|answered| words(beat, &figures, answered)));
-            let variants: Vec<_> = variants.map(Panel::paragraph).collect();
-            let rows = |width: u16| variants.iter().map(|words| least_height(words, width.max(1), alphabet)).max();
-            // Figures grow as the run goes on, so a little is kept in hand. While unused, it parts words from picture.
-            let kept = rows(width.saturating_sub(8)).unwrap_or(0);
-            let lead = if rows(width) < Some(kept) { "\n" } else { "" };
-            let caption = Panel::paragraph(Phrase::from(lead) + self.caption());
-            slots.extend([Slot::gap(), caption.slot().exactly(kept).priority(Priority::High)]);
-        }
-        slots
+        let heading = self.heading(status).slot().priority(Priority::Essential);
+        vec![heading, self.words(width, alphabet).priority(Priority::High), Slot::gap(), picture]
+    }
+
+    /// The caption, or else the view's own sentence. It stands on top, where heads do not hide it.
+    fn words(&self, width: u16, alphabet: Alphabet) -> Slot<'static> {
+        let Some(cue) = &self.cue else { return Panel::paragraph(self.run.scene.sentence(self.camera)).slot() };
+        // The caption keeps the height of the slide's longest, so that the picture never jumps.
+        let figures = self.figures();
+        let beats = cue.lesson.slides[cue.place.slide].beats.iter();
+        let variants = beats.flat_map(|beat| [false, true].map(|answered| words(beat, &figures, answered)));
+        // Figures grow as the run goes on, so a little is kept in hand.
+        let rows = |words| least_height(&Panel::paragraph(words), width.saturating_sub(4).max(1), alphabet);
+        Panel::paragraph(self.caption()).slot().exactly(variants.map(rows).max().unwrap_or(0))
     }
 
     fn heading(&self, status: Phrase) -> Panel<'static> {
-        let title = self.title().bold();
-        let subjects = self.run.scene.subject().0.into_iter().map(|subject| title.clone() + "   " + subject.muted());
-        let (step, seed) = (number::count(self.run.step).bold(), format!("  seed {}", self.score.seed).muted());
+        let (title, has_numbers) = (self.title().bold(), self.camera.shows(Part::Numbers));
+        // A slide's words say what is being run, for as long as it is their run.
+        let is_told = self.cue.is_some() && !self.is_off_script() && !has_numbers;
+        let subjects = self.run.scene.subject().0;
+        let longest = if has_numbers { 0 } else { subjects.len().saturating_sub(usize::from(!is_told)) };
+        let subjects = subjects.into_iter().skip(longest).map(|subject| title.clone() + "   " + subject.muted());
+        let seed = if is_told { String::new() } else { format!("  seed {}", self.score.seed) }.muted();
+        let step = number::count(self.run.step).bold();
         let counted = format!("{} ", self.about().unit).muted() + step.clone() + seed.clone();
         let right = (status + counted.clone()).or(counted).or(step.clone() + seed).or(step);
         // The numbers matter more than the title, so it is the title that gives way.
@@ -122,7 +129,7 @@ impl Stage {
 fn words(beat: &Beat, figures: &Figures, answered: bool) -> Phrase {
     let (label, tone, text) = match answered && !beat.answer.is_empty() {
         true => ("▸ ", Tone::Accept, &beat.answer),
-        false => ("Predict: ", Tone::Truth, &beat.ask),
+        false => ("Predict: ", Tone::Warn, &beat.ask),
     };
     let caption = figures.fill(&beat.caption);
     match (beat.caption.is_empty(), text.is_empty()) {

@@ -1,0 +1,68 @@
+//! Estimates in named rows, with their intervals on one axis and one mark for the truth.
+
+use crate::{
+    figure::{Anchor, Axis, Glyph, Layer, Mark, Phrase, Plot, Stroke, Styled, Tone, number},
+    geometry::Interval,
+    math::{exp2, log2},
+    stats::Estimate,
+};
+
+/// A range that holds these estimates' intervals and their truths. Its ends are round, so that it seldom moves, and
+/// does not give away a truth that is hidden.
+pub fn span<'a>(estimates: impl IntoIterator<Item = &'a Estimate>) -> Interval {
+    let ends = estimates.into_iter().flat_map(|it| [it.value, it.lower, it.upper, it.truth]).flatten();
+    let ends = Interval::spanning(ends).unwrap_or(Interval::new(0.0, 0.0));
+    let ends = if ends.width() > 0.0 { ends.padded(0.06) } else { Interval::around(ends.lower, 1.0) };
+    let unit = exp2(log2(ends.width() / 6.0).ceil());
+    Interval::new((ends.lower / unit).floor() * unit, (ends.upper / unit).ceil() * unit)
+}
+
+/// The marks of one estimate at a height `y` of a plot whose horizontal axis spans `range`.
+pub fn marks<'a>(estimate: &Estimate, y: f64, tone: Tone, range: Interval) -> Vec<Mark<'a>> {
+    let (is_doubted, ends) = (estimate.doubt.is_some(), estimate.interval());
+    let within = |x: f64| x.max(range.lower).min(range.upper);
+    let bar = ends.map(|ends| Interval::new(within(ends.lower), within(ends.upper))).map(|ends| match is_doubted {
+        true => Layer::ErrorBar(ends, y, tone, Stroke::Dashed).means("a 95% interval that is not to be trusted"),
+        false => Layer::ErrorBar(ends, y, tone, Stroke::Solid).means("the estimate's 95% interval"),
+    });
+    let value = estimate.value.map(|x| Layer::Marker([within(x), y], Glyph::Disc, tone).means("the estimate"));
+    let doubt = (is_doubted && value.is_some()).then_some((
+        Glyph::Doubt,
+        Tone::Warn,
+        "doubt: this run cannot vouch for its interval; n says why",
+    ));
+    let miss = (estimate.covers() == Some(false)).then_some((
+        Glyph::Miss,
+        Tone::Miss,
+        "a miss: the interval leaves out the exact answer",
+    ));
+    // The signs stand past the end of the axis, where they hide nothing.
+    let signs = doubt
+        .into_iter()
+        .chain(miss)
+        .zip([0.06, 0.12])
+        .map(|((glyph, tone, meaning), past)| Layer::Marker([range.at(1.0 + past), y], glyph, tone).means(meaning));
+    bar.into_iter().chain(value).chain(signs).collect()
+}
+
+/// Estimates of one quantity, a row each, over a row for its exact answer. `figure` says whether that is written out.
+pub fn intervals<'a, 'e>(
+    rows: impl IntoIterator<Item = (Phrase, &'e Estimate, Tone)>,
+    x: Axis,
+    figure: bool,
+) -> Plot<'a> {
+    let (rows, range): (Vec<_>, _) = (rows.into_iter().collect(), x.range);
+    let (truth, last) = (rows.iter().find_map(|(_, estimate, _)| estimate.truth), rows.len() as f64);
+    let names = rows.iter().map(|(name, ..)| name.clone()).chain(truth.map(|_| "exact".tone(Tone::Truth)));
+    let exact = truth.into_iter().flat_map(|truth| {
+        let side = if range.fraction(truth) < 0.6 { Anchor::Start } else { Anchor::End };
+        let digits = number::to_error(truth, range.width() / 4.0);
+        let line = (rows.len() > 1).then(|| Layer::Upright(truth, Tone::Truth).means("the exact answer"));
+        let label = figure.then(|| Layer::Label([truth, last], digits, Tone::Truth, side).into());
+        let mark = Layer::Marker([truth, last], Glyph::Diamond, Tone::Truth).means("the exact answer");
+        [Some(mark), line, label].into_iter().flatten()
+    });
+    let estimates = rows.iter().zip(0..).flat_map(|((_, it, tone), row)| marks(it, f64::from(row), *tone, range));
+    let x = Axis { range: Interval::new(range.lower, range.at(1.14)), ..x };
+    Plot::new(x, Axis::rows(names)).with_all(exact).with_all(estimates)
+}

@@ -1,0 +1,153 @@
+//! The ugly, the bad and the good: samplers side by side on one target.
+
+mod lanes;
+mod worth;
+
+use crate::{
+    chains::{Lane, Race, story},
+    scene::prelude::*,
+};
+use lanes::Sight;
+
+const DEFAULTS: Defaults = Defaults { target: "meng", samplers: &["ugly", "bad", "good"], chains: 1, burn_in: 100 };
+
+#[derive(Args, Clone, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Settings {
+    #[command(flatten)]
+    #[serde(flatten)]
+    chains: ChainOptions,
+    /// Race by cost: a step gives each chain one evaluation of the density or its gradient
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    equal_cost: bool,
+}
+
+#[derive(Clone)]
+pub struct Compare {
+    lanes: Vec<Lane>,
+    race: Option<Race>,
+}
+
+impl Scene for Compare {
+    type Settings = Settings;
+
+    const ABOUT: About = About {
+        name: "compare",
+        title: "The ugly, the bad and the good",
+        summary: "Samplers side by side on one target, each estimate beside its exact answer",
+        explanation: "Each lane is a Markov chain. At every step it proposes a point, and accepts it with chance \
+            α = min(1, f ratio × q ratio). A rejected proposal still counts: the chain stays where it is, and that \
+            point is recorded again. The repeats are what give likely places their due weight.\n\n\
+            Ugly, bad and good are all correct, and converge to the same f. They differ in how many steps one \
+            independent draw costs them. Ugly proposes where f has almost no mass, so it is held for hundreds of \
+            steps at a time. The ESS is the number of independent draws that a run is worth.\n\n\
+            Try → for one step in slow motion, v for the view called why, and ] to widen a proposal.",
+        unit: "step",
+        steps: 100_000,
+        speed: 30.0,
+        has_draws: true,
+    };
+
+    #[rustfmt::skip]
+    const VIEWS: &[View<Self>] = &[
+        View::new("traces", |scene: &Self, camera| scene.draw(Sight::Traces, camera),
+            "Each chain wanders over the grey target. Which covers it soonest?").saying(Self::tell),
+        View::new("worth", worth::draw,
+            "The longer the bar, the more independent draws the same work is worth."),
+        View::new("history", |scene, camera| scene.draw(Sight::History, camera),
+            "The whole run, step by step. A chain that mixes well fills an even band."),
+        View::new("marginals", |scene, camera| scene.draw(Sight::Marginals, camera),
+            "The draws pile up in bars. A right sampler's bars meet the exact curve."),
+        View::new("autocorrelation", |scene, camera| scene.draw(Sight::Autocorrelation, camera),
+            "How long each chain remembers where it was. The sooner it falls, the better."),
+        View::new("means", |scene, camera| scene.draw(Sight::Means, camera),
+            "The mean so far closes on the exact answer, inside its 95% interval."),
+        View::new("why", |scene, camera| scene.draw(Sight::Why, camera),
+            "The rings show where proposals fall. Those that miss the target are rejected."),
+        View::new("moves", |scene, camera| scene.draw(Sight::Moves, camera),
+            "One step, close up. Press → to act it out."),
+    ];
+
+    fn controls() -> Controls<Self> {
+        ChainOptions::controls(DEFAULTS).within(|next: &mut Settings| &mut next.chains).knob(
+            Knob::Second,
+            "equal cost",
+            Then::Restart,
+            |next, _, _| {
+                next.equal_cost ^= true;
+                Ok(())
+            },
+        )
+    }
+
+    fn open(settings: &Settings, seed: u64) -> Result<Self> {
+        let lanes = Plan::new(&settings.chains, DEFAULTS, seed)?.lanes()?;
+        Ok(Self { race: settings.equal_cost.then(|| Race::new(&lanes)), lanes })
+    }
+
+    fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
+        let transitions = self.transitions(steps);
+        let work = transitions.iter().copied().max().unwrap_or(0);
+        sink.each(self.lanes.iter_mut().zip(transitions), work, |(lane, steps), sink| lane.advance(steps, sink))
+    }
+
+    fn report(&self) -> Vec<LaneReport> {
+        self.lanes.iter().map(Lane::report).collect()
+    }
+
+    fn title(&self) -> &str {
+        match self.lanes.len() {
+            _ if self.is_mengs() => Self::ABOUT.title,
+            1 => "One sampler at work",
+            _ => "Samplers side by side",
+        }
+    }
+
+    fn subject(&self) -> Line {
+        words::subject(&self.lanes[0].target)
+    }
+
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        self.lanes
+            .iter()
+            .map(|lane| LaneInfo { step_length: lane.story.as_ref().map_or(1.0, story::length), ..lane.info() })
+    }
+}
+
+impl Compare {
+    /// Whether these are the three samplers of Meng's lecture, on his target.
+    fn is_mengs(&self) -> bool {
+        self.lanes[0].target.name() == DEFAULTS.target && self.lanes.iter().map(|lane| &lane.name).eq(DEFAULTS.samplers)
+    }
+
+    /// What the three are showing by now. Each sentence is said only while the run bears it out.
+    fn tell(&self, camera: Camera) -> Option<Phrase> {
+        let [ugly, bad, good] = &self.lanes[..] else { return None };
+        let name = |lane: &Lane| lane.name.as_str().tone(lane.tone).bold();
+        let is_judged = |lane: &&Lane| lane.estimates().iter().all(|estimate| estimate.doubt.is_none());
+        let worths = [bad, good].map(|lane| Some(lane).filter(is_judged).and_then(Lane::worth));
+        Some(match worths {
+            _ if !self.is_mengs() || camera.solo || camera.is_slow() => return None,
+            [Some(less), Some(more)] if more > 1.2 * less => {
+                let times = number::fixed(more / less, 1).bold();
+                Phrase::from("The same number of steps, yet ")
+                    + name(good)
+                    + "'s are worth "
+                    + times
+                    + " times "
+                    + name(bad)
+                    + "'s."
+            }
+            _ if ugly.steps() > 150 && ugly.acceptance() < Some(0.1) => {
+                name(ugly) + " aims off the hill, so it is refused and stays put. " + "f".bold() + " runs far ahead."
+            }
+            _ => "Three random walkers map one grey hill. Which covers it soonest?".into(),
+        })
+    }
+
+    /// The transitions that each lane makes in the next so many steps.
+    fn transitions(&mut self, steps: u64) -> Vec<u64> {
+        self.race.as_mut().map_or_else(|| vec![steps; self.lanes.len()], |race| race.grant(steps, &self.lanes))
+    }
+}

@@ -1,0 +1,106 @@
+//! What every plain picture must be: uncrowded, told in a sentence, and with a key to every mark.
+
+use monte::{
+    figure::{Part, Tone},
+    framework::{Camera, Motion},
+    render::layout::{Alphabet, Rect, Sheet},
+    stage::Stage,
+};
+
+use crate::{
+    scenes::{early, scenes},
+    show::Show,
+};
+
+/// Calls `check` on each view of each scene, early in a run, and fails with all that it finds.
+fn check_every_view(check: impl Fn(&mut Show) -> Vec<String>) {
+    let mut faults = Vec::new();
+    for entry in scenes() {
+        let mut show = Show::at(entry.about.name, "", early(entry));
+        for (view, _) in entry.views() {
+            faults.extend(check(&mut show).into_iter().map(|fault| format!("{} {view}: {fault}", entry.about.name)));
+            show.keys("v");
+        }
+    }
+    faults.dedup();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// The words on a screen, and how many of them are numbers.
+pub fn clutter(screen: &str) -> [usize; 2] {
+    let words = screen.split(|letter: char| !letter.is_alphanumeric() && !".,'%".contains(letter));
+    let words: Vec<_> = words.filter(|word| word.contains(char::is_alphanumeric)).collect();
+    [words.len(), words.iter().filter(|word| word.contains(|letter: char| letter.is_ascii_digit())).count()]
+}
+
+#[test]
+fn no_view_is_crowded_and_each_sentence_fits_a_row() {
+    check_every_view(|show| {
+        let ([words, numbers], stage) = (clutter(&show.screen(80, 24)), show.0.stage());
+        let sentence = stage.run.scene.sentence(stage.camera).to_string();
+        let is_sentence = sentence.chars().count() <= 80 && sentence.ends_with(['.', '?']);
+        let crowded = (words > 100 || numbers > 35).then(|| format!("{words} words and {numbers} numbers"));
+        crowded.into_iter().chain((!is_sentence).then(|| format!("not one sentence: {sentence}"))).collect()
+    });
+}
+
+fn marks_without_meaning(stage: &Stage) -> Vec<String> {
+    let panel = stage.panel(160, Alphabet::Unicode);
+    let sheet = Sheet::new(&panel, Rect::new(0, 0, 160, 45), Alphabet::Unicode);
+    let family = |tone| if let Tone::Lane(_) = tone { Tone::Lane(0) } else { tone };
+    let plots = || sheet.frames.iter().map(|frame| frame.plot);
+    let key: Vec<_> =
+        plots().flat_map(|plot| &plot.key).map(|meaning| (meaning.sample, family(meaning.tone))).collect();
+    let marks = plots().flat_map(|plot| &plot.layers);
+    let marks = marks.filter_map(|layer| Some((layer.sample()?, family(layer.tone().unwrap_or(Tone::Faint)))));
+    marks
+        .filter(|mark| !key.contains(mark))
+        .map(|(sample, tone)| format!("{sample} in {tone:?} has no meaning"))
+        .collect()
+}
+
+#[test]
+fn every_mark_is_in_the_key() {
+    check_every_view(|show| {
+        let stage = show.0.stage();
+        let motions = [Motion::Steady, Motion::Slow(0.3), Motion::Slow(0.6), Motion::Slow(1.0)];
+        let cameras = motions.map(|motion| Camera { motion, ..stage.camera });
+        let cameras = cameras.into_iter().chain([stage.camera.showing(Part::Numbers, true), stage.camera.on_lane(1)]);
+        cameras.flat_map(|camera| marks_without_meaning(&Stage { camera, ..stage.clone() })).collect()
+    });
+}
+
+#[test]
+fn the_key_follows_the_screen() {
+    let mut show = Show::at("compare", "", 2000);
+    let plain = show.keys("i").screen(120, 50);
+    assert!(plain.contains("the estimate") && plain.contains("independent draws would be as precise"), "{plain}");
+    assert!(!plain.contains("effective sample size"), "{plain}");
+    let full = show.press(crossterm::event::KeyCode::Esc).keys("ni").screen(120, 50);
+    assert!(full.contains("effective sample size"), "{full}");
+}
+
+#[test]
+fn the_opening_screen_says_why_ugly_is_ugly_and_runs_ahead_to_where_good_wins() {
+    let mut show = Show::at("compare", "", 300);
+    let screen = show.screen(80, 24);
+    for words in ["ugly aims off the hill", "f runs far ahead", "x lately", "y lately", "accepted", "worth", "exact"] {
+        assert!(screen.contains(words), "{words}:\n{screen}");
+    }
+    let screen = show.keys("f").screen(80, 24);
+    assert!(screen.contains("step 100,000") && screen.contains("good's are worth"), "{screen}");
+}
+
+#[test]
+fn a_hidden_truth_leaves_no_mark_and_no_digit() {
+    let stage = Show::at("compare", "", 2000).0.stage();
+    let shows_truth = |camera: Camera| {
+        let panel = stage.run.scene.picture(camera);
+        let sheet = Sheet::new(&panel, Rect::new(0, 0, 160, 45), Alphabet::Unicode);
+        let marks = sheet.frames.iter().flat_map(|frame| &frame.plot.layers).filter_map(|layer| layer.tone());
+        marks.chain(sheet.texts.iter().map(|text| text.span.tone)).any(|tone| matches!(tone, Tone::Truth | Tone::Miss))
+    };
+    for camera in [stage.camera, stage.camera.showing(Part::Numbers, true)] {
+        assert!(shows_truth(camera) && !shows_truth(camera.showing(Part::Truth, false)));
+    }
+}
