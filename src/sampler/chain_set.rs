@@ -8,8 +8,8 @@ use super::batched::Batched;
 use super::context::{ChainContext, EvalCounts};
 use super::engine::Members;
 use super::schedule::Schedule;
-use super::{Error, Footprint, Init, Memory, Projection, Spec};
-use crate::geometry::Xy;
+use super::{Error, Footprint, Init, Memory, Spec};
+use crate::geometry::{Xy, xy};
 use crate::random::Stream;
 use crate::target::Density;
 
@@ -72,18 +72,19 @@ impl ChainSet {
 
     /// Moves every chain `steps` times.
     pub fn advance(&mut self, steps: u64) {
-        self.advance_with(steps, &mut vec![(); self.groups.len()], |_, _| {});
+        self.follow(steps, |_| ());
     }
 
-    /// Like [`ChainSet::advance`], but after each step shows each group's positions, row by row, to its own watcher.
-    ///
-    /// # Panics
-    /// Unless there is one watcher for each of the [`ChainSet::groups`].
-    pub fn advance_with<W: Send>(&mut self, steps: u64, watchers: &mut [W], show: impl Fn(&mut W, &[f64]) + Sync) {
-        self.groups.par_iter_mut().zip_eq(watchers).for_each_init(Batched::new, |room, (group, watcher)| {
+    /// The same, for a caller who will `see` the first two coordinates of the first chain after each step.
+    pub fn follow(&mut self, steps: u64, see: impl FnMut(Xy) + Send) {
+        let mut watchers: Vec<_> = self.groups.iter().map(|_| None).collect();
+        watchers[0] = Some(see);
+        self.groups.par_iter_mut().zip(watchers).for_each_init(Batched::new, |room, (group, mut watcher)| {
             for _ in 0..steps {
                 group.accepted += group.members.sweep(self.schedule, &*self.density, &mut group.context, room);
-                show(watcher, group.members.positions());
+                if let Some(see) = &mut watcher {
+                    see(xy(&group.members.positions()[..self.density.dimension()]));
+                }
             }
         });
     }
@@ -96,7 +97,7 @@ impl ChainSet {
     /// The first two coordinates of every chain.
     pub fn positions(&self) -> impl Iterator<Item = Xy> {
         let dimension = self.density.dimension();
-        self.groups().flat_map(move |rows| rows.chunks_exact(dimension).map(|at| Projection::FIRST_TWO.point(at)))
+        self.groups().flat_map(move |rows| rows.chunks_exact(dimension).map(xy))
     }
 
     /// The steps accepted so far, over all chains.

@@ -1,4 +1,4 @@
-//! The total-variation distance from a crowd to the target, on a grid, and the floor that chance sets under it.
+//! The total-variation distance from a swarm to the target, on a grid, and the floor that chance sets under it.
 
 use std::f64::consts::FRAC_2_PI;
 
@@ -13,15 +13,15 @@ const CELLS: usize = 24;
 /// How far the cells' exact masses may be out, in total.
 const QUADRATURE_ERROR: f64 = 1e-3;
 
-/// The exact mass of each cell, to measure crowds of one size against.
+/// The exact mass of each cell, to measure swarms of one size against.
 pub struct Yardstick {
     /// The cells. All that lies outside them is one more.
     pub raster: Raster,
     /// The mass of each, and lastly of the outside.
     pub masses: Vec<f64>,
-    /// The mean distance of a crowd of exact draws.
+    /// The mean distance of a swarm of exact draws.
     pub floor: f64,
-    /// The distance that such a crowd hardly ever exceeds.
+    /// The distance that such a swarm hardly ever exceeds.
     pub ceiling: f64,
     chains: f64,
 }
@@ -44,7 +44,7 @@ impl Yardstick {
         counts.on(self.raster)
     }
 
-    /// By how much each cell's share of a whole crowd exceeds its mass, given the counts of the crowd's parts.
+    /// By how much each cell's share of a whole swarm exceeds its mass, given the counts of the swarm's parts.
     pub fn excesses(&self, parts: &[Vec<f32>]) -> Vec<f64> {
         let share = |cell: usize| parts.iter().map(|counts| f64::from(counts[cell])).sum::<f64>() / self.chains;
         let mut shares: Vec<f64> = (0..CELLS * CELLS).map(share).collect();

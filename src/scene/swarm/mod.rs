@@ -1,10 +1,10 @@
-//! f(x⁽ᵗ⁾) → f(x), made visible: a crowd of independent chains leaves one point and spreads into the target.
+//! f(x⁽ᵗ⁾) → f(x), made visible: a swarm of independent chains leaves one point and spreads into the target.
 
 mod distance;
-mod flock;
+mod lane;
 mod picture;
 
-use self::{distance::Yardstick, flock::Flock, picture::Sight};
+use self::{distance::Yardstick, lane::SwarmLane, picture::Sight};
 use crate::{geometry::xy, scene::prelude::*};
 
 const DEFAULTS: Defaults = Defaults { target: "meng", samplers: &["ugly", "bad", "good"], chains: 100_000, burn_in: 0 };
@@ -21,7 +21,7 @@ struct Course {
 #[derive(Clone)]
 pub struct Swarm {
     course: Arc<Course>,
-    flocks: Vec<Flock>,
+    lanes: Vec<SwarmLane>,
 }
 
 impl Scene for Swarm {
@@ -73,21 +73,21 @@ impl Scene for Swarm {
         let plan = Plan::planar(settings, DEFAULTS, seed)?;
         let chains =
             settings.chains.unwrap_or(plan.specs.iter().map(Spec::chain_set_limit).fold(plan.chains, usize::min));
-        afford(plan.specs.iter().map(|spec| Flock::bytes(spec, chains.min(spec.chain_set_limit()))).sum())?;
+        afford(plan.specs.iter().map(|spec| SwarmLane::bytes(spec, chains.min(spec.chain_set_limit()))).sum())?;
         let start = plan.start.unwrap_or(xy(plan.target.start()));
         let course = Arc::new(Course { yardstick: Yardstick::new(&plan.target, chains), plan, start, chains });
         Ok(Self {
-            flocks: (0..course.plan.specs.len()).map(|lane| Flock::new(&course, lane)).collect::<Result<_>>()?,
+            lanes: (0..course.plan.specs.len()).map(|index| SwarmLane::new(&course, index)).collect::<Result<_>>()?,
             course,
         })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
-        self.flocks.iter_mut().try_for_each(|flock| flock.advance(steps, sink))
+        self.lanes.iter_mut().try_for_each(|lane| lane.advance(steps, sink))
     }
 
     fn report(&self) -> Vec<LaneReport> {
-        self.flocks.iter().map(Flock::report).collect()
+        self.lanes.iter().map(SwarmLane::report).collect()
     }
 
     fn subject(&self) -> Line {
@@ -95,6 +95,6 @@ impl Scene for Swarm {
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
-        self.flocks.iter().map(|flock| LaneInfo::from(&flock.spec).bytes(Flock::bytes(&flock.spec, self.course.chains)))
+        self.lanes.iter().map(|lane| LaneInfo::from(&lane.spec).bytes(SwarmLane::bytes(&lane.spec, self.course.chains)))
     }
 }

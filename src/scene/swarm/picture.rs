@@ -1,6 +1,6 @@
 //! The swarms over the target, and their distances from it.
 
-use super::{Course, Swarm, flock::Flock};
+use super::{Course, Swarm, lane::SwarmLane};
 use crate::{
     chains::pictures,
     geometry::Grid,
@@ -17,19 +17,19 @@ pub enum Sight {
 }
 
 pub fn draw(swarm: &Swarm, sight: Sight, camera: Camera) -> Panel<'_> {
-    let (course, flocks) = (&*swarm.course, &swarm.flocks);
+    let (course, lanes) = (&*swarm.course, &swarm.lanes);
     // A lane on its own has room for its distance beside its map.
-    let is_beside = matches!(sight, Sight::Clouds | Sight::Gaps) && (camera.solo || flocks.len() == 1);
-    let lanes = camera.lanes(flocks.len(), |index| {
-        let (flock, tone) = (&flocks[index], Tone::Lane(index));
+    let is_beside = matches!(sight, Sight::Clouds | Sight::Gaps) && (camera.solo || lanes.len() == 1);
+    let panels = camera.lanes(lanes.len(), |index| {
+        let (lane, tone) = (&lanes[index], Tone::Lane(index));
         let marginals = || {
-            let marginal = |axis| pictures::marginal(&flock.present().monitor, &course.plan.target, axis);
+            let marginal = |axis| pictures::marginal(&lane.present().monitor, &course.plan.target, axis);
             Panel::rows([0, 1].map(|axis| marginal(axis).slot().at_least(4)))
         };
         let plots = match sight {
-            Sight::Clouds => Some(cloud(course, flock, tone, camera).into()),
+            Sight::Clouds => Some(cloud(course, lane, tone, camera).into()),
             Sight::Marginals => Some(marginals()),
-            Sight::Gaps => Some(gaps(course, flock, tone).into()),
+            Sight::Gaps => Some(gaps(course, lane, tone).into()),
             Sight::Distance => None,
         };
         let plots = plots.map(|plots| {
@@ -39,36 +39,37 @@ pub fn draw(swarm: &Swarm, sight: Sight, camera: Camera) -> Panel<'_> {
             let distances = distances(swarm, camera).slot().at_least(8).priority(Priority::High);
             Panel::columns([plots.slot(), Panel::rows([marginals().slot().at_least(10), distances]).slot()])
         });
-        let trouble = trouble::row(&flock.spec, &flock.troubles(), flocks.iter().map(Flock::troubles));
+        let trouble = trouble::row(&lane.spec, &lane.troubles(), lanes.iter().map(SwarmLane::troubles));
         let plots = plots.map(|plots| plots.slot().at_least(8).priority(Priority::High));
-        let body = trouble.into_iter().chain(plots).chain(findings(course, flock));
-        (flock.spec.to_string(), headline(flock), Panel::rows(body))
+        let body = trouble.into_iter().chain(plots).chain(findings(course, lane));
+        (lane.spec.to_string(), headline(lane), Panel::rows(body))
     });
-    let (lanes, distances) = (lanes.slot().priority(Priority::Essential), distances(swarm, camera).slot());
+    let (panels, distances) = (panels.slot().priority(Priority::Essential), distances(swarm, camera).slot());
     let footer =
         Panel::Ends(words::exact(&course.plan.target, course.plan.problem.estimated()), legend(course, sight)).slot();
     match sight {
-        _ if is_beside => Panel::rows([lanes, footer]),
+        _ if is_beside => Panel::rows([panels, footer]),
         Sight::Distance => {
-            let rows =
-                2 + course.plan.problem.quantities.len() + usize::from(flocks.iter().any(|f| !f.troubles().is_empty()));
-            Panel::rows([lanes.exactly(rows as u16), distances.priority(Priority::High), footer])
+            let rows = 2
+                + course.plan.problem.quantities.len()
+                + usize::from(lanes.iter().any(|it| !it.troubles().is_empty()));
+            Panel::rows([panels.exactly(rows as u16), distances.priority(Priority::High), footer])
         }
-        Sight::Marginals => Panel::rows([lanes.at_least(14).weight(3), distances.at_least(9).weight(1), footer]),
-        _ => Panel::rows([lanes.at_least(10).weight(3), Slot::gap(), distances.at_least(7).weight(2), footer]),
+        Sight::Marginals => Panel::rows([panels.at_least(14).weight(3), distances.at_least(9).weight(1), footer]),
+        _ => Panel::rows([panels.at_least(10).weight(3), Slot::gap(), distances.at_least(7).weight(2), footer]),
     }
 }
 
-fn headline(flock: &Flock) -> Line {
-    flock.present().census.distance.map_or_else(Line::default, |distance| {
+fn headline(lane: &SwarmLane) -> Line {
+    lane.present().census.distance.map_or_else(Line::default, |distance| {
         let digits = number::fixed(distance, 3).bold();
         ("distance ".muted() + digits.clone()).or("TV ".muted() + digits.clone()).or(digits)
     })
 }
 
 /// Whether the floor has been reached, and then the estimates.
-fn findings<'a>(course: &Course, flock: &Flock) -> [Slot<'a>; 2] {
-    let verdict = match (flock.settled_at(), &course.yardstick) {
+fn findings<'a>(course: &Course, lane: &SwarmLane) -> [Slot<'a>; 2] {
+    let verdict = match (lane.settled_at(), &course.yardstick) {
         (Some(step), _) => {
             let step = format!("t = {}", number::count(step)).bold();
             ("✓ at the floor by ".tone(Tone::Accept) + step.clone()).or("✓ floor by ".tone(Tone::Accept) + step)
@@ -76,7 +77,7 @@ fn findings<'a>(course: &Course, flock: &Flock) -> [Slot<'a>; 2] {
         (None, Ok(_)) => "not yet spread as f is".muted().or("not yet f".muted()),
         (None, Err(_)) => "no exact f to measure against".muted().or("no exact f".muted()),
     };
-    let named = course.plan.problem.quantities.iter().zip(flock.estimates());
+    let named = course.plan.problem.quantities.iter().zip(lane.estimates());
     // The chains are independent, so an ESS would only repeat their number.
     let rows =
         named.map(|(quantity, estimate)| readout::mean(&quantity.name, &Estimate { ess: None, ..estimate.clone() }));
@@ -88,8 +89,8 @@ fn start<'a>(course: &Course) -> Layer<'a> {
 }
 
 /// Every chain now, on one scale for all lanes and steps, and the latest moves of one of them.
-fn cloud<'a>(course: &'a Course, flock: &'a Flock, tone: Tone, camera: Camera) -> Plot<'a> {
-    let counts = move |raster| flock.present().monitor.plane().map(|all| all.on(raster)).unwrap_or_default();
+fn cloud<'a>(course: &'a Course, lane: &'a SwarmLane, tone: Tone, camera: Camera) -> Plot<'a> {
+    let counts = move |raster| lane.present().monitor.plane().map(|all| all.on(raster)).unwrap_or_default();
     let cloud = match &course.yardstick {
         Ok(yardstick) => {
             // The cloud is full at the density that a typical draw from f enjoys.
@@ -103,10 +104,10 @@ fn cloud<'a>(course: &'a Course, flock: &'a Flock, tone: Tone, camera: Camera) -
         Err(_) => pair::cloud(counts, tone),
     };
     let trail = [
-        Layer::Path(flock.trail.iter().copied().collect(), Tone::Ink, Stroke::Solid),
-        Layer::Marker(flock.trail.back().copied().unwrap_or(course.start), Glyph::Disc, Tone::Ink),
+        Layer::Path(lane.trail.iter().copied().collect(), Tone::Ink, Stroke::Solid),
+        Layer::Marker(lane.trail.back().copied().unwrap_or(course.start), Glyph::Disc, Tone::Ink),
     ];
-    let is_followed = camera.is_slow() || camera.motion != Motion::Fast && flock.steps < flock.trail.len() as u64;
+    let is_followed = camera.is_slow() || camera.motion != Motion::Fast && lane.steps < lane.trail.len() as u64;
     Plot::map(course.plan.problem.window)
         .with_all(pair::density(&course.plan.target, course.plan.problem.window))
         .with_all([cloud, start(course)])
@@ -114,11 +115,11 @@ fn cloud<'a>(course: &'a Course, flock: &'a Flock, tone: Tone, camera: Camera) -
 }
 
 /// The terms of the distance: dots where there are too many chains, and shade where there are too few.
-fn gaps<'a>(course: &Course, flock: &Flock, tone: Tone) -> Plot<'a> {
+fn gaps<'a>(course: &Course, lane: &SwarmLane, tone: Tone) -> Plot<'a> {
     let layers = course.yardstick.iter().flat_map(|yardstick| {
         let full = yardstick.masses.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let side = |sign: f64| {
-            let values = flock.present().excesses.iter().map(|excess| (sign * excess / full).clamp(0.0, 1.0).sqrt());
+            let values = lane.present().excesses.iter().map(|excess| (sign * excess / full).clamp(0.0, 1.0).sqrt());
             let grid = Grid { raster: yardstick.raster, values: values.map(|value| value as f32).collect() };
             Field::new(move |raster| grid.resample(raster))
         };
@@ -128,12 +129,12 @@ fn gaps<'a>(course: &Course, flock: &Flock, tone: Tone) -> Plot<'a> {
 }
 
 /// Each lane's distance against time, both on logarithmic scales.
-fn distances<'a>(Swarm { course, flocks }: &Swarm, camera: Camera) -> Panel<'a> {
+fn distances<'a>(Swarm { course, lanes }: &Swarm, camera: Camera) -> Panel<'a> {
     let yardstick = match &course.yardstick {
         Ok(yardstick) => yardstick,
         Err(reason) => return Panel::paragraph(format!("There is no distance from f: {reason}.").tone(Tone::Warn)),
     };
-    let time = plots::log_time_axis("t", 1.0, flocks[0].steps);
+    let time = plots::log_time_axis("t", 1.0, lanes[0].steps);
     let ticks = [0.001, 0.01, 0.1, 1.0].map(|distance| (distance, number::plain(distance)));
     let range = Interval::new((0.55 * yardstick.floor).min(0.09), 1.15);
     let chains = number::count(course.chains as u64);
@@ -144,22 +145,22 @@ fn distances<'a>(Swarm { course, flocks }: &Swarm, camera: Camera) -> Panel<'a> 
         .or(title("distance from f"));
     let mut plot = Plot::new(time, Axis::log("", range).ticks(Ticks::Named(ticks.into()))).titled(title);
     let mut tips: Vec<f64> = Vec::new();
-    for (index, flock) in flocks.iter().enumerate().filter(|(index, _)| !camera.solo || *index == camera.focus) {
-        let (tone, now) = (Tone::Lane(index), &flock.present().census);
-        let censuses = flock.censuses.iter().chain([now]).filter(|census| census.step > 0);
+    for (index, lane) in lanes.iter().enumerate().filter(|(index, _)| !camera.solo || *index == camera.focus) {
+        let (tone, now) = (Tone::Lane(index), &lane.present().census);
+        let censuses = lane.censuses.iter().chain([now]).filter(|census| census.step > 0);
         let path: Vec<_> = censuses.filter_map(|census| Some([census.step as f64, census.distance?])).collect();
         // A name follows its curve's tip if there is room. Curves all end on the floor, so there each stays behind.
-        let resting = pow(yardstick.floor, 0.9 - 0.6 * (index + 1) as f64 / flocks.len() as f64);
-        let name = match flock.settled_at() {
+        let resting = pow(yardstick.floor, 0.9 - 0.6 * (index + 1) as f64 / lanes.len() as f64);
+        let name = match lane.settled_at() {
             Some(_) => path.iter().find(|point| point[1] <= resting),
             None => path.last().filter(|tip| tips.iter().all(|other| ln(other / tip[1]).abs() > 0.6)),
         };
         tips.extend(name.map(|at| at[1]));
-        let name = name.map(|at| Layer::Label(*at, flock.spec.name().to_owned(), tone, Anchor::Start));
-        let burn_in = flock.burn_in as f64;
+        let name = name.map(|at| Layer::Label(*at, lane.spec.name().to_owned(), tone, Anchor::Start));
+        let burn_in = lane.burn_in as f64;
         let burn_in = [Layer::Upright(burn_in, tone), Layer::Label([burn_in, 0.8], "N₀".into(), tone, Anchor::End)];
         plot = plot
-            .with_all(burn_in.into_iter().filter(|_| flock.burn_in > 0))
+            .with_all(burn_in.into_iter().filter(|_| lane.burn_in > 0))
             .with(Layer::Path(path, tone, Stroke::Solid))
             .with_all(name);
     }

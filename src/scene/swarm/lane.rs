@@ -1,21 +1,24 @@
-//! One sampler's crowd of chains, and the censuses taken of it.
-
-use std::array::from_fn;
+//! One sampler's swarm of chains, and the censuses taken of it.
+//!
+//! Its draws are the chains' states at one step. So no chain keeps a record, and the monitor is given those states afresh.
 
 use rayon::prelude::*;
 
-use super::{Course, distance::total_variation};
+use super::{
+    Course,
+    distance::{Yardstick, total_variation},
+};
 use crate::{
     chains::milestones,
     framework::Draws,
     math::hypot,
     sampler::{ChainSet, Init},
     scene::prelude::*,
-    stats::Recent,
+    stats::{Normal, Recent, Series},
 };
 
 const CENSUSES_PER_DOUBLING: u64 = 16;
-/// Groups of chains in each parallel task. It is fixed, so that sums do not depend on the threads.
+/// Groups of chains that are counted in each parallel task.
 const GROUPS_PER_TASK: usize = 64;
 /// The states of the first chain that are remembered.
 const TRAIL: usize = 8;
@@ -24,20 +27,14 @@ const DRIFT: f64 = 4.0;
 /// With fewer chains than this, chance hides both the distance and the drift.
 const SIZE_TO_JUDGE: usize = 1000;
 
-/// The mean of something over the chains, and the standard error of that mean.
-#[derive(Clone, Copy)]
-struct Average {
-    mean: f64,
-    se: f64,
-}
-
-/// The crowd at one step.
+/// The swarm at one step.
 #[derive(Clone, Copy)]
 pub struct Census {
     pub step: u64,
     /// The total-variation distance from f, where f's masses are known.
     pub distance: Option<f64>,
-    averages: [Average; 2],
+    /// The mean of each coordinate over the chains, with its standard error.
+    averages: [Normal; 2],
 }
 
 /// All that is shown of the present step.
@@ -50,7 +47,7 @@ pub struct Present {
 }
 
 #[derive(Clone)]
-pub struct Flock {
+pub struct SwarmLane {
     pub spec: Spec,
     pub steps: u64,
     pub burn_in: u64,
@@ -64,39 +61,30 @@ pub struct Flock {
     present: OnceLock<Arc<Present>>,
 }
 
-impl Flock {
-    pub fn new(course: &Arc<Course>, lane: usize) -> Result<Self> {
-        let (plan, spec) = (&course.plan, &course.plan.specs[lane]);
-        let mut flock = Self {
+impl SwarmLane {
+    pub fn new(course: &Arc<Course>, index: usize) -> Result<Self> {
+        let (plan, spec) = (&course.plan, &course.plan.specs[index]);
+        let init = Init::of(&plan.target).starting_at(&course.start);
+        let mut lane = Self {
             spec: spec.clone(),
             steps: 0,
-            tone: Tone::Lane(lane),
+            tone: Tone::Lane(index),
             burn_in: plan.burn_in.max(spec.warm_up()),
             trail: Recent::default(),
             censuses: Vec::new(),
             course: course.clone(),
-            chain_set: spec.chain_set(
-                &Init::of(&plan.target.starting_at(&course.start)),
-                course.chains,
-                plan.stream(lane),
-            )?,
+            chain_set: spec.chain_set(&init, course.chains, plan.stream(index))?,
             present: OnceLock::new(),
         };
-        flock.trail.push(course.start);
-        flock.censuses.push(flock.census().0);
-        Ok(flock)
+        lane.trail.push(course.start);
+        lane.censuses.push(lane.census().0);
+        Ok(lane)
     }
 
     fn run(&mut self, steps: u64) {
         self.present.take();
         for (steps, is_milestone) in milestones::legs(self.steps, self.steps + steps, CENSUSES_PER_DOUBLING) {
-            let mut trails: Vec<_> = self.chain_set.groups().map(|_| None).collect();
-            trails[0] = Some(&mut self.trail);
-            self.chain_set.advance_with(steps, &mut trails, |trail, positions| {
-                if let Some(trail) = trail {
-                    trail.push([positions[0], positions[1]]);
-                }
-            });
+            self.chain_set.follow(steps, |first| self.trail.push(first));
             self.steps += steps;
             if is_milestone {
                 self.censuses.push(self.census().0);
@@ -130,39 +118,22 @@ impl Flock {
         self.chain_set.groups().map(|rows| rows.as_chunks().0).collect()
     }
 
-    /// The average of each coordinate over the chains.
-    fn averages(&self) -> [Average; 2] {
-        let groups = self.groups();
-        // Sums of differences from one of the points keep their digits far from zero.
-        let origin = groups[0][0];
-        let sums = |groups: &[&[Xy]]| {
-            let (mut sums, mut squares) = ([0.0; 2], [0.0; 2]);
-            for points in groups {
-                for point in *points {
-                    for i in 0..2 {
-                        let offset = point[i] - origin[i];
-                        (sums[i], squares[i]) = (sums[i] + offset, squares[i] + offset * offset);
-                    }
-                }
-            }
-            [sums, squares]
-        };
-        let parts: Vec<_> = groups.par_chunks(GROUPS_PER_TASK).map(sums).collect();
-        let chains = self.course.chains as f64;
-        from_fn(|i| {
-            let [offset, square] = [0, 1].map(|power| parts.iter().map(|part| part[power][i]).sum::<f64>() / chains);
-            Average { mean: origin[i] + offset, se: ((square - offset * offset).abs() / (chains - 1.0)).sqrt() }
-        })
+    fn averages(&self) -> [Normal; 2] {
+        let mut series = [(); 2].map(|()| Series::with_batches(2));
+        self.groups().into_iter().for_each(|states| Series::extend_all(series.each_mut(), states, |state| *state));
+        series.map(|series| Normal { mean: series.mean(), sd: (series.variance() / series.count() as f64).sqrt() })
     }
 
     /// The census now, and the excesses that its distance sums.
     fn census(&self) -> (Census, Vec<f64>) {
-        let excesses = self.course.yardstick.as_ref().ok().map(|yardstick| {
+        let excesses = |yardstick: &Yardstick| {
             let parts: Vec<_> = self.groups().par_chunks(GROUPS_PER_TASK).map(|part| yardstick.count(part)).collect();
             yardstick.excesses(&parts)
-        });
+        };
+        let (averages, excesses) =
+            rayon::join(|| self.averages(), || self.course.yardstick.as_ref().ok().map(excesses));
         let distance = excesses.as_deref().map(total_variation);
-        (Census { step: self.steps, distance, averages: self.averages() }, excesses.unwrap_or_default())
+        (Census { step: self.steps, distance, averages }, excesses.unwrap_or_default())
     }
 
     pub fn present(&self) -> &Present {
@@ -191,7 +162,7 @@ impl Flock {
     fn doubt(&self, now: &Census) -> Option<Doubt> {
         let latest_by = |step: u64| self.censuses.iter().rfind(|census| census.step <= step);
         let (early, halfway) = (latest_by(now.step / 4)?, latest_by(now.step / 2)?);
-        let has_moved = |(a, b): (&Average, &Average)| (a.mean - b.mean).abs() > DRIFT * hypot(a.se, b.se);
+        let has_moved = |(a, b): (&Normal, &Normal)| (a.mean - b.mean).abs() > DRIFT * hypot(a.sd, b.sd);
         let has_moved =
             self.is_at_floor(halfway) == Some(false) || now.averages.iter().zip(&early.averages).any(has_moved);
         let doubts = [
@@ -208,7 +179,7 @@ impl Flock {
         Some(census.distance? <= self.course.yardstick.as_ref().ok()?.ceiling)
     }
 
-    /// The first milestone at which the crowd was at the floor.
+    /// The first milestone at which the swarm was at the floor.
     pub fn settled_at(&self) -> Option<u64> {
         self.censuses.iter().skip(1).find(|census| self.is_at_floor(census) == Some(true)).map(|census| census.step)
     }
@@ -235,7 +206,7 @@ impl Flock {
         report.findings(plan.problem.quantities.iter().zip(&self.estimates()))
     }
 
-    /// The most memory that a flock of so many chains takes.
+    /// The most memory that a lane of so many chains takes.
     pub fn bytes(spec: &Spec, chains: usize) -> usize {
         spec.chain_set_bytes(2, chains)
     }
