@@ -37,7 +37,7 @@ pub enum Withheld {
 impl Withheld {
     /// Whether it is that there is no mean, and not merely that the mean is unknown.
     pub fn denies_a_mean(self) -> bool {
-        matches!(self, Self::Improper | Self::NoMean | Self::NotIntegrable | Self::Undefined)
+        matches!(self, Self::Improper | Self::NoMean | Self::NotIntegrable | Self::Pole | Self::Undefined)
     }
 }
 

@@ -43,6 +43,7 @@ fn each_trap_is_doubted_for_its_own_reason() {
         ("compare", "sampler=slice density='(x>1)x^-3 exp(-y^2/2)'", 5000, "x", "no-variance"),
         ("compare", "sampler=exact target=normal estimate=x>3.5", 20_000, "x>3.5", "rare"),
         ("compare", "sampler=bad density=exp(-(x^2+y^2)/2) estimate=exp(x^2/2)", 5000, "exp(x^2/2)", "no-mean"),
+        ("compare", "sampler=rwm density=exp(-((x-20)^2+y^2)/2) estimate=1/x^2", 20_000, "1/x^2", "no-mean"),
         ("compare", "sampler=slice density=(1+x^2+y^2)^-1.5", 5000, "x", "no-mean"),
         ("compare", "sampler=bad:rejections=drop target=normal:rho=0", 20_000, "x", "wrong-sampler"),
         ("option", "model=heston:xi=1 periods=12", 30_000, "price", "discretisation"),

@@ -27,7 +27,7 @@ pub static CATALOGUE: Catalogue<Entry> = Catalogue::new("target", &[
     Entry::new("meng", "Meng's example: a main mode, and a second one on a kink", meng::kinked),
     Entry::new("gelman-meng", "Two modes, although both conditionals are normal", meng::smooth),
     Entry::new("normal", "A correlated normal; normal:rho=0.99 makes it a thin ridge", normal::standard)
-        .with(Parameter { key: "rho", limits: Interval::new(-0.9999, 0.9999), define: normal::correlated }),
+        .with(Parameter { key: "rho", limits: Interval::new(-0.9999, 0.9999), example: 0.5, define: normal::correlated }),
     Entry::new("banana", "A curved ridge, which no one proposal shape fits", banana::define),
     Entry::new("donut", "A thin ring, whose mean lies where there is no mass", donut::define),
     Entry::new("funnel", "Neal's funnel: a wide mouth and a neck that traps or repels", funnel::define),
@@ -37,7 +37,7 @@ pub static CATALOGUE: Catalogue<Entry> = Catalogue::new("target", &[
         "Three unequal hills; multimodal:apart=2 puts them twice as far apart",
         multimodal::define,
     )
-    .with(Parameter { key: "apart", limits: Interval::new(1.0, 4.0), define: multimodal::spaced }),
+    .with(Parameter { key: "apart", limits: Interval::new(1.0, 4.0), example: 2.0, define: multimodal::spaced }),
     Entry::new("student", "Heavy tails: Student's t with 5 degrees of freedom", student::define),
     Entry::new("triangle", "Hard edges: a slope on a triangle, and nothing outside it", triangle::define),
 ], |entry| entry.name);
@@ -56,6 +56,7 @@ pub struct Entry {
 struct Parameter {
     key: &'static str,
     limits: Interval,
+    example: f64,
     define: fn(f64) -> Definition,
 }
 
@@ -91,17 +92,22 @@ pub enum BadName {
     #[error("target '{0}' has no options; leave out the colon and what follows it")]
     NoOptions(&'static str),
     /// The option's value is missing, not a number or out of range.
-    #[error("{0} must be a number from {lower} to {upper}, as in {0}=0.5", lower = .1.lower, upper = .1.upper)]
-    Value(&'static str, Interval),
+    #[error("{0} must be a number from {lower} to {upper}, as in {0}={2}", lower = .1.lower, upper = .1.upper)]
+    Value(&'static str, Interval, f64),
 }
 
 pub(super) fn find(typed: &str) -> Result<Target, BadName> {
     let (name, option) = typed.split_once(':').map_or((typed, None), |(name, option)| (name, Some(option)));
     let entry = CATALOGUE.find(name)?;
     let Some(option) = option else { return Ok(entry.target()) };
-    let Parameter { key, limits, define } = *entry.parameter.as_ref().ok_or(BadName::NoOptions(entry.name))?;
+    let Parameter { key, limits, example, define } = *entry.parameter.as_ref().ok_or(BadName::NoOptions(entry.name))?;
     let (typed_key, value) = option.split_once('=').unwrap_or((option, ""));
     names::find("target option", typed_key, &[key], |key| key)?;
-    let value = value.trim().parse().ok().filter(|&value| limits.contains(value)).ok_or(BadName::Value(key, limits))?;
+    let value = value
+        .trim()
+        .parse()
+        .ok()
+        .filter(|&value| limits.contains(value))
+        .ok_or(BadName::Value(key, limits, example))?;
     Ok(shared(&format!("{}:{key}={value}", entry.name), || define(value)))
 }

@@ -133,6 +133,7 @@ fn bad_names_say_how_to_mend_them() {
     assert!(message("bananna").contains("did you mean 'banana'?"));
     assert!(message("normal:r=0.5").contains("rho"));
     assert!(message("donut:rho=0.5").contains("has no options"));
+    assert_eq!(message("multimodal:apart=9"), "apart must be a number from 1 to 4, as in apart=2");
     for name in ["normal:rho=1", "normal:rho=NaN", "normal:rho"] {
         assert_eq!(message(name), "rho must be a number from -0.9999 to 0.9999, as in rho=0.5");
     }
