@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod live;
+mod parts;
 #[expect(dead_code, reason = "it is shared with the tests")]
 #[path = "../../tests/it/show.rs"]
 mod show;
@@ -13,6 +14,8 @@ use std::{
 
 use crossterm::event::KeyCode;
 use monte::{export::DrawWriter, sampler, scene, terminal::clock};
+// The library's `point.rs`, which `parts` includes, looks for these at the root.
+use monte::{geometry, target};
 use ratatui::{
     backend::{Backend, CrosstermBackend},
     buffer::Buffer,
@@ -42,6 +45,7 @@ fn main() {
         ("compare", compare),
         ("scenes", scenes),
         ("samplers", samplers),
+        ("parts", parts::table),
         #[cfg(target_os = "linux")]
         ("live", live::table),
         #[cfg(target_os = "linux")]
