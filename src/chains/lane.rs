@@ -55,7 +55,7 @@ impl Lane {
         chains: impl IntoIterator<Item = (&'a [f64], Rng)>,
         burn_in: u64,
     ) -> Result<Self> {
-        let chain = |(start, rng)| spec.chain(&Init::of(&target.starting_at(start)), rng);
+        let chain = |(start, rng)| spec.chain(&Init::of(target).starting_at(start), rng);
         let chains: Vec<_> = chains.into_iter().map(chain).collect::<Result<_, _>>()?;
         let monitor = Monitor::new(spec.to_string(), problem.clone(), chains.len(), burn_in.max(spec.warm_up()))
             .independent(spec.is_independent());

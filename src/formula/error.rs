@@ -1,7 +1,5 @@
 //! What can be wrong with a formula's text, and where.
 
-use std::fmt;
-
 use unicode_width::UnicodeWidthStr;
 
 use super::{MOST_CHARACTERS, MOST_NESTING};
@@ -11,7 +9,8 @@ use crate::names;
 const CONTEXT: usize = 36;
 
 /// A mistake in a formula. It displays as a message, the text, and a caret under the place.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("column {}: {problem}\n  {before}{after}\n  {}^", self.column(), " ".repeat(before.width()))]
 pub struct SyntaxError {
     problem: Box<Problem>,
     index: usize,
@@ -76,12 +75,3 @@ impl SyntaxError {
         self.index + 1
     }
 }
-
-impl fmt::Display for SyntaxError {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { problem, before, after, .. } = self;
-        write!(formatter, "column {}: {problem}\n  {before}{after}\n  {}^", self.column(), " ".repeat(before.width()))
-    }
-}
-
-impl std::error::Error for SyntaxError {}

@@ -174,13 +174,10 @@ impl Parser<'_> {
 
     fn primary(&mut self) -> Parsed {
         let (token, place) = self.tokens[self.next];
-        match token {
-            Token::Open(..) | Token::Bar => return Ok(self.bracket(1)?[0]),
-            Token::Number(_) | Token::Constant(_) | Token::Variable(_) | Token::Root | Token::Function(..) => {
-                self.next += 1
-            }
-            _ => {}
+        if matches!(token, Token::Open(..) | Token::Bar) {
+            return Ok(self.bracket(1)?[0]);
         }
+        self.next += 1;
         match token {
             Token::Number(value) | Token::Constant(value) => Ok(self.graph.constant(value)),
             Token::Variable(axis) => Ok(self.graph.variable(axis)),

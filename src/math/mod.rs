@@ -8,8 +8,8 @@ mod special;
 
 // These use no instruction that only some processors have.
 pub use libm::{
-    acos, acosh, asin, asinh, atan, atan2, atanh, cbrt, cosh, erf, erfc, expm1 as exp_m1, hypot, log1p as ln_1p, sinh,
-    tan, tanh, tgamma as gamma,
+    acos, acosh, asin, asinh, atan, atan2, atanh, cbrt, cosh, erf, erfc, expm1 as exp_m1, hypot, lgamma as ln_gamma,
+    log1p as ln_1p, sinh, tan, tanh, tgamma as gamma,
 };
 // These round correctly, so they have one answer whatever instructions find it. They are twice as fast as libm's.
 pub use pxfm::{
@@ -17,7 +17,7 @@ pub use pxfm::{
     f_sin as sin,
 };
 
-pub use self::special::{digamma, gamma_cdf, ln_binomial, ln_gamma, normal_quantile, student_cdf, student_quantile};
+pub use self::special::{digamma, gamma_cdf, ln_binomial, normal_quantile, student_cdf, student_quantile};
 
 /// x².
 #[inline(always)]

@@ -2,14 +2,9 @@
 
 use std::f64::consts::PI;
 
-use libm::tan;
-use pxfm::f_log as ln;
 use special::{Beta, Gamma};
 
-/// ln |Γ(x)|.
-pub fn ln_gamma(x: f64) -> f64 {
-    libm::lgamma(x)
-}
+use super::{ln, ln_gamma, tan};
 
 /// The derivative of ln Γ.
 pub fn digamma(x: f64) -> f64 {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use crate::{
     formula::Formula,
-    geometry::{Interval, Window, Xy},
+    geometry::{Interval, Window, Xy, xy},
     sampler::Projection,
     stats::Histogram,
     target::{Law, Target, Transform, Withheld},
@@ -64,8 +64,7 @@ impl Quantity {
     /// A typed function of a target's first two variables.
     pub fn typed(target: &Target, name: &str, g: &Formula) -> Self {
         let (truth, target, formula, g) = (target.expectation_of(g), target.clone(), g.clone(), g.clone());
-        Self::derived(name, move |_, at| formula.evaluate([at[0], at.get(1).copied().unwrap_or(0.0)]))
-            .found(truth, move || target.law_of(&g))
+        Self::derived(name, move |_, at| formula.evaluate(xy(at))).found(truth, move || target.law_of(&g))
     }
 
     /// With what is known of its law.

@@ -7,7 +7,7 @@ use super::context::{ChainContext, EvalCounts};
 use super::engine::{Block, Engine};
 use super::schedule::Schedule;
 use super::{Error, Init, Outline, Projection, Spec, Story};
-use crate::geometry::Xy;
+use crate::geometry::{Xy, xy};
 use crate::random::Rng;
 use crate::target::Density;
 use crate::vector::vectorised;
@@ -66,7 +66,7 @@ impl Chain {
     pub fn run_batched(chains: &mut [&mut Self], steps: usize, mut show: impl FnMut(&[Xy])) -> Vec<u64> {
         let proposal = chains[0].engine.batched().filter(|_| chains[0].can_run_batched());
         let (proposal, density) = (proposal.expect("the chains can run batched"), &*chains[0].density);
-        let mut positions: Vec<Xy> = chains.iter().map(|chain| Projection::FIRST_TWO.point(chain.position())).collect();
+        let mut positions: Vec<Xy> = chains.iter().map(|chain| xy(chain.position())).collect();
         let mut log_fs: Vec<f64> = chains.iter().map(|chain| chain.engine.state().1).collect();
         let mut rngs: Vec<Rng> = chains.iter().map(|chain| chain.context.rng.clone()).collect();
         let (mut batch, mut accepted, mut undefined) = (Batched::new(), vec![0; chains.len()], vec![0; chains.len()]);

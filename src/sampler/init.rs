@@ -44,8 +44,8 @@ impl Init {
         self.start.len()
     }
 
-    /// log f at the start, where a chain can leave from it.
-    pub(super) fn check(&self) -> Result<f64, Error> {
+    /// Whether a chain can leave from the start.
+    pub(super) fn check(&self) -> Result<(), Error> {
         let wanted = self.density.dimension();
         if let Some(wrong) = [&self.start, &self.centre, &self.spread].iter().find(|point| point.len() != wanted) {
             return Err(Error::StartDimension { given: wrong.len(), wanted });
@@ -55,7 +55,7 @@ impl Init {
             f64::NEG_INFINITY => "zero",
             f64::INFINITY => "infinite",
             log_f if log_f.is_nan() => "undefined",
-            log_f => return Ok(log_f),
+            _ => return Ok(()),
         };
         let at: Vec<_> = self.start.iter().map(|x| format!("{x:?}").trim_end_matches(".0").to_owned()).collect();
         Err(Error::Start { state, at: at.join(", ") })

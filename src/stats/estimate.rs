@@ -88,7 +88,7 @@ impl Estimate {
         if trials == 0 {
             return Self::missing(Doubt::NoDraws);
         }
-        let (count, z) = (trials as f64, t_quantile(f64::INFINITY));
+        let (count, z) = (trials as f64, Z_95);
         let (share, pull) = (hits as f64 / count, z * z / count);
         let variance = share * (1.0 - share) / count;
         let radius = z * (variance + pull / (4.0 * count)).sqrt() / (1.0 + pull);

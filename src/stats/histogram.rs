@@ -137,14 +137,13 @@ impl Histogram {
 pub struct Histogram2d {
     sides: [Bins; 2],
     counts: Vec<u64>,
-    total: u64,
 }
 
 impl Histogram2d {
     /// Empty counts, with so many bins along each side of the window.
     pub fn new(window: Window, bins: usize) -> Self {
         let sides = [Bins::new(window.x, bins), Bins::new(window.y, bins)];
-        Self { sides, counts: vec![0; (bins + 2) * (bins + 2)], total: 0 }
+        Self { sides, counts: vec![0; (bins + 2) * (bins + 2)] }
     }
 
     /// Counts some draws.
@@ -168,12 +167,6 @@ impl Histogram2d {
                 }
             },
         );
-        self.total += draws.len() as u64;
-    }
-
-    /// How many draws have been counted, inside the window or not.
-    pub fn total(&self) -> u64 {
-        self.total
     }
 
     /// The histogram of one coordinate, over all draws wherever the other lies.

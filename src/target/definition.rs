@@ -42,7 +42,7 @@ pub(super) enum Reference {
     /// Quadrature about the local maxima, highest first, for all but any moments that have a closed form.
     Quadrature { modes: Vec<Xy>, moments: Option<Moments> },
     /// The law of each variable, found some other way.
-    Laws(Vec<Arc<Law>>),
+    Laws(Vec<Law>),
 }
 
 impl Definition {
@@ -55,7 +55,7 @@ impl Definition {
         let variables: Vec<_> =
             variables.into_iter().map(|(name, range)| Variable { name: name.into(), range }).collect();
         let start = variables.iter().map(|variable| variable.range.centre()).collect();
-        let unknown = Arc::new(Law::withheld(Withheld::NotComputed("no closed form or quadrature is known")));
+        let unknown = Law::withheld(Withheld::NotComputed("no closed form or quadrature is known"));
         let reference = Reference::Laws(vec![unknown; variables.len()]);
         Self { formula: formula.into(), density, variables, start, transform: None, reference, conditionals: &[] }
     }
@@ -94,7 +94,7 @@ impl Definition {
 
     /// With what is known of each variable.
     pub fn with_laws(self, laws: impl IntoIterator<Item = Law>) -> Self {
-        Self { reference: Reference::Laws(laws.into_iter().map(Arc::new).collect()), ..self }
+        Self { reference: Reference::Laws(laws.into_iter().collect()), ..self }
     }
 
     /// With the density on other coordinates than the variables: ones in which the mass lies about a unit from the

@@ -71,7 +71,7 @@ impl Target {
     /// All that is known of a variable.
     pub fn law(&self, variable: usize) -> Law {
         if let Reference::Laws(laws) = &self.shared.definition.reference {
-            return Law::clone(&laws[variable]);
+            return laws[variable].clone();
         }
         let law = Law::new(self.mean(variable), self.variance(variable));
         let sound = self.sweep().ok().filter(|(moments, _)| moments.log_z.is_ok());

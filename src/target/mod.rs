@@ -40,7 +40,6 @@ use crate::{
 #[derive(Clone)]
 pub struct Target {
     shared: Arc<Shared>,
-    start: Arc<[f64]>,
 }
 
 struct Shared {
@@ -73,13 +72,7 @@ impl Target {
     }
 
     fn with_quadrature(name: String, definition: Definition, quadrature: Option<Quadrature>) -> Self {
-        let start = definition.start[..].into();
-        Self { shared: Arc::new(Shared { name, definition, quadrature, found: Found::new() }), start }
-    }
-
-    /// The same target, with another start.
-    pub fn starting_at(&self, start: &[f64]) -> Self {
-        Self { shared: self.shared.clone(), start: start.into() }
+        Self { shared: Arc::new(Shared { name, definition, quadrature, found: Found::new() }) }
     }
 
     /// The name of a target in the catalogue, or the text of a typed one.
@@ -125,7 +118,7 @@ impl Target {
 
     /// A position of positive density at which chains may start.
     pub fn start(&self) -> &[f64] {
-        &self.start
+        &self.shared.definition.start
     }
 
     /// A start some way out in a random direction, so that chains which have not mixed give themselves away.
@@ -133,7 +126,7 @@ impl Target {
         let (centre, spread, density) = (self.centre(), self.spread(), self.density());
         let start =
             |_| centre.iter().zip(&spread).map(|(centre, spread)| centre + 2.0 * spread * rng.normal()).collect();
-        (0..100).map(start).find(|at: &Vec<f64>| density.log_density(at).is_finite()).unwrap_or(self.start.to_vec())
+        (0..100).map(start).find(|at: &Vec<f64>| density.log_density(at).is_finite()).unwrap_or(self.start().to_vec())
     }
 
     /// The law of a variable given the other, where it has a closed form worth showing.

@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use super::*;
+use crate::geometry::xy;
 
 fn typed(text: &str) -> Target {
     Target::from_density(text.parse().unwrap()).unwrap_or_else(|error| panic!("{text}: {error}"))
@@ -70,7 +71,7 @@ fn hard_cases() -> Vec<Case> {
 /// Checks every answer that is given, and says whether all were.
 fn check((text, integral, mean, variance): (&str, f64, Xy, f64)) -> bool {
     let target = typed(text);
-    let (window, start, deviation) = (target.window(), crate::geometry::xy(target.start()), variance.sqrt());
+    let (window, start, deviation) = (target.window(), xy(target.start()), variance.sqrt());
     assert!(window.contains(start) && target.height(start).is_finite(), "{text} starts at {start:?}");
     assert!(window.contains(mean) && (1.0..12.0).contains(&(window.x.width() / deviation)), "{text} in {window:?}");
     let errors = [
@@ -125,10 +126,7 @@ fn what_does_not_exist_is_withheld_with_its_reason() {
                     exp(-x^2-y^2)+1e-30 exp(-x^2-y^2+1e-6x^3) exp(-x^2-y^2)+1e-9exp(-(y-30)^2)";
     for target in improper.split_whitespace().map(typed) {
         assert_eq!([target.log_z(), target.mean(0)], [Err(Withheld::Improper); 2], "{target:?}");
-        assert!(
-            target.window().contains(crate::geometry::xy(target.start()))
-                && target.height(crate::geometry::xy(target.start())).is_finite()
-        );
+        assert!(target.window().contains(xy(target.start())) && target.height(xy(target.start())).is_finite());
         assert!(target.density_map(target.window()).unwrap().values.iter().all(|value| (0.0..=1.0).contains(value)));
     }
     assert_eq!(typed("exp(-x^2-y^2)/|x|").log_z(), Err(Withheld::Unresolved));

@@ -123,7 +123,7 @@ impl Target {
     /// The mean of a typed `g` to this power.
     pub(super) fn moment_of(&self, g: &Formula, power: u8) -> Result<f64, Withheld> {
         let log_z = self.log_z()?;
-        let (size, density) = (g.logarithm(Sign::Dropped).ramped(), self.quadrature()?.surface());
+        let (size, density) = (g.logarithm(Sign::Dropped).ramped(), self.quadrature()?.surface.clone());
         if has_divergent_pole(g, power, &*density, self.window()) {
             return Err(Withheld::Pole);
         }
@@ -146,7 +146,7 @@ impl Target {
             None => Err(Withheld::Vanishing),
             Some(main) => {
                 let landmarks = survey.landmarks().chain(self.modes().iter().copied()).collect();
-                let (inside, cost) = (shoulder(&*surface, main.top.at), self.quadrature()?.cost() + 2 * size.cost());
+                let (inside, cost) = (shoulder(&*surface, main.top.at), self.quadrature()?.cost + 2 * size.cost());
                 let sign = |at| if power.is_multiple_of(2) { 1.0 } else { g.evaluate(at).signum() };
                 Quadrature::new(surface, landmarks, inside, cost).signed_integral(sign, log_z)
             }

@@ -31,7 +31,8 @@ impl Kind {
     }
 }
 
-fn checksum(parts: &[&[u8]]) -> u32 {
+/// The CRC-32 of these parts, laid end to end.
+pub fn checksum(parts: &[&[u8]]) -> u32 {
     let mut crc = Crc::new();
     parts.iter().for_each(|part| crc.update(part));
     crc.sum()

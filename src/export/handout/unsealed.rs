@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use flate2::{Crc, read::ZlibDecoder};
+use flate2::read::ZlibDecoder;
 
-use super::seal::Kind;
+use super::seal::{Kind, checksum};
 
 /// Whether a file has the form in which that release wrote it. Any other program's, or an editor's, differs.
 pub fn is_recognised(kind: Kind, file: &[u8]) -> bool {
@@ -20,9 +20,7 @@ fn is_page(page: &str) -> Option<bool> {
     /// The checksum of the page's head without its title.
     const HEAD: u32 = 0x17dc_fc3b;
     let (head, body) = page.strip_suffix("</body>\n</html>\n")?.split_once("<body>\n")?;
-    let mut crc = Crc::new();
-    crc.update(head.split_once("<title>")?.0.as_bytes());
-    crc.update(head.split_once("</title>")?.1.as_bytes());
+    let untitled = [head.split_once("<title>")?.0, head.split_once("</title>")?.1].map(str::as_bytes);
     // Every `<` in the lesson's words was escaped, so each one here opens a tag.
     let tags = body.split('<').skip(1).filter_map(|tag| match tag.split([' ', '>']).next()? {
         "b" | "/b" => None,
@@ -33,7 +31,7 @@ fn is_page(page: &str) -> Option<bool> {
     let contents = outline.strip_prefix("h1 /h1 nav ol ")?;
     let slides = contents.trim_start_matches("li a /a /li ").strip_prefix("/ol /nav h2 /h2 ")?;
     let mut words = slides.split("h2 /h2 ").map(|slide| slide.trim_start_matches("figure img /figure "));
-    Some(crc.sum() == HEAD && words.all(|words| ["", "p /p ", "try /p ", "p /p try /p "].contains(&words)))
+    Some(checksum(&untitled) == HEAD && words.all(|words| ["", "p /p ", "try /p ", "p /p try /p "].contains(&words)))
 }
 
 fn is_svg(svg: &str) -> Option<bool> {

@@ -26,9 +26,10 @@ impl Ising {
         if self.size <= LARGEST_ENUMERATED { enumerate(self) } else { kaufman(self) }
     }
 
-    /// The magnetisation of the *infinite* lattice, measured against the favoured pattern.
+    /// The magnetisation of the *infinite* lattice, measured against the favoured pattern (Onsager and Yang).
     pub fn limiting_order(self) -> f64 {
-        spontaneous_magnetisation(self.strength())
+        let strength = self.strength();
+        if strength > CRITICAL { pow((1.0 - powi(math::sinh(2.0 * strength), -4)).max(0.0), 0.125) } else { 0.0 }
     }
 
     /// The distance over which spins of the infinite lattice fluctuate together.
@@ -36,11 +37,6 @@ impl Ising {
         let gap = gap(self.strength());
         if gap > 0.0 { 0.5 / gap } else { 1.0 / gap.abs() }
     }
-}
-
-/// Onsager and Yang's formula.
-pub(super) fn spontaneous_magnetisation(strength: f64) -> f64 {
-    if strength > CRITICAL { pow((1.0 - powi(math::sinh(2.0 * strength), -4)).max(0.0), 0.125) } else { 0.0 }
 }
 
 /// Kaufman's γ₀, which changes sign at the critical point.

@@ -1,6 +1,5 @@
 //! Wolff's algorithm: grow a cluster along unbroken bonds, and flip it whole.
 
-use super::exact::spontaneous_magnetisation;
 use super::{CRITICAL, Ising, Lattice, Pattern, Site};
 use crate::{
     math::{exp_m1, pow, powi, square},
@@ -14,7 +13,7 @@ pub fn clusters_per_sweep(model: Ising) -> usize {
     let sites = model.sites() as f64;
     let distance = (1.0 - model.strength() / CRITICAL).max(0.0);
     let disordered = 1.0 / (pow(distance, 1.75) + pow(model.size as f64, -1.75));
-    let ordered = sites * square(spontaneous_magnetisation(model.strength()));
+    let ordered = sites * square(model.limiting_order());
     // At β = 0 every cluster is one spin, and an even number would never change the parity.
     (sites / disordered.max(ordered)) as usize | 1
 }

@@ -1,10 +1,8 @@
 //! Prices known without simulation.
 
-use std::f64::consts::PI;
-
 use super::{Contract, Dynamics, NoPrice, Payoff, heston::Integral};
 use crate::{
-    math::{self, exp, ln},
+    math::{exp, ln, log10, pow},
     stats::Normal,
 };
 
@@ -27,13 +25,10 @@ impl Contract {
                 if expected < SMALLEST && spread > 0.0 { Err(NoPrice::Below(SMALLEST)) } else { Ok(expected) }
             }
         };
-        match expected {
-            Ok(expected) => Ok(self.discount() * expected),
-            Err(NoPrice::Below(bound)) => {
-                Err(NoPrice::Below(math::pow(10.0, math::log10(self.discount() * bound).ceil())))
-            }
-            Err(reason) => Err(reason),
-        }
+        expected.map(|expected| self.discount() * expected).map_err(|reason| match reason {
+            NoPrice::Below(bound) => NoPrice::Below(pow(10.0, log10(self.discount() * bound).ceil())),
+            _ => reason,
+        })
     }
 
     /// The exact mean of [`super::Outcome::control`], at any number of periods.
@@ -62,9 +57,7 @@ impl Contract {
         let spread = self.spread();
         let centre = ln(self.spot) + self.rate * self.maturity - 0.5 * spread * spread;
         let known = matches!(self.dynamics, Dynamics::Gbm { .. }) && self.payoff != Payoff::Asian && spread > 0.0;
-        known.then_some(move |level: f64| {
-            exp(-0.5 * math::square((ln(level) - centre) / spread)) / (level * spread * (2.0 * PI).sqrt())
-        })
+        known.then_some(move |level: f64| Normal { mean: centre, sd: spread }.density(ln(level)) / level)
     }
 }
 

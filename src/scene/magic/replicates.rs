@@ -30,7 +30,7 @@ impl Replicates {
             }
             let mut record = Record::new(problem, Detail::Means, plan.burn_in.max(spec.warm_up()));
             record.traces.resize(usize::from(index == 0), Default::default());
-            Ok((spec.chain(&Init::of(&plan.target.starting_at(&start)), rng)?, record))
+            Ok((spec.chain(&Init::of(&plan.target).starting_at(&start), rng)?, record))
         };
         let members = (0..replicates * plan.chains).map(member).collect::<Result<_>>()?;
         Ok(Self { spec: spec.clone(), members, experiment: experiment.clone(), findings: OnceLock::new() })

@@ -110,7 +110,7 @@ impl Sweep {
             // Each chain starts from an exact draw, so none needs a burn-in.
             let mut rng = stream.child(dimension as u64).child(rung as u64).rng();
             let start: Vec<f64> = (0..dimension).map(|_| rng.normal()).collect();
-            let init = Init::of(&target.starting_at(&start));
+            let init = Init::of(&target).starting_at(&start);
             let chain = spec.with(key, scale)?.chain(&init, rng)?;
             let monitor = Monitor::new("", problem.clone(), 1, chain.spec().warm_up()).of_means();
             let warming = [0, chain.eval_counts().evaluations()];

@@ -26,7 +26,7 @@ use crate::{
 pub static CATALOGUE: Catalogue<Entry> = Catalogue::new("target", &[
     Entry::new("meng", "Meng's example: a main mode, and a second one on a kink", meng::kinked),
     Entry::new("gelman-meng", "Two modes, although both conditionals are normal", meng::smooth),
-    Entry::new("normal", "A correlated normal; normal:rho=0.99 makes it a thin ridge", normal::standard)
+    Entry::new("normal", "A correlated normal; normal:rho=0.99 makes it a thin ridge", || normal::correlated(0.8))
         .with(Parameter { key: "rho", limits: Interval::new(-0.9999, 0.9999), example: 0.5, define: normal::correlated }),
     Entry::new("banana", "A curved ridge, which no one proposal shape fits", banana::define),
     Entry::new("donut", "A thin ring, whose mean lies where there is no mass", donut::define),
@@ -35,7 +35,7 @@ pub static CATALOGUE: Catalogue<Entry> = Catalogue::new("target", &[
     Entry::new(
         "multimodal",
         "Three unequal hills; multimodal:apart=2 puts them twice as far apart",
-        multimodal::define,
+        || multimodal::spaced(1.0),
     )
     .with(Parameter { key: "apart", limits: Interval::new(1.0, 4.0), example: 2.0, define: multimodal::spaced }),
     Entry::new("student", "Heavy tails: Student's t with 5 degrees of freedom", student::define),

@@ -23,10 +23,6 @@ const HILLS: [Hill; 3] = [
     Hill { weight: 0.2, centre: [-2.0, 2.0], spread: 0.6 },
 ];
 
-pub(super) fn define() -> Definition {
-    spaced(1.0)
-}
-
 /// The hills with their centres `apart` times as far from the origin.
 pub(super) fn spaced(apart: f64) -> Definition {
     let hills = Hills(HILLS.map(|hill| Hill { centre: hill.centre.map(|place| apart * place), ..hill }));

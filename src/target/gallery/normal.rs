@@ -10,10 +10,6 @@ use crate::target::Definition;
 use crate::target::answers::Moments;
 use crate::target::{Density, Law, Target};
 
-pub(super) fn standard() -> Definition {
-    correlated(0.8)
-}
-
 pub(super) fn correlated(rho: f64) -> Definition {
     let spread = (1.0 - rho * rho).sqrt();
     Definition::plane(

@@ -45,7 +45,7 @@ impl Quadrature {
             Axis::new(axis.centre, axis.scale, self.landmarks.iter().map(|mark| mark[along]).chain(cuts.to_vec()))
         };
         let axes = self.axes.each_ref().map(|axes| from_fn(|along| broken(&axes[along], &cuts[along], along)));
-        let gridded = Self { axes, surface: self.surface(), landmarks: Vec::new(), ..*self };
+        let gridded = Self { axes, surface: self.surface.clone(), landmarks: Vec::new(), ..*self };
         let mut cells = Cells { cuts, masses: Default::default() };
         let [first, second] = [0, 1].map(|outer| gridded.cumulative(outer, &cells));
         let agree = |x: usize| (0..Cells::BINS).all(|y| (first[x][y] - second[y][x]).abs() < VOUCHED);

@@ -84,12 +84,14 @@ impl Axis {
 
 /// A density made ready for integration.
 pub(super) struct Quadrature {
-    surface: Surface,
+    /// log f, sloping towards the support outside it if that is known.
+    pub surface: Surface,
     /// Subtracted from log f, to keep f within range.
     level: f64,
     landmarks: Vec<Xy>,
     inside: Xy,
-    cost: usize,
+    /// Roughly the nanoseconds that an evaluation of the surface takes.
+    pub cost: usize,
     /// The axes for each order of integration. Their scales differ, so the two share no nodes.
     axes: [[Axis; 2]; 2],
 }
@@ -121,16 +123,6 @@ impl Quadrature {
         let base = self.surface.clone();
         let raise = move |height: f64| if height > OUTSIDE { lambda * height } else { height };
         Self::new(Arc::new(move |at| raise(base(at))), self.landmarks.clone(), self.inside, self.cost)
-    }
-
-    /// log f, sloping towards the support outside it if that is known.
-    pub fn surface(&self) -> Surface {
-        self.surface.clone()
-    }
-
-    /// Roughly the nanoseconds that an evaluation of the surface takes.
-    pub fn cost(&self) -> usize {
-        self.cost
     }
 
     /// The integrals along the line on which coordinate `outer` is `place`.
