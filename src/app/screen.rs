@@ -67,7 +67,10 @@ impl App {
 
     /// The key to the stage as it lies on this screen.
     pub(super) fn key(&self, stage: &Stage) -> Phrase {
-        stage.key(&self.sheet(&self.panel(stage)))
+        let mut slots = stage.slots(Phrase::default(), self.area.width, self.look.alphabet());
+        // The hints explain themselves, and a key's letter is no term.
+        slots.push(Panel::line("").slot().priority(Priority::High));
+        stage.key(&self.sheet(&Panel::rows(slots)))
     }
 
     fn panel<'s>(&self, stage: &'s Stage) -> Panel<'s> {

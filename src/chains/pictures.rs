@@ -52,8 +52,9 @@ pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Mark<'_>> 
     let held = recent.iter().rev().take_while(|&&at| at == here).count();
     if held >= 20 && camera.motion != Motion::Fast {
         let more = if held == recent.len() && monitor.steps() > held as u64 { "+" } else { "" };
-        let anchor = if here[0] > monitor.problem.window.x.centre() { Anchor::End } else { Anchor::Start };
-        layers.push(Layer::Label(here, format!("held {}{more}", number::count(held as u64)), Tone::Ink, anchor).into());
+        // It stands under the point, at the edge, so that it hides no draws.
+        let words = format!("held {}{more}", number::count(held as u64));
+        layers.push(Layer::Label([here[0], window.y.lower], words, Tone::Ink, Anchor::Middle).into());
     }
     layers
 }

@@ -17,7 +17,7 @@ pub fn span<'a>(estimates: impl IntoIterator<Item = &'a Estimate>) -> Interval {
     Interval::new((ends.lower / unit).floor() * unit, (ends.upper / unit).ceil() * unit)
 }
 
-/// The marks of one estimate at a height `y` of a plot whose horizontal axis spans `range`.
+/// The marks of one estimate at a height `y` of a plot whose horizontal axis spans `range` and a seventh more.
 pub fn marks<'a>(estimate: &Estimate, y: f64, tone: Tone, range: Interval) -> Vec<Mark<'a>> {
     let (is_doubted, ends) = (estimate.doubt.is_some(), estimate.interval());
     let within = |x: f64| x.max(range.lower).min(range.upper);
@@ -36,12 +36,11 @@ pub fn marks<'a>(estimate: &Estimate, y: f64, tone: Tone, range: Interval) -> Ve
         Tone::Miss,
         "a miss: the interval leaves out the exact answer",
     ));
-    // The signs stand past the end of the axis, where they hide nothing.
-    let signs = doubt
-        .into_iter()
-        .chain(miss)
-        .zip([0.06, 0.12])
-        .map(|((glyph, tone, meaning), past)| Layer::Marker([range.at(1.0 + past), y], glyph, tone).means(meaning));
+    // The signs stand just past the interval, where they hide nothing.
+    let end = within(estimate.upper.or(estimate.value).unwrap_or(range.upper));
+    let signs = doubt.into_iter().chain(miss).zip([0.07, 0.135]).map(|((glyph, tone, meaning), past)| {
+        Layer::Marker([end + past * range.width(), y], glyph, tone).means(meaning)
+    });
     bar.into_iter().chain(value).chain(signs).collect()
 }
 

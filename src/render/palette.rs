@@ -82,7 +82,7 @@ impl Palette {
         match theme {
             Theme::Dark => Self {
                 paper: tinted(0x101216, 0x121212),
-                relief: tinted(0x4d5362, 0x585858),
+                relief: tinted(0x5c6270, 0x626262),
                 ink: Rgb::hex(0xf0f0f0),
                 muted: Rgb::hex(0xa8aeb8),
                 faint: Rgb::hex(0x6c7380),
@@ -94,7 +94,7 @@ impl Palette {
             },
             Theme::Light => Self {
                 paper: Rgb::hex(0xffffff),
-                relief: tinted(0xb6bac4, 0xbcbcbc),
+                relief: tinted(0xacb0ba, 0xb2b2b2),
                 ink: Rgb::hex(0x16181d),
                 muted: Rgb::hex(0x515863),
                 faint: Rgb::hex(0x8b919c),
@@ -124,7 +124,9 @@ impl Palette {
     /// The colour of the band in which a relief's `value` lies.
     pub fn band(&self, value: f32) -> Rgb {
         let bands_below = Self::CONTOURS.iter().filter(|&&contour| value >= contour).count();
-        self.paper.mix(self.relief, bands_below as f32 / Self::CONTOURS.len() as f32)
+        // Even the outermost must survive a projector.
+        let share = (bands_below + 1) as f32 / (Self::CONTOURS.len() + 1) as f32;
+        if bands_below == 0 { self.paper } else { self.paper.mix(self.relief, share) }
     }
 
     /// The band of light behind a row of words.

@@ -39,7 +39,9 @@ fn words_of(sheet: &Sheet) -> String {
         });
         labels.chain([&frame.plot.x.name[..], &frame.plot.y.name[..]])
     });
-    within.chain(sheet.texts.iter().map(|text| &text.span.text[..])).collect::<Vec<_>>().join("\n")
+    // A lone bold letter is a key to press.
+    let outside = sheet.texts.iter().map(|text| &text.span).filter(|span| !span.bold || span.text.len() > 1);
+    within.chain(outside.map(|span| &span.text[..])).collect::<Vec<_>>().join("\n")
 }
 
 /// Whether a term stands in a text as a word of its own, perhaps in the plural or opening a sentence.

@@ -51,7 +51,15 @@ fn vertical(pen: &mut Pen, Frame { plot, outer, area, y: ruler, .. }: &Frame) {
     // Beside a label, the name would read as part of the number.
     let middle = area.y + (area.height - 1) / 2;
     let row = (area.top()..area.bottom()).min_by_key(|y| (labelled.contains(y), y.abs_diff(middle)));
-    pen.write(Position::new(outer.x, row.unwrap_or(middle)), &ruler.name, Tone::Ink, true);
+    let labels = ruler.ticks.iter().map(|(_, label)| label.width() as u16).max().unwrap_or(0);
+    let x = edge.saturating_sub(labels + name_width + 1).max(outer.x);
+    let is_symbol = name_width <= 2;
+    pen.write(
+        Position::new(x, row.unwrap_or(middle)),
+        &ruler.name,
+        if is_symbol { Tone::Ink } else { Tone::Muted },
+        is_symbol,
+    );
 }
 
 fn horizontal(pen: &mut Pen, Frame { outer, area, x: ruler, y: vertical, .. }: &Frame) {

@@ -25,8 +25,11 @@ fn centred(place: f32, width: f32, [least, most]: [f32; 2]) -> f32 {
 fn vertical(surface: &mut impl Surface, style: Style, view @ View { frame, area }: View) {
     let (outer, thickness) = (style.region(frame.outer), style.hairline());
     let (length, limits) = (style.line(TICK) as usize, [outer.top(), outer.bottom()]);
-    let name = style.lettering(&frame.y.name, 1.0, true);
-    surface.text(&name.at(outer.left(), area.middle()), style.palette.colour(Tone::Ink));
+    let is_symbol = frame.y.name.chars().count() <= 2;
+    let name = style.lettering(&frame.y.name, 1.0, is_symbol);
+    let labels = frame.y.ticks.iter().map(|(_, label)| style.lettering(label, 1.0, false).width()).fold(0.0, f32::max);
+    let left = (area.left() - labels - name.width() - style.dots(4.0)).max(outer.left());
+    surface.text(&name.at(left, area.middle()), style.palette.colour(if is_symbol { Tone::Ink } else { Tone::Muted }));
     let edge = area.x.saturating_sub(thickness);
     let mut lines = vec![Region { x: edge, width: thickness, ..area }];
     // Bars need something to stand on, even where the horizontal axis is another plot's.
