@@ -2,11 +2,12 @@
 
 use super::{Lane, story};
 use crate::{
-    figure::{Anchor, Axis, Fill, Glyph, Layer, Line, Mark, Plot, Stroke, Styled, Ticks, Tone, number},
+    figure::{Anchor, Axis, Field, Fill, Glyph, Layer, Mark, Plot, Ticks, Tone, number},
     framework::{Camera, Motion},
-    geometry::{Interval, RADIUS_95, Window, ellipse},
+    geometry::{Interval, RADIUS_95, Window, Xy},
     monitor::{Hold, Monitor},
     plots::{self, Span, pair},
+    sampler::Outline,
     target::Target,
 };
 
@@ -71,17 +72,21 @@ pub fn scatter(lane: &Lane, camera: Camera) -> Plot<'_> {
 
 /// The proposal drawn over the target, with the proposals that it lately wasted.
 pub fn proposal(lane: &Lane, camera: Camera) -> Plot<'_> {
-    let outlines = lane.problem.viewed(|view| lane.chains[0].proposal(view)).into_iter().flat_map(|outline| {
-        // In the plane these radii hold half of a normal proposal's mass, and 95% of it.
-        [
-            (1.177, Stroke::Solid, "half of the proposals fall within this"),
-            (RADIUS_95, Stroke::Dashed, "and 95% within this"),
-        ]
-        .map(|(radius, stroke, meaning)| {
-            Layer::Path(ellipse(outline.centre, outline.covariance, radius), lane.tone, stroke).means(meaning)
-        })
+    let outlines = lane.problem.viewed(|view| lane.chains[0].proposal(view)).into_iter().map(|outline| {
+        let Outline { centre, covariance: [[xx, xy], [_, yy]] } = outline;
+        let strength = move |[x, y]: Xy| {
+            let [x, y] = [x - centre[0], y - centre[1]];
+            // In the plane these radii hold half of a normal proposal's mass, and 95% of it.
+            match ((yy * x * x - 2.0 * xy * x * y + xx * y * y) / (xx * yy - xy * xy)).sqrt() {
+                ..1.177 => 0.7,
+                ..RADIUS_95 => 0.33,
+                _ => 0.0,
+            }
+        };
+        let patch = Field::new(move |raster| raster.centres().map(strength).collect());
+        Layer::Shade(patch, lane.tone).means("where proposals fall: half in the core, 95% in the patch")
     });
-    map(lane).with_all(outlines).with_all(rejections(lane, 14)).with_all(present(lane, camera))
+    map(lane).with_all(outlines).with_all(rejections(lane, 8)).with_all(present(lane, camera))
 }
 
 /// How many steps the chain spent at each of its latest states.
@@ -90,14 +95,12 @@ pub fn holds(lane: &Lane) -> Plot<'_> {
     let latest: Vec<_> = lane.lead().holds(1).take(STATES).collect();
     let bar =
         |(hold, place): (&Hold, u8)| Window::new(f64::from(place), f64::from(place) + 1.0, 0.5, hold.steps as f64);
-    let ticks = Ticks::Named([1.0, 30.0, 1000.0].map(|steps| (steps, number::compact(steps))).into());
-    let titles = ["steps held at each of the latest states", "steps held, by state", "steps held"];
-    Plot::new(Axis::hidden(Interval::new(0.0, STATES as f64)), Axis::log("", Interval::new(0.5, 2500.0)).ticks(ticks))
-        .titled(titles.into_iter().map(Styled::muted).collect::<Line>())
-        .with(
-            Layer::Boxes(latest.iter().rev().zip(0..).map(bar).collect(), lane.tone, Fill::Soft)
-                .means("one state, as tall as the steps spent there"),
-        )
+    let ticks = Ticks::Named([1.0, 1000.0].map(|steps| (steps, number::compact(steps))).into());
+    let held = Axis::log("", Interval::new(0.5, 2500.0)).ticks(ticks).beside("held for");
+    Plot::new(Axis::hidden(Interval::new(0.0, STATES as f64)), held).with(
+        Layer::Boxes(latest.iter().rev().zip(0..).map(bar).collect(), lane.tone, Fill::Soft)
+            .means("one of the latest states, as tall as the steps spent there"),
+    )
 }
 
 /// One of the pair against time. The second has the burn-in named.

@@ -1,7 +1,7 @@
 //! What is amiss with a sampler itself, as opposed to one estimate.
 
 use crate::{
-    figure::{Line, Panel, Priority, Slot, Styled, Tone, number},
+    figure::{Line, Panel, Part, Priority, Slot, Styled, Tone, number},
     sampler::{EvalCounts, Spec},
     stats::Doubt,
 };
@@ -32,11 +32,13 @@ pub fn row<'a>(spec: &Spec, own: &[String], mut all: impl Iterator<Item = Vec<St
     let line = own.first().map_or_else(Line::default, |trouble| {
         let brief = trouble.split(':').next().unwrap_or_default().to_owned();
         let option = spec.mistaken_option().map(|option| format!("⚠ {brief}: {option}"));
-        [Some(format!("⚠ {trouble}")), option, Some(format!("⚠ {brief}")), Some(brief)]
+        let least = if option.is_some() { "⚠ wrong".to_owned() } else { brief.clone() };
+        [Some(format!("⚠ {trouble}")), option, Some(format!("⚠ {brief}")), Some(least)]
             .into_iter()
             .flatten()
-            .map(|words| words.tone(Tone::Reject))
+            .map(|words| words.tone(Tone::Warn))
             .collect()
     });
-    all.any(|troubles| !troubles.is_empty()).then(|| Panel::line(line).slot().priority(Priority::Essential))
+    all.any(|troubles| !troubles.is_empty())
+        .then(|| Panel::line(line).slot().priority(Priority::Essential).part(Part::Warnings))
 }

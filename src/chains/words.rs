@@ -9,6 +9,13 @@ use crate::{
     target::Target,
 };
 
+/// The options that tell a lane from the others of its sampler, or all of its options if there are no others.
+pub fn distinction(lane: &Lane, lanes: &[Lane]) -> String {
+    let twins = || lanes.iter().map(Lane::spec).filter(|spec| spec.name() == lane.spec().name());
+    let is_common = |option| twins().count() > 1 && twins().all(|twin| twin.typed_options().any(|own| own == option));
+    lane.spec().typed_options().filter(|&option| !is_common(option)).collect::<Vec<_>>().join(",")
+}
+
 /// What the proposal is.
 pub fn proposal(lane: &Lane) -> Line {
     lane.chains[0].wordings().into_iter().map(Styled::muted).collect()

@@ -82,6 +82,7 @@ impl<'a> Layer<'a> {
             Self::Band(band, _, Fill::Solid) => (!band.is_empty()).then_some("───"),
             Self::Band(band, _, fill) => (!band.is_empty()).then_some(filled(*fill)),
             Self::Boxes(boxes, _, fill) => (!boxes.is_empty()).then_some(filled(*fill)),
+            Self::Bar(.., Fill::Wash) => Some("░░░"),
             Self::Bar(..) => Some("▆▆▆"),
             Self::ErrorBar(.., Stroke::Dashed) => Some("╍╍╍"),
             Self::ErrorBar(..) => Some("━━━"),

@@ -99,6 +99,15 @@ pub fn count(value: u64) -> String {
     }
 }
 
+/// A size to two significant digits, with its thousands marked: `0.37`, `46`, `2,700`.
+pub fn rough(value: f64) -> String {
+    if !(10.0..1e18).contains(&value) {
+        return significant(value, 2);
+    }
+    let unit = powi(10.0, log10(value) as i32 - 1);
+    count(((value / unit).round() * unit) as u64)
+}
+
 /// So many of a thing whose plural ends in s: "1 step", "2,000 steps".
 pub fn counted(how_many: usize, thing: &str) -> String {
     format!("{} {thing}{}", count(how_many as u64), if how_many == 1 { "" } else { "s" })
@@ -146,6 +155,8 @@ mod tests {
         assert_eq!(sizes, ["7.3", "540", "1k", "5.4k", "12M"]);
         assert_eq!([0.4606, 0.0052, 0.0, f64::NAN].map(percent), ["46.1%", "0.52%", "0%", "–"]);
         assert_eq!([0.44, 100.0, -2.5e-9].map(plain), ["0.44", "100", "−2.5e−9"]);
+        assert_eq!([0.372, 9.97, 46.4, 2749.0, 99_700.0].map(rough), ["0.37", "10", "46", "2,700", "100,000"]);
+        assert_eq!([0.456, 0.0052, 0.997].map(whole_percent), ["46%", "0.52%", "99.7%"]);
         assert_eq!(count(1_002_030), "1,002,030");
         assert_eq!(superscript(-12), "⁻¹²");
     }

@@ -22,6 +22,10 @@ pub enum Part {
     Estimates,
     /// The sums of one step.
     Arithmetic,
+    /// The plots of a second variable, where those of the first make the same point.
+    Second,
+    /// The row that says what is amiss with a sampler.
+    Warnings,
     /// Every mark and word in the tone of an exact answer, or of a miss.
     Truth,
     /// The full numbers, which the plain picture leaves out.
@@ -32,23 +36,23 @@ pub enum Part {
 
 /// The parts on show. By default they are those of the plain picture: all but the numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Parts(u16);
+pub struct Parts(u32);
 
 impl Default for Parts {
     fn default() -> Self {
-        Self(u16::MAX).with(Part::Numbers, false)
+        Self(u32::MAX).with(Part::Numbers, false)
     }
 }
 
 impl Parts {
     /// Whether a part is among them.
     pub fn has(self, part: Part) -> bool {
-        self.0 & 1 << part as u16 != 0
+        self.0 & 1 << part as u32 != 0
     }
 
     /// With a part shown or hidden.
     pub fn with(self, part: Part, is_shown: bool) -> Self {
-        Self(self.0 & !(1 << part as u16) | u16::from(is_shown) << part as u16)
+        Self(self.0 & !(1 << part as u32) | u32::from(is_shown) << part as u32)
     }
 
     fn allows(self, tone: Tone) -> bool {

@@ -177,6 +177,11 @@ impl Problem {
         &self.quantities[..self.estimated]
     }
 
+    /// The quantity to show where there is room for one: the first that the user asked for, or else the first of all.
+    pub fn headline(&self) -> usize {
+        self.estimated().iter().position(|quantity| !quantity.is_variable()).unwrap_or(0)
+    }
+
     /// The values of a quantity that are shown, if they are known beforehand.
     pub fn shown(&self, quantity: usize) -> Option<Interval> {
         let range = self.quantities[quantity].range?;

@@ -1,7 +1,7 @@
 //! Estimates in named rows, with their intervals on one axis and one mark for the truth.
 
 use crate::{
-    figure::{Anchor, Axis, Glyph, Layer, Mark, Phrase, Plot, Stroke, Styled, Tone, number},
+    figure::{Anchor, Axis, Fill, Glyph, Layer, Mark, Phrase, Plot, Stroke, Styled, Tone, number},
     geometry::Interval,
     math::{exp2, log2},
     stats::Estimate,
@@ -55,13 +55,17 @@ pub fn intervals<'a, 'e>(
     let names = rows.iter().map(|(name, ..)| name.clone()).chain(truth.map(|_| "exact".tone(Tone::Truth)));
     let exact = truth.into_iter().flat_map(|truth| {
         let side = if range.fraction(truth) < 0.6 { Anchor::Start } else { Anchor::End };
-        let digits = number::to_error(truth, range.width() / 4.0);
+        let digits = if truth == 0.0 { "0".into() } else { number::to_error(truth, range.width() / 8.0) };
         let line = (rows.len() > 1).then(|| Layer::Upright(truth, Tone::Truth).means("the exact answer"));
         let label = figure.then(|| Layer::Label([truth, last], digits, Tone::Truth, side).into());
         let mark = Layer::Marker([truth, last], Glyph::Diamond, Tone::Truth).means("the exact answer");
         [Some(mark), line, label].into_iter().flatten()
     });
+    // Where rows are compared, each interval is also a bar, whose length can be seen from afar.
+    let bars = rows.iter().zip(0..).filter(|_| rows.len() > 1).filter_map(|((_, estimate, tone), row)| {
+        Some(Layer::Bar(estimate.interval()?, f64::from(row), *tone, Fill::Wash).means("the width of an interval"))
+    });
     let estimates = rows.iter().zip(0..).flat_map(|((_, it, tone), row)| marks(it, f64::from(row), *tone, range));
     let x = Axis { range: Interval::new(range.lower, range.at(1.14)), ..x };
-    Plot::new(x, Axis::rows(names)).with_all(exact).with_all(estimates)
+    Plot::new(x, Axis::rows(names)).with_all(bars).with_all(exact).with_all(estimates)
 }

@@ -84,8 +84,8 @@ pub fn acceptance<'a>(monitor: &Monitor) -> Plot<'a> {
     let mut start = 0.0;
     let stretches = monitor.lead().acceptances.over_time((time.range.upper / 20.0) as u64).into_iter();
     let bars = stretches.map(|[end, rate]| Window::new(std::mem::replace(&mut start, end), end, 0.0, 100.0 * rate));
-    let ticks = Ticks::Named(vec![(0.0, "0".into()), (50.0, "50".into())]);
+    let ticks = Ticks::Named(vec![(100.0, "100%".into())]);
     let bars =
         Layer::Boxes(bars.collect(), monitor.tone, Fill::Soft).means("the share of proposals accepted, over time");
-    Plot::new(time, Axis::new("%", Interval::new(0.0, 100.0)).ticks(ticks)).with(bars)
+    Plot::new(time, Axis::new("", Interval::new(0.0, 100.0)).beside("accepted").ticks(ticks)).with(bars)
 }

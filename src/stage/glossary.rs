@@ -14,6 +14,8 @@ pub const GLOSSARY: &[(&str, &str)] = &[
     ("α", "the chance of accepting this proposal"),
     ("u", "a random number from 0 to 1, which settles a chance"),
     ("held", "the steps in a row that the chain has stayed put"),
+    ("moved", "the share of steps on which the chain changed its place"),
+    ("scale", "the typical length of a proposed step"),
     ("lately", "the latest steps, oldest at the left"),
     ("burn-in", "the first steps, left out while the start is forgotten"),
     ("worth", "how many independent draws would be as precise; an estimate"),

@@ -82,7 +82,7 @@ fn horizontal(pen: &mut Pen, Frame { outer, area, x: ruler, y: vertical, .. }: &
     let mut free = outer.x;
     for (value, label) in &ruler.ticks {
         let (tick, width) = (area.x + cell(ruler.fraction(*value), area.width), label.width() as u16);
-        let x = tick.saturating_sub(width / 2).min(area.right().saturating_sub(width));
+        let x = tick.saturating_sub(width / 2).max(outer.x).min(area.right().saturating_sub(width));
         if x >= free && x + width <= if line_row.is_some() { area.right() } else { end } {
             pen.write(Position::new(x, label_row), label, Tone::Muted, false);
             if let Some(y) = line_row.filter(|_| tick < end) {

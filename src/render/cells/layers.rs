@@ -85,7 +85,7 @@ impl Painter<'_> {
             Layer::Bar(x, y, tone, fill) => self.bar(*x, *y, *tone, *fill),
             Layer::ErrorBar(x, y, tone, stroke) => {
                 let ([left, y], [right, _]) = (self.place([x.lower, *y]), self.place([x.upper, *y]));
-                for column in touched([left, right].map(|x| x / ACROSS as f64), self.canvas.columns) {
+                for column in covered([left, right].map(|x| x / ACROSS as f64), self.canvas.columns) {
                     self.symbol(
                         [(column * ACROSS) as f64, y],
                         if *stroke == Stroke::Dashed { "╍" } else { "━" },
@@ -232,7 +232,9 @@ impl Painter<'_> {
 
     fn band(&mut self, band: &[(f64, Interval)], tone: Tone, fill: Fill) {
         let placed: Vec<_> = band.iter().map(|(x, y)| (self.place([*x, y.lower]), self.place([*x, y.upper]))).collect();
-        // A solid band is made of dots, a softer one of cells' backgrounds.
+        // A solid band is a line of dots until it thickens. Any other is made of cells' backgrounds.
+        let thickness: f64 = placed.iter().map(|(low, high)| high[1] - low[1]).filter(|dots| dots.is_finite()).sum();
+        let fill = if fill == Fill::Solid && thickness > 1.5 * placed.len() as f64 { Fill::Soft } else { fill };
         let pitch = if fill == Fill::Solid { 1.0 } else { ACROSS as f64 };
         let strips = (self.canvas.size()[0] / pitch) as usize;
         let mut extents: Vec<Option<Interval>> = vec![None; strips];

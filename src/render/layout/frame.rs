@@ -73,7 +73,7 @@ fn fitted(window: Window, room: Rect, cell_aspect: f64) -> Rect {
 }
 
 /// The most cells from one named row to the next.
-const MOST_PITCH: u16 = 6;
+const MOST_PITCH: u16 = 8;
 
 /// What stands at the left of a plot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,9 +127,12 @@ impl<'a> Frame<'a> {
         }
         let mut window = Window { x: drawable(&plot.x), y: drawable(&plot.y) };
         let pitch = (area.height / rows.max(1)).clamp(1, MOST_PITCH);
+        // The last of an even pitch is blank, and need not fit.
+        let pitch = pitch + u16::from(rows > 1 && pitch % 2 == 1 && rows.saturating_mul(pitch + 1) - 1 <= area.height);
         if rows > 0 {
             // Each row's middle is that of a cell, so that its name, its bar and its figure line up.
-            area.height = area.height.min(rows.saturating_mul(pitch) - (1 - pitch % 2));
+            let height = area.height.min(rows.saturating_mul(pitch) - (1 - pitch % 2));
+            area = Rect { y: area.y + (area.height - height) / 2, height, ..area };
             let first = -(f64::from((pitch - 1) / 2) + 0.5) / f64::from(pitch);
             window.y = Interval::new(first + f64::from(area.height) / f64::from(pitch), first);
         }
@@ -151,8 +154,12 @@ impl<'a> Frame<'a> {
         area = if plot.map { fitted(window, area, cell_aspect) } else { area };
         let left = if y.shown { gutter } else { 0 };
         let outer = Rect { x: area.x - left, width: area.width + left, height: area.height + below, ..area };
-        let mut x = Ruler::new(&plot.x, window.x, (area.width / 18 + 2).min(7), alphabet);
-        x.overhang = f64::from(plot.overhang.min(area.width / 2)) / f64::from(area.width);
+        // Where the name takes the end of the ticks' row, they are chosen from what is left of it.
+        let named = f64::from(columns(&plot.x.name) + 2) / f64::from(area.width);
+        let is_cut = below == 1 && named < 0.5 && !plot.x.name.is_empty() && plot.x.scale == Scale::Linear;
+        let ticked = if is_cut { Interval { upper: window.x.at(1.0 - named), ..window.x } } else { window.x };
+        let mut x = Ruler { range: window.x, ..Ruler::new(&plot.x, ticked, (area.width / 24 + 2).min(7), alphabet) };
+        x.overhang = f64::from(plot.overhang.min(area.width - area.width / 3 - 1)) / f64::from(area.width);
         let heading =
             heading.map(|line| (Rect::new(area.x - gutter, area.y - 1, room.right() + gutter - area.x, 1), line));
         let name_rows = (area.top()..area.bottom()).skip(usize::from(pitch - 1) / 2).step_by(pitch.into());

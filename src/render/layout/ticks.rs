@@ -24,14 +24,11 @@ fn multiples(range: Interval, step: f64) -> Vec<f64> {
 
 fn linear(range: Interval, most: usize, least_step: f64) -> Vec<(f64, String)> {
     let decade = 10f64.powf((range.width() / most as f64).log10().floor()).max(least_step);
-    let mut step = decade;
-    for factor in [2.0, 5.0, 10.0, 20.0] {
-        // One tick alone gives no scale, so a crowded axis is better than that.
-        if multiples(range, step).len() <= most || multiples(range, decade * factor).len() < 2 {
-            break;
-        }
-        step = decade * factor;
-    }
+    let count = |factor: f64| multiples(range, decade * factor).len();
+    let round = [1.0, 2.0, 5.0, 10.0, 20.0].into_iter().find(|&factor| count(factor) <= most).unwrap_or(20.0);
+    // One tick alone gives no scale, so a less round step is better than that, and so is a crowded axis.
+    let smaller = [10.0, 5.0, 4.0, 3.0, 2.0, 1.0].into_iter().filter(|&factor| factor < round);
+    let step = decade * std::iter::once(round).chain(smaller).find(|&factor| count(factor) >= 2).unwrap_or(1.0);
     let largest = range.lower.abs().max(range.upper.abs());
     let label = |value: f64| match step {
         _ if value == 0.0 => "0".to_owned(),
@@ -74,6 +71,7 @@ mod tests {
     fn ticks_are_round_and_distinct() {
         assert_eq!(labels(Axis::new("", Interval::new(-1.5, 7.5)), 5), ["0", "2", "4", "6"]);
         assert_eq!(labels(Axis::new("", Interval::new(0.0, 2000.0)), 3), ["0", "1k", "2k"]);
+        assert_eq!(labels(Axis::new("", Interval::new(-4.5, 4.5)), 2), ["−4", "0", "4"]);
         assert_eq!(labels(Axis::new("", Interval::new(3.19, 3.23)), 3), ["3.20", "3.22"]);
         assert_eq!(labels(Axis::new("", Interval::new(0.0, 2.0)).ticks(Ticks::Whole), 9), ["0", "1", "2"]);
         assert_eq!(labels(Axis::log("", Interval::new(1e-4, 10.0)), 4), ["10⁻⁴", "0.01", "1"]);

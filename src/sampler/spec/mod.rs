@@ -31,6 +31,11 @@ impl Spec {
         self.entry
     }
 
+    /// Its options, as they were typed.
+    pub fn typed_options(&self) -> impl Iterator<Item = &str> {
+        split(&self.text).1
+    }
+
     /// Whether its draws are independent ones from the target itself.
     pub fn is_independent(&self) -> bool {
         self.entry.family == Family::Independent

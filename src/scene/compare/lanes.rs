@@ -3,7 +3,7 @@
 use super::{Compare, worth};
 use crate::{
     chains::{Lane, close_up, pictures},
-    plots::{Bar, intervals::span},
+    plots::intervals::span,
     scene::prelude::*,
 };
 
@@ -35,11 +35,12 @@ impl Compare {
             let lane = &self.lanes[index];
             let is_waiting = camera.is_slow() && self.race.as_ref().is_some_and(|race| race.is_waiting(index));
             let camera = if is_waiting { Camera { motion: Motion::Slow(1.0), ..camera } } else { camera };
-            let headline = match camera.shows(Part::Numbers) {
-                true => words::acceptance(lane),
-                false => lane.spec().entry().gist.muted().into(),
+            let (name, headline) = match words::distinction(lane, &self.lanes) {
+                _ if camera.shows(Part::Numbers) => (&lane.name[..], words::acceptance(lane)),
+                options if options.is_empty() => (lane.spec().name(), lane.spec().entry().gist.muted().into()),
+                options => (lane.spec().name(), options.clone().or(options.rsplit('=').next().unwrap_or_default())),
             };
-            (lane.name.clone(), headline, LaneView { lane, shown, sight, camera }.body())
+            (name.to_owned(), headline, LaneView { lane, shown, sight, camera }.body())
         });
         let Lane { target, monitor, .. } = &self.lanes[0];
         let exact = Panel::line(words::exact(target, monitor.problem.estimated())).slot();
@@ -88,33 +89,42 @@ impl<'a> LaneView<'a> {
     fn details(self) -> Vec<Slot<'a>> {
         let Self { lane, shown, camera, .. } = self;
         let pair = |part, plot: &dyn Fn(usize) -> Plot<'a>| {
-            [0, 1].map(|axis| plot(axis).slot().at_least(3).weight(4).part(part))
+            let axes = 0..if camera.shows(Part::Second) { 2 } else { 1 };
+            axes.map(|axis| plot(axis).slot().at_least(3).weight(4).part(part)).collect::<Vec<_>>()
         };
         let lately = || pair(Part::Traces, &|axis| pictures::lately(lane, axis));
         match self.sight {
             // Slow motion is about one step on the map, so a small screen keeps only one trace of the past.
-            Sight::Traces if camera.is_slow() => {
-                let [x, y] = lately();
-                vec![x, y.priority(Priority::Spare)]
+            Sight::Traces if camera.is_slow() => lately()
+                .into_iter()
+                .zip([Priority::Normal, Priority::Spare])
+                .map(|(slot, it)| slot.priority(it))
+                .collect(),
+            Sight::Traces => {
+                let outcome = [Slot::gap(), self.acceptance()].into_iter().chain(self.worth()).chain(self.interval());
+                lately().into_iter().chain(outcome).collect()
             }
-            Sight::Traces => lately().into_iter().chain([Slot::gap()]).chain(self.outcome()).collect(),
             Sight::History => {
-                let rate = plots::acceptance(lane).slot().at_least(2).at_most(5).part(Part::Acceptance);
-                let trace = |axis| pictures::trace(lane, axis, if axis == 0 { Ticks::Hidden } else { Ticks::Whole });
+                let last = usize::from(camera.shows(Part::Second));
+                let trace = |axis| pictures::trace(lane, axis, if axis < last { Ticks::Hidden } else { Ticks::Whole });
+                let rate = plots::acceptance(lane).slot().at_least(2).at_most(4).part(Part::Acceptance);
                 [rate.priority(Priority::Low)].into_iter().chain(pair(Part::Traces, &trace)).collect()
             }
-            Sight::Marginals => pair(Part::Histogram, &|axis| pictures::marginal(lane, &lane.target, axis)).into(),
+            Sight::Marginals => {
+                let histograms = pair(Part::Histogram, &|axis| pictures::marginal(lane, &lane.target, axis));
+                histograms.into_iter().chain(self.interval()).collect()
+            }
             Sight::Autocorrelation => {
-                let [x, y] = pair(Part::Curve, &|axis| plots::autocorrelation(lane, axis, 100));
-                vec![x, y.part(Part::Numbers)]
+                let memories = pair(Part::Curve, &|axis| plots::autocorrelation(lane, axis, 100));
+                memories.into_iter().take(1 + usize::from(camera.shows(Part::Numbers))).chain(self.worth()).collect()
             }
             Sight::Means => {
-                let mean =
-                    |quantity| pictures::running_mean(lane, shown, quantity).slot().at_least(5).part(Part::Curve);
-                (0..lane.estimates().len()).map(mean).collect()
+                let is_shown = |&index: &usize| camera.shows(Part::Second) || index == lane.problem.headline();
+                let mean = |index| pictures::running_mean(lane, shown, index).slot().at_least(5).part(Part::Curve);
+                (0..lane.estimates().len()).filter(is_shown).map(mean).chain(self.interval()).collect()
             }
             Sight::Why => {
-                vec![pictures::holds(lane).slot().at_least(5).weight(6).part(Part::Traces), self.acceptance()]
+                vec![pictures::holds(lane).slot().at_least(3).weight(5).part(Part::Traces), self.acceptance()]
             }
             Sight::Moves => {
                 vec![close_up::footnote(lane, camera).slot().at_least(5).at_most(8).priority(Priority::Low)]
@@ -131,28 +141,25 @@ impl<'a> LaneView<'a> {
         bar.slot().at_most(2).priority(Priority::High).part(Part::Acceptance)
     }
 
-    /// What the run has come to: how often it moved, what it is worth, and its interval against the truth.
-    fn outcome(self) -> Vec<Slot<'a>> {
+    /// What the run is worth, unless the numbers have taken the place of their picture.
+    fn worth(self) -> Option<Slot<'a>> {
         let Self { lane, shown, camera, .. } = self;
-        // The numbers take the place of their pictures.
-        if camera.shows(Part::Numbers) {
-            return Vec::new();
-        }
-        let figure = lane.worth().map_or_else(String::new, |worth| format!("{} draws", worth::draws(worth)));
-        let bar = Bar { name: "worth".muted(), tone: lane.tone, length: lane.worth().unwrap_or(0.0), figure };
+        let bar = worth::bar(lane, "worth".muted(), lane.worth(), " draws");
         // A lone lane is measured against what as many independent draws would be worth.
-        let full =
-            if shown.len() > 1 { shown.iter().filter_map(Lane::worth).fold(1.0, f64::max) } else { lane.kept() as f64 };
-        let overhang = worth::draws(full).len() as u16 + 8;
-        let worth =
-            plots::bars([bar], full.max(1.0), overhang, "what the run is worth").slot().at_most(2).part(Part::Worth);
+        let longest = shown.iter().filter_map(Lane::worth).fold(1.0, f64::max);
+        let full = if shown.len() > 1 { longest } else { longest.max(lane.kept() as f64) };
+        let bar = plots::bars([bar], full, number::rough(full).len() as u16 + 9, "what the run is worth");
+        (!camera.shows(Part::Numbers)).then(|| bar.slot().at_most(2).part(Part::Worth))
+    }
 
-        let estimated = lane.problem.estimated();
-        let index = estimated.iter().position(|quantity| !quantity.is_variable()).unwrap_or(0);
+    /// Its interval against the truth, likewise.
+    fn interval(self) -> Option<Slot<'a>> {
+        let (Self { lane, shown, camera, .. }, index) = (self, self.lane.problem.headline());
         let range = span(shown.iter().map(|lane| &lane.estimates()[index]));
-        let row = (format!("mean of {}", estimated[index].name).muted(), &lane.estimates()[index], lane.tone);
-        let interval = plots::intervals([row], Axis::hidden(range), std::ptr::eq(lane, &shown[0]));
-        vec![self.acceptance(), worth, interval.slot().at_most(2).part(Part::Estimates)]
+        let name = format!("mean of {}", lane.problem.quantities[index].name).muted();
+        let row = [(name, &lane.estimates()[index], lane.tone)];
+        let interval = plots::intervals(row, Axis::hidden(range), std::ptr::eq(lane, &shown[0]));
+        (!camera.shows(Part::Numbers)).then(|| interval.slot().at_most(2).part(Part::Estimates))
     }
 
     /// Every estimate in digits, and the cost.

@@ -41,8 +41,8 @@ impl Scene for Compare {
             point is recorded again. The repeats are what give likely places their due weight.\n\n\
             Ugly, bad and good are all correct, and converge to the same f. They differ in how many steps one \
             independent draw costs them. Ugly proposes where f has almost no mass, so it is held for hundreds of \
-            steps at a time. The ESS is the number of independent draws that a run is worth.\n\n\
-            Try → for one step in slow motion, v for the view called why, and ] to widen a proposal.",
+            steps at a time. A run is worth the number of independent draws that would be as precise.\n\n\
+            Try → for one step in slow motion, v for the other views, and ] to widen a proposal.",
         unit: "step",
         steps: 100_000,
         speed: 30.0,
@@ -64,7 +64,7 @@ impl Scene for Compare {
         View::new("means", |scene, camera| scene.draw(Sight::Means, camera),
             "The mean so far closes on the exact answer, inside its 95% interval."),
         View::new("why", |scene, camera| scene.draw(Sight::Why, camera),
-            "The rings show where proposals fall. Those that miss the target are rejected."),
+            "The coloured patch is where proposals fall. Those off the target are rejected."),
         View::new("moves", |scene, camera| scene.draw(Sight::Moves, camera),
             "One step, close up. Press → to act it out."),
     ];
@@ -123,12 +123,15 @@ impl Compare {
 
     /// What the three are showing by now. Each sentence is said only while the run bears it out.
     fn tell(&self, camera: Camera) -> Option<Phrase> {
+        if camera.solo || self.lanes.len() == 1 {
+            return Some("The chain wanders over the grey target, and its draws fill it in.".into());
+        }
         let [ugly, bad, good] = &self.lanes[..] else { return None };
         let name = |lane: &Lane| lane.name.as_str().tone(lane.tone).bold();
         let is_judged = |lane: &&Lane| lane.estimates().iter().all(|estimate| estimate.doubt.is_none());
         let worths = [bad, good].map(|lane| Some(lane).filter(is_judged).and_then(Lane::worth));
         Some(match worths {
-            _ if !self.is_mengs() || camera.solo || camera.is_slow() => return None,
+            _ if !self.is_mengs() || camera.is_slow() => return None,
             [Some(less), Some(more)] if more > 1.2 * less => {
                 let times = number::fixed(more / less, 1).bold();
                 Phrase::from("The same number of steps, yet ")

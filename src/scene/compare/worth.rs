@@ -13,44 +13,43 @@ fn costs_differ(scene: &Compare) -> bool {
     scene.race.is_none() && scene.lanes.iter().any(is_dear)
 }
 
-/// A worth to two significant digits, which is all that its estimate has.
-pub fn draws(worth: f64) -> String {
-    let unit = std::iter::successors(Some(1), |unit| Some(10 * unit)).find(|&unit| worth < 100.0 * unit as f64);
-    number::count(unit.map_or(0, |unit: u64| unit * (worth / unit as f64).round() as u64))
+/// A bar of so much worth, to the two digits that its estimate has. A run in doubt may be worth less than it seems.
+pub fn bar(lane: &Lane, name: Phrase, worth: Option<f64>, unit: &str) -> Bar {
+    let figure = worth.map_or_else(String::new, |worth| {
+        let is_doubted = lane.estimates().iter().any(|estimate| estimate.doubt.is_some());
+        format!("{}{unit}{}", number::rough(worth), if is_doubted { "?" } else { "" })
+    });
+    Bar { name, tone: lane.tone, length: worth.unwrap_or(0.0), figure }
 }
 
 pub fn draw(scene: &Compare, camera: Camera) -> Panel<'_> {
     let (lanes, by_cost) = (&scene.lanes, costs_differ(scene));
-    let name = |lane: &Lane| lane.name.as_str().tone(lane.tone).bold();
+    let name = |lane: &Lane| {
+        let options = words::distinction(lane, lanes);
+        lane.spec().name().tone(lane.tone).bold()
+            + if options.is_empty() { options } else { format!(" {options}") }.muted()
+    };
     let worth = |lane: &Lane| if by_cost { lane.efficiency() } else { lane.worth() };
-    let bar = |lane: &Lane| {
-        let figure = match worth(lane) {
-            Some(worth) if worth < 10.0 => number::significant(worth, 2),
-            Some(worth) => draws(worth),
-            None => if lane.spec().is_independent() { "no evaluations" } else { "none yet" }.to_owned(),
-        };
-        // A run that misses part of the target is worth less than it seems, so the doubt stands at the bar too.
-        let is_doubted = worth(lane).is_some() && lane.estimates().iter().any(|estimate| estimate.doubt.is_some());
-        let figure = if is_doubted { figure + " ?" } else { figure };
-        Bar { name: name(lane), tone: lane.tone, length: worth(lane).unwrap_or(0.0), figure }
+    let bar = |lane: &Lane| match bar(lane, name(lane), worth(lane), "") {
+        bar if by_cost && lane.spec().is_independent() => Bar { figure: "no evaluations".into(), ..bar },
+        bar => bar,
     };
     let title = match scene.race {
-        _ if by_cost => "worth in independent draws, for each 1,000 evaluations",
-        Some(_) => "worth in independent draws, for the same number of evaluations",
-        None => "worth in independent draws, for the same number of steps",
+        _ if by_cost => "worth in independent draws, per thousand evaluations",
+        Some(_) => "worth in independent draws, at equal cost",
+        None => "worth in independent draws",
     };
     let full = lanes.iter().filter_map(worth).fold(f64::MIN_POSITIVE, f64::max);
     let bars = plots::bars(lanes.iter().map(bar), full, 12, "worth for the cost; ? marks a run in doubt");
-    let bars = bars.titled(title.muted().or("worth".muted())).slot().weight(3).priority(Priority::High);
+    let bars = bars.titled(title.muted().or("worth".muted())).slot().weight(10).priority(Priority::High);
 
     let answers = lanes[0].problem.estimated().iter().enumerate().map(|(index, quantity)| {
         let estimates = || lanes.iter().map(move |lane| &lane.estimates()[index]);
         let rows = lanes.iter().zip(estimates()).map(|(lane, estimate)| (name(lane), estimate, lane.tone));
-        let title = format!("mean of {}, with its 95% interval", quantity.name).muted();
+        let title = format!("mean of {}", quantity.name).muted();
         let plot = plots::intervals(rows, Axis::new("", span(estimates())), true).titled(title).slot();
-        // The plain picture has the first quantity, and any that the user asked for.
-        let is_plain = index == 0 || !quantity.is_variable();
-        plot.weight(2).at_most(2 * lanes.len() as u16 + 4).part(if is_plain { Part::Estimates } else { Part::Numbers })
+        let is_plain = index == lanes[0].problem.headline() || !quantity.is_variable();
+        plot.weight(9).part(if is_plain { Part::Estimates } else { Part::Numbers })
     });
     let blank = || Panel::line("").slot().priority(Priority::Low);
     let costs = lanes.iter().map(|lane| words::cost(lane).0.into_iter().map(|cost| name(lane) + "  " + cost).collect());
