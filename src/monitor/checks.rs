@@ -21,6 +21,9 @@ const COCHRAN_WHEN_EXACT: f64 = 10.0;
 const SURPRISE: f64 = 20.0;
 /// Smaller regions are within the error of the exact masses.
 const SMALLEST_REGION: f64 = 1e-5;
+/// A region that has this much of its due is not neglected: a narrow mode may share it with ground that is well covered,
+/// but the exact masses and the ESS are both too rough to judge a smaller shortfall.
+const ENOUGH: f64 = 0.8;
 /// A bias of this many standard errors makes one 95% interval in ten miss.
 pub const HARMFUL_BIAS: f64 = 0.65;
 /// With less of the exact variance than this, a run's intervals cover too seldom.
@@ -135,7 +138,7 @@ impl<'a> Sample<'a> {
             .or_else(|| Some(Doubt::TooNarrow(name(), self.narrowness(variance).filter(|_| ess >= TRUSTED_ESS)?)))
     }
 
-    /// The stretch that falls furthest short, among those with under half of their due, if chance cannot explain it.
+    /// The stretch that falls furthest short, among those with too little of their due, if chance cannot explain it.
     fn deficit(&self, ess: f64) -> Option<String> {
         let cuts = self.shares.iter().step_by(self.shares.len() / 128 + 1).copied();
         let cuts = [[f64::NEG_INFINITY, 0.0]].into_iter().chain(cuts).chain([[f64::INFINITY, 1.0]]);
@@ -144,7 +147,7 @@ impl<'a> Sample<'a> {
         for (index, (lower, drawn_below, due_below)) in cuts.iter().enumerate().filter(|_| self.law().has_shape()) {
             for (upper, drawn, due) in &cuts[index + 1..] {
                 let (drawn, least_due) = ((drawn - drawn_below).max(0.0), due.lower - due_below.upper);
-                if least_due < SMALLEST_REGION || drawn > least_due / 2.0 || 2.0 * least_due < worst {
+                if least_due < SMALLEST_REGION || drawn > ENOUGH * least_due || 2.0 * least_due < worst {
                     continue;
                 }
                 let deviance = 2.0 * (least_due - drawn + drawn * ln((drawn / least_due).max(f64::MIN_POSITIVE)));
@@ -229,5 +232,10 @@ pub fn judge(samples: Vec<Sample>, suspicion: Option<Doubt>) -> Vec<Estimate> {
     let shared =
         samples.iter().zip(&neglects).filter(|(sample, _)| sample.quantity.is_variable() && !has_own_tail(sample));
     let shared = Doubt::first(shared.filter_map(|(_, doubt)| doubt.clone()));
-    estimates.into_iter().zip(neglects).map(|(estimate, own)| estimate.doubted(own).doubted(shared.clone())).collect()
+    let judged = |((estimate, own), sample): ((Estimate, _), &Sample)| {
+        // The variance of x is all but the mean of x², which must not be judged by its own exact value.
+        let applies = |doubt: &Doubt| sample.quantity.is_variable() || !matches!(doubt, Doubt::TooNarrow(..));
+        estimate.doubted(own).doubted(shared.clone().filter(applies))
+    };
+    estimates.into_iter().zip(neglects).zip(&samples).map(judged).collect()
 }

@@ -37,6 +37,13 @@ fn each_trap_is_doubted_for_its_own_reason() {
             "log_z",
             "missed-region",
         ),
+        (
+            "compare",
+            "sampler=rwm:scale=2 density=exp(-(x^2+y^2)/2)+12e6exp(-((x-1)^2+y^2)*5e8)",
+            400_000,
+            "x",
+            "missed-region",
+        ),
         ("particles", "method=smc density=(x>0)exp(-log(x)^2/8-y^2/2)/x", 300, "x", "rare"),
         ("compare", "sampler=exact target=student estimate=x^4", 5000, "x^4", "no-variance"),
         ("compare", "sampler=exact target=funnel estimate=x^2", 5000, "x^2", "rare"),
