@@ -6,6 +6,8 @@ use crate::{math::exp, random::Rng};
 pub const METHOD: Method = Method {
     name: "importance",
     about: "Draw from a broad q, and weigh each draw by f/q",
+    gist: "weighs",
+    colour: 0,
     explanation: "Each iteration draws a fresh batch from q and weighs it by f/q; the average weight estimates Z. \
         Nothing guides the draws, so most land where f is small and a few carry the estimate. \
         (Kahn and Marshall 1953, J. Oper. Res. Soc. Am. 1)",

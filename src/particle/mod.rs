@@ -40,6 +40,10 @@ pub struct Method {
     pub name: &'static str,
     /// One line.
     pub about: &'static str,
+    /// What it does to its particles, in a word or two.
+    pub gist: &'static str,
+    /// The lane colour that it keeps from slide to slide.
+    pub colour: usize,
     /// How it works and what to watch for, with its source.
     pub explanation: &'static str,
     /// Whether it has no error estimate and no normalising constant, being only an approximation.

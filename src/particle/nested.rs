@@ -9,6 +9,8 @@ use crate::{math::exp, random::Rng};
 pub const METHOD: Method = Method {
     name: "nested",
     about: "Nested sampling: retire the lowest particles, and climb",
+    gist: "closes in",
+    colour: 2,
     explanation: "Each iteration retires the live particles with the lowest f/q, and replaces them from above that \
         level. The region left shrinks by a known share each time, so the retired particles weigh the shells that \
         make up Z. (Skilling 2006, Bayesian Analysis 1)",

@@ -9,6 +9,8 @@ use crate::{
 pub const METHOD: Method = Method {
     name: "smc",
     about: "Sequential Monte Carlo: reweigh, resample and move, from q to f",
+    gist: "moves",
+    colour: 1,
     explanation: "The particles follow q^(1−λ)·f^λ as λ rises from 0 to 1. Each iteration reweighs them, lets the \
         heavy ones multiply if the weights have grown uneven, and moves each by a few Metropolis steps. \
         (Del Moral, Doucet and Jasra 2006, JRSS B 68)",

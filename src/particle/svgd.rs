@@ -10,6 +10,8 @@ use crate::{
 pub const METHOD: Method = Method {
     name: "svgd",
     about: "Stein variational gradient descent: a deterministic approximation",
+    gist: "repels",
+    colour: 3,
     explanation: "Each particle follows its neighbours' gradients of log f, and is pushed away from them. The cloud \
         settles into a pattern that resembles f but is not a sample from it: it has no error bar and no Z, it can \
         misjudge the weights of separate modes, and it piles up on hard edges. (Liu and Wang 2016, NIPS 29)",

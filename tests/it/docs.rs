@@ -29,8 +29,9 @@ fn option_table<'a>(options: impl Iterator<Item = &'a Arg>) -> String {
             .into_iter()
             .chain(value.filter(|_| takes_value))
             .collect();
-        let default = option.get_default_values().first().filter(|_| takes_value);
-        let default = default.map_or(String::new(), |value| format!(" [default: {}]", value.display()));
+        let defaults: Vec<_> = option.get_default_values().iter().map(|value| value.to_string_lossy()).collect();
+        let has_default = takes_value && !defaults.is_empty();
+        let default = if has_default { format!(" [default: {}]", defaults.join(", ")) } else { String::new() };
         let [name, help] =
             [name.join(" "), format!("{}{default}", option.get_help().unwrap())].map(|cell| cell.replace('|', "\\|"));
         writeln!(table, "| `{name}` | {help} |").unwrap();

@@ -1,6 +1,7 @@
 //! EM as a Gibbs sampler without chance: it takes a mean and a maximum where Gibbs makes two draws.
 
 mod picture;
+mod trail;
 
 use self::picture::Sight;
 use crate::{
@@ -36,6 +37,11 @@ impl Climb {
 
     fn at(&self, iteration: u64) -> f64 {
         self.0[self.until(iteration).len() - 1]
+    }
+
+    /// Where it is at this iteration, beside the peak that it tends to.
+    fn estimate(&self, iteration: u64) -> Estimate {
+        Estimate::point(self.at(iteration)).beside(Some(self.limit()))
     }
 
     /// The peak that it tends to, found without iterating.
@@ -80,9 +86,22 @@ impl Scene for Em {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("climb", |scene, camera| picture::draw(scene, Sight::Climb, camera),
-            "both on the marginal density of x, with the parabola that each move is made on"),
+            "EM climbs to one peak and stays there. Gibbs wanders over both."),
         View::new("plane", |scene, camera| picture::draw(scene, Sight::Plane, camera),
-            "both as staircases on the joint density"),
+            "The same two turns: EM's stairs shrink to a point, and Gibbs's never do."),
+        View::new("heights", |scene, camera| picture::draw(scene, Sight::Heights, camera),
+            "EM never loses height. Gibbs goes down as often as up."),
+        View::new("mass", |scene, camera| picture::draw(scene, Sight::Mass, camera),
+            "EM finds where the peaks are. Gibbs finds how much lies round each."),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("em", "expectation-maximisation: take a mean, then a maximum"),
+        ("gibbs", "draws y given x, and then x given y"),
+        ("log f", "the height of the density of x, on a scale of ratios"),
+        ("E-step", "puts the mean of y² given x in place of a draw"),
+        ("M-step", "moves x to the top of the parabola"),
+        ("down", "to a place of lower density than the last"),
     ];
 
     fn controls() -> Controls<Self> {
@@ -94,11 +113,12 @@ impl Scene for Em {
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let others = OTHER_STARTS.into_iter().filter(|&start| start != settings.start);
         let problem = Problem::new(&AXES, [Quantity::of(&EXACT.target, 0)]).watching([Quantity::variable("y", 1)]);
+        let colour = "gibbs".parse::<Spec>()?.entry().colour;
         Ok(Self {
             climbs: [settings.start].into_iter().chain(others).map(Climb::from).collect(),
             joint: Target::named("gelman-meng")?,
             rng: Stream::new(seed).named("gibbs").rng(),
-            gibbs: Monitor::new("gibbs", problem.showing([0, 1]), 1, 0),
+            gibbs: Monitor::new("gibbs", problem.showing([0, 1]), 1, 0).toned(Tone::Lane(colour)),
             descents: 0,
         })
     }
@@ -119,7 +139,7 @@ impl Scene for Em {
         let (steps, lead) = (self.steps(), &self.climbs[0]);
         let ends = || self.climbs.iter().map(|climb| climb.at(steps));
         let em = LaneReport::new("em")
-            .estimate("x", Estimate::point(lead.at(steps)).beside(Some(lead.limit())))
+            .estimate("x", lead.estimate(steps))
             .warn(["x: EM seeks a peak, not the mean, and without chance it has no standard error or interval"])
             .figure("log_density", marginal::log_density(lead.at(steps)))
             .count("descents", self.em_descents())
@@ -130,7 +150,7 @@ impl Scene for Em {
     }
 
     fn subject(&self) -> Line {
-        marginal::FORMULA.into()
+        marginal::FORMULA.or("")
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {

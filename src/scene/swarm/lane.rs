@@ -9,7 +9,7 @@ use super::{
     distance::{Yardstick, total_variation},
 };
 use crate::{
-    chains::milestones,
+    chains::{milestones, tones},
     framework::Draws,
     math::hypot,
     sampler::{ChainSet, Init},
@@ -55,7 +55,7 @@ pub struct SwarmLane {
     pub trail: Recent<Xy, TRAIL>,
     /// The census at step 0 and at each milestone since.
     pub censuses: Vec<Census>,
-    tone: Tone,
+    pub tone: Tone,
     course: Arc<Course>,
     chain_set: ChainSet,
     present: OnceLock<Arc<Present>>,
@@ -68,7 +68,7 @@ impl SwarmLane {
         let mut lane = Self {
             spec: spec.clone(),
             steps: 0,
-            tone: Tone::Lane(index),
+            tone: tones(&plan.specs)[index],
             burn_in: plan.burn_in.max(spec.warm_up()),
             trail: Recent::default(),
             censuses: Vec::new(),
@@ -182,6 +182,11 @@ impl SwarmLane {
     /// The first milestone at which the swarm was at the floor.
     pub fn settled_at(&self) -> Option<u64> {
         self.censuses.iter().skip(1).find(|census| self.is_at_floor(census) == Some(true)).map(|census| census.step)
+    }
+
+    /// That milestone, if the swarm is still there: a wrong sampler's may only be passing through.
+    pub fn arrival(&self) -> Option<u64> {
+        self.settled_at().filter(|_| self.is_at_floor(&self.present().census) == Some(true))
     }
 
     pub fn troubles(&self) -> Vec<String> {

@@ -1,10 +1,11 @@
 //! f(x⁽ᵗ⁾) → f(x), made visible: a swarm of independent chains leaves one point and spreads into the target.
 
+mod arrival;
 mod distance;
 mod lane;
 mod picture;
 
-use self::{distance::Yardstick, lane::SwarmLane, picture::Sight};
+use self::{distance::Yardstick, lane::SwarmLane};
 use crate::{geometry::xy, scene::prelude::*};
 
 const DEFAULTS: Defaults = Defaults { target: "meng", samplers: &["ugly", "bad", "good"], chains: 100_000, burn_in: 0 };
@@ -46,14 +47,25 @@ impl Scene for Swarm {
 
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
-        View::new("clouds", |scene, camera| picture::draw(scene, Sight::Clouds, camera),
-            "where the chains are now, and their distance from f against time"),
-        View::new("marginals", |scene, camera| picture::draw(scene, Sight::Marginals, camera),
-            "histograms of the chains' x and y under the true densities"),
-        View::new("gaps", |scene, camera| picture::draw(scene, Sight::Gaps, camera),
-            "where there are too many chains, and where too few"),
-        View::new("distance", |scene, camera| picture::draw(scene, Sight::Distance, camera),
-            "the total-variation distance alone, falling to its sampling floor"),
+        View::new("clouds", picture::clouds,
+            "Many chains leave one point. The burn-in is over when they fit the grey hill."),
+        View::new("marginals", picture::marginals,
+            "The chains, counted in bars. The start is forgotten when they meet the curve."),
+        View::new("gaps", picture::gaps,
+            "Colour is where there are too many chains, and grey is where there are too few."),
+        View::new("distance", picture::distances,
+            "The distance from the target drains away, down to the floor that chance leaves."),
+        View::new("race", arrival::race,
+            "The sooner a bar turns solid, the fewer steps its sampler spends on burn-in."),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("swarm", "many independent chains, all from one start"),
+        ("distance", "total variation: the share of chains that are misplaced"),
+        ("misplaced", "the share of chains that must move to match the target"),
+        ("floor", "the distance that even exact draws leave, by chance"),
+        ("arrived", "as near to the target as exact draws would be"),
+        ("N₀", "the steps of burn-in or tuning that were asked for"),
     ];
 
     fn controls() -> Controls<Self> {

@@ -1,95 +1,122 @@
 //! The swarms over the target, and their distances from it.
 
-use super::{Course, Swarm, lane::SwarmLane};
-use crate::{
-    chains::pictures,
-    geometry::Grid,
-    math::{ln, pow},
-    scene::prelude::*,
-};
+use super::{Course, Swarm, arrival, lane::SwarmLane};
+use crate::{chains::pictures, geometry::Grid, scene::prelude::*};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sight {
-    Clouds,
-    Marginals,
-    Gaps,
-    Distance,
+pub fn clouds(swarm: &Swarm, camera: Camera) -> Panel<'_> {
+    let plots = |lane| vec![cloud(swarm, lane, camera).slot().at_least(6).part(Part::Map)];
+    // A lane on its own has room to show against a curve what the cloud only suggests.
+    let wide = |lane| {
+        let beside = marginal(&swarm.course, lane, 0).at_least(24).priority(Priority::Low);
+        vec![Panel::columns(plots(lane).into_iter().chain([beside])).slot().at_least(6)]
+    };
+    let is_alone = swarm.shown(camera).len() == 1;
+    let rows = swarm.shown(camera).len() as u16;
+    let picture = |pitch: u16| {
+        let timeline = arrival::timeline(swarm, camera).at_least(rows + 1).at_most(pitch * rows + 2);
+        swarm.side_by_side(camera, |lane| if is_alone { wide(lane) } else { plots(lane) }, Some(timeline))
+    };
+    picture(4).or_below(0, 32, picture(if is_alone { 3 } else { 2 }))
 }
 
-pub fn draw(swarm: &Swarm, sight: Sight, camera: Camera) -> Panel<'_> {
-    let (course, lanes) = (&*swarm.course, &swarm.lanes);
-    // A lane on its own has room for its distance beside its map.
-    let is_beside = matches!(sight, Sight::Clouds | Sight::Gaps) && (camera.solo || lanes.len() == 1);
-    let panels = camera.lanes(lanes.len(), |index| {
-        let (lane, tone) = (&lanes[index], Tone::Lane(index));
-        let marginals = || {
-            let marginal = |axis| pictures::marginal(&lane.present().monitor, &course.plan.target, axis);
-            Panel::rows([0, 1].map(|axis| marginal(axis).slot().at_least(4)))
-        };
-        let plots = match sight {
-            Sight::Clouds => Some(cloud(course, lane, tone, camera).into()),
-            Sight::Marginals => Some(marginals()),
-            Sight::Gaps => Some(gaps(course, lane, tone).into()),
-            Sight::Distance => None,
-        };
-        let plots = plots.map(|plots| {
-            if !is_beside {
-                return plots;
-            }
-            let distances = distances(swarm, camera).slot().at_least(8).priority(Priority::High);
-            Panel::columns([plots.slot(), Panel::rows([marginals().slot().at_least(10), distances]).slot()])
-        });
-        let trouble = trouble::row(&lane.spec, &lane.troubles(), lanes.iter().map(SwarmLane::troubles));
-        let plots = plots.map(|plots| plots.slot().at_least(8).priority(Priority::High));
-        let body = trouble.into_iter().chain(plots).chain(findings(course, lane));
-        (lane.spec.to_string(), headline(lane), Panel::rows(body))
-    });
-    let (panels, distances) = (panels.slot().priority(Priority::Essential), distances(swarm, camera).slot());
-    let footer =
-        Panel::Ends(words::exact(&course.plan.target, course.plan.problem.estimated()), legend(course, sight)).slot();
-    match sight {
-        _ if is_beside => Panel::rows([panels, footer]),
-        Sight::Distance => {
-            let rows = 2
-                + course.plan.problem.quantities.len()
-                + usize::from(lanes.iter().any(|it| !it.troubles().is_empty()));
-            Panel::rows([panels.exactly(rows as u16), distances.priority(Priority::High), footer])
-        }
-        Sight::Marginals => Panel::rows([panels.at_least(14).weight(3), distances.at_least(9).weight(1), footer]),
-        _ => Panel::rows([panels.at_least(10).weight(3), Slot::gap(), distances.at_least(7).weight(2), footer]),
+pub fn marginals(swarm: &Swarm, camera: Camera) -> Panel<'_> {
+    swarm.side_by_side(camera, |lane| [0, 1].map(|axis| marginal(&swarm.course, lane, axis).at_least(4)).into(), None)
+}
+
+pub fn gaps(swarm: &Swarm, camera: Camera) -> Panel<'_> {
+    let plots = |lane: &SwarmLane| {
+        let meaning = "the share of chains that must move to match the target";
+        let bar = plots::share("misplaced", lane.present().census.distance, Tone::Reject, meaning);
+        vec![
+            excesses(&swarm.course, lane).slot().at_least(6).weight(5).part(Part::Map),
+            bar.slot().at_most(2).part(Part::Worth),
+        ]
+    };
+    swarm.side_by_side(camera, plots, swarm.course.excuse())
+}
+
+pub fn distances(swarm: &Swarm, camera: Camera) -> Panel<'_> {
+    let plots = |lane| distance(swarm, lane, camera).map(|plot| plot.slot().at_least(5).part(Part::Curve));
+    swarm.side_by_side(camera, |lane| plots(lane).into_iter().collect(), swarm.course.excuse())
+}
+
+impl Course {
+    /// Why there is no distance, if there is none.
+    pub fn excuse<'a>(&self) -> Option<Slot<'a>> {
+        let reason = self.yardstick.as_ref().err()?;
+        Some(Panel::paragraph(format!("There is no distance from f: {reason}.").tone(Tone::Warn)).slot())
     }
 }
 
-fn headline(lane: &SwarmLane) -> Line {
-    lane.present().census.distance.map_or_else(Line::default, |distance| {
-        let digits = number::fixed(distance, 3).bold();
-        ("distance ".muted() + digits.clone()).or("TV ".muted() + digits.clone()).or(digits)
-    })
+impl Swarm {
+    /// The lanes on screen.
+    pub(super) fn shown(&self, camera: Camera) -> &[SwarmLane] {
+        if camera.solo { &self.lanes[camera.focus..=camera.focus] } else { &self.lanes }
+    }
+
+    /// Some plots in each lane, with its numbers, over whatever concerns them all.
+    fn side_by_side<'a>(
+        &'a self,
+        camera: Camera,
+        plots: impl Fn(&'a SwarmLane) -> Vec<Slot<'a>>,
+        below: Option<Slot<'a>>,
+    ) -> Panel<'a> {
+        let lanes = camera.lanes_in(self.lanes.iter().map(|lane| lane.tone), |index| {
+            let lane = &self.lanes[index];
+            let trouble = trouble::row(&lane.spec, &lane.troubles(), self.lanes.iter().map(SwarmLane::troubles));
+            let plots = plots(lane).into_iter().map(|plot| plot.priority(Priority::High));
+            let body = trouble.into_iter().chain(plots).chain([findings(&self.course, lane)]);
+            (lane.spec.to_string(), headline(lane, camera), Panel::rows(body))
+        });
+        let slots = [lanes.slot().weight(3).priority(Priority::Essential), Slot::gap()];
+        Panel::rows(slots.into_iter().chain(below).chain([self.footer()]))
+    }
+
+    /// The exact answers, and what the floor is.
+    pub(super) fn footer<'a>(&self) -> Slot<'a> {
+        let Course { plan, chains, yardstick, .. } = &*self.course;
+        let chains = format!("{} chains", number::count(*chains as u64)).bold();
+        let floor = yardstick.as_ref().map(|it| format!(", floor {}", number::significant(it.floor, 2)));
+        let size = (chains.clone() + floor.unwrap_or_default().muted()).or(chains);
+        Panel::Ends(words::exact(&plan.target, plan.problem.estimated()), size).slot().part(Part::Numbers)
+    }
 }
 
-/// Whether the floor has been reached, and then the estimates.
-fn findings<'a>(course: &Course, lane: &SwarmLane) -> [Slot<'a>; 2] {
-    let verdict = match (lane.settled_at(), &course.yardstick) {
-        (Some(step), _) => {
-            let step = format!("t = {}", number::count(step)).bold();
-            ("✓ at the floor by ".tone(Tone::Accept) + step.clone()).or("✓ floor by ".tone(Tone::Accept) + step)
+fn headline(lane: &SwarmLane, camera: Camera) -> Line {
+    match lane.present().census.distance.filter(|_| camera.shows(Part::Numbers)) {
+        Some(distance) => {
+            let digits = number::fixed(distance, 3).bold();
+            ("distance ".muted() + digits.clone()).or(digits)
         }
-        (None, Ok(_)) => "not yet spread as f is".muted().or("not yet f".muted()),
-        (None, Err(_)) => "no exact f to measure against".muted().or("no exact f".muted()),
+        None if lane.arrival().is_some() => "✓ arrived".tone(Tone::Accept).into(),
+        None => lane.spec.entry().gist.muted().into(),
+    }
+}
+
+/// When the floor was first reached, and the estimates.
+fn findings<'a>(course: &Course, lane: &SwarmLane) -> Slot<'a> {
+    let verdict = match (lane.settled_at(), &course.yardstick) {
+        (Some(step), _) => "floor by step ".muted() + number::count(step).bold(),
+        (None, Ok(_)) => "above the floor".muted(),
+        (None, Err(_)) => "no exact f".muted(),
     };
     let named = course.plan.problem.quantities.iter().zip(lane.estimates());
     // The chains are independent, so an ESS would only repeat their number.
-    let rows =
-        named.map(|(quantity, estimate)| readout::mean(&quantity.name, &Estimate { ess: None, ..estimate.clone() }));
-    [Panel::line(verdict).slot(), Panel::Lines(rows.collect()).slot().at_least(2).priority(Priority::Low)]
+    let rows = named.map(|(quantity, estimate)| readout::mean(&quantity.name, &Estimate { ess: None, ..estimate }));
+    Panel::Lines([verdict.into()].into_iter().chain(rows).collect()).slot().at_least(3).part(Part::Numbers)
 }
 
-fn start<'a>(course: &Course) -> Layer<'a> {
-    Layer::Marker(course.start, Glyph::Ring, Tone::Ink)
+fn marginal<'a>(course: &Course, lane: &SwarmLane, axis: usize) -> Slot<'a> {
+    pictures::marginal(&lane.present().monitor, &course.plan.target, axis).slot().part(Part::Histogram)
+}
+
+fn start<'a>(course: &Course) -> Mark<'a> {
+    Layer::Marker(course.start, Glyph::Ring, Tone::Ink).means("where every chain started")
 }
 
 /// Every chain now, on one scale for all lanes and steps, and the latest moves of one of them.
-fn cloud<'a>(course: &'a Course, lane: &'a SwarmLane, tone: Tone, camera: Camera) -> Plot<'a> {
+fn cloud<'a>(swarm: &'a Swarm, lane: &'a SwarmLane, camera: Camera) -> Plot<'a> {
+    let (course, window) = (&*swarm.course, swarm.course.plan.problem.window);
     let counts = move |raster| lane.present().monitor.plane().map(|all| all.on(raster)).unwrap_or_default();
     let cloud = match &course.yardstick {
         Ok(yardstick) => {
@@ -97,85 +124,67 @@ fn cloud<'a>(course: &'a Course, lane: &'a SwarmLane, tone: Tone, camera: Camera
             let peak = yardstick.masses.iter().map(|mass| mass * mass).sum::<f64>() / yardstick.raster.cell_area();
             let thickness = move |raster: Raster| {
                 let full = (peak * raster.cell_area() * course.chains as f64).max(1.0) as f32;
-                counts(raster).into_iter().map(|count| (count / full).sqrt().min(1.0)).collect()
+                // A halo of stragglers would hide the hill that the rest have yet to reach.
+                counts(raster).into_iter().map(|count| (1.1 * (count / full).sqrt() - 0.1).clamp(0.0, 1.0)).collect()
             };
-            Layer::Cloud(Field::new(thickness), tone).into()
+            Layer::Cloud(Field::new(thickness), lane.tone).means("all the chains now, strongest where they are most")
         }
-        Err(_) => pair::cloud(counts, tone),
+        Err(_) => pair::cloud(counts, lane.tone),
     };
+    let here = lane.trail.back().copied().unwrap_or(course.start);
     let trail = [
-        Layer::Path(lane.trail.iter().copied().collect(), Tone::Ink, Stroke::Solid),
-        Layer::Marker(lane.trail.back().copied().unwrap_or(course.start), Glyph::Disc, Tone::Ink),
-    ]
-    .map(Mark::from);
-    let is_followed = camera.is_slow() || camera.motion != Motion::Fast && lane.steps < lane.trail.len() as u64;
-    Plot::map(course.plan.problem.window)
-        .with_all(pair::density(&course.plan.target, course.plan.problem.window))
+        Layer::Path(lane.trail.iter().copied().collect(), Tone::Ink, Stroke::Solid).means("one chain's latest moves"),
+        Layer::Marker(here, Glyph::Disc, Tone::Ink).means("where that chain is now"),
+    ];
+    let is_first = std::ptr::eq(lane, &swarm.shown(camera)[0]);
+    let side = if window.x.fraction(course.start[0]) > 0.5 { Anchor::End } else { Anchor::Start };
+    Plot::map(window)
+        .with_all(pair::density(&course.plan.target, window))
         .with(cloud)
         .with(start(course))
-        .with_all(trail.into_iter().filter(|_| is_followed))
+        .with_all((is_first && lane.steps == 0).then(|| Layer::Label(course.start, "start".into(), Tone::Ink, side)))
+        .with_all(trail.into_iter().filter(|_| camera.is_slow() && lane.steps > 0))
 }
 
-/// The terms of the distance: dots where there are too many chains, and shade where there are too few.
-fn gaps<'a>(course: &Course, lane: &SwarmLane, tone: Tone) -> Plot<'a> {
+/// The terms of the distance: colour where there are too many chains, and grey where there are too few.
+fn excesses<'a>(course: &Course, lane: &SwarmLane) -> Plot<'a> {
     let layers = course.yardstick.iter().flat_map(|yardstick| {
         let full = yardstick.masses.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let side = |sign: f64| {
-            let values = lane.present().excesses.iter().map(|excess| (sign * excess / full).clamp(0.0, 1.0).sqrt());
-            let grid = Grid { raster: yardstick.raster, values: values.map(|value| value as f32).collect() };
+            // The least of them are chance.
+            let strength = |excess: &f64| (1.25 * (sign * excess / full).max(0.0).sqrt() - 0.2).clamp(0.0, 1.0) as f32;
+            let grid =
+                Grid { raster: yardstick.raster, values: lane.present().excesses.iter().map(strength).collect() };
             Field::new(move |raster| grid.resample(raster))
         };
-        [Layer::Shade(side(-1.0), Tone::Muted), Layer::Cloud(side(1.0), tone)]
+        [
+            Layer::Shade(side(-1.0), Tone::Muted).means("too few chains here"),
+            Layer::Cloud(side(1.0), lane.tone).means("too many chains here"),
+        ]
     });
     Plot::map(course.plan.problem.window).with_all(layers).with(start(course))
 }
 
-/// Each lane's distance against time, both on logarithmic scales.
-fn distances<'a>(Swarm { course, lanes }: &Swarm, camera: Camera) -> Panel<'a> {
-    let yardstick = match &course.yardstick {
-        Ok(yardstick) => yardstick,
-        Err(reason) => return Panel::paragraph(format!("There is no distance from f: {reason}.").tone(Tone::Warn)),
-    };
-    let time = plots::log_time_axis("t", 1.0, lanes[0].steps);
-    let ticks = [0.001, 0.01, 0.1, 1.0].map(|distance| (distance, number::plain(distance)));
-    let range = Interval::new((0.55 * yardstick.floor).min(0.09), 1.15);
-    let chains = number::count(course.chains as u64);
-    let floor = "┈ floor ".tone(Tone::Truth) + number::significant(yardstick.floor, 2).tone(Tone::Truth).bold();
-    let title = |name: &str| format!("{name}   ").muted() + floor.clone();
-    let title = (title("total-variation distance from f") + format!(", for {chains} exact draws").muted())
-        .or(title("total-variation distance from f"))
-        .or(title("distance from f"));
-    let mut plot = Plot::new(time, Axis::log("", range).ticks(Ticks::Named(ticks.into()))).titled(title);
-    let mut tips: Vec<f64> = Vec::new();
-    for (index, lane) in lanes.iter().enumerate().filter(|(index, _)| !camera.solo || *index == camera.focus) {
-        let (tone, now) = (Tone::Lane(index), &lane.present().census);
-        let censuses = lane.censuses.iter().chain([now]).filter(|census| census.step > 0);
-        let path: Vec<_> = censuses.filter_map(|census| Some([census.step as f64, census.distance?])).collect();
-        // A name follows its curve's tip if there is room. Curves all end on the floor, so there each stays behind.
-        let resting = pow(yardstick.floor, 0.9 - 0.6 * (index + 1) as f64 / lanes.len() as f64);
-        let name = match lane.settled_at() {
-            Some(_) => path.iter().find(|point| point[1] <= resting),
-            None => path.last().filter(|tip| tips.iter().all(|other| ln(other / tip[1]).abs() > 0.6)),
-        };
-        tips.extend(name.map(|at| at[1]));
-        let name = name.map(|at| Layer::Label(*at, lane.spec.name().to_owned(), tone, Anchor::Start));
-        let burn_in = lane.burn_in as f64;
-        let burn_in = [Layer::Upright(burn_in, tone), Layer::Label([burn_in, 0.8], "N₀".into(), tone, Anchor::End)];
-        plot = plot
-            .with_all(burn_in.into_iter().filter(|_| lane.burn_in > 0))
-            .with(Layer::Path(path, tone, Stroke::Solid))
-            .with_all(name);
-    }
-    plot.with(Layer::Level(yardstick.floor, Tone::Truth)).into()
-}
-
-fn legend(course: &Course, sight: Sight) -> Line {
-    let chains = format!("{} chains", number::count(course.chains as u64)).bold();
-    let marks = match sight {
-        Sight::Clouds => " from ○",
-        Sight::Marginals => ": bars; f: line",
-        Sight::Gaps => return "dots: too many chains; grey: too few".muted().or("dots: excess; grey: lack".muted()),
-        Sight::Distance => " in each lane",
-    };
-    (chains.clone() + marks.muted()).or(chains)
+/// A lane's distance against time, both on logarithmic scales, filled down to the floor.
+fn distance<'a>(swarm: &Swarm, lane: &SwarmLane, camera: Camera) -> Option<Plot<'a>> {
+    let floor = swarm.course.yardstick.as_ref().ok()?.floor;
+    let time = plots::log_time_axis("step", 1.0, lane.steps);
+    let ticks = [(0.01, "1%"), (0.1, "10%"), (1.0, "100%")].map(|(share, label)| (share, label.to_owned()));
+    let shares = Axis::log("misplaced", Interval::new((0.55 * floor).min(0.09), 1.15));
+    let censuses = lane.censuses.iter().chain([&lane.present().census]).filter(|census| census.step > 0);
+    let path: Vec<_> = censuses.filter_map(|census| Some([census.step as f64, census.distance?])).collect();
+    let area = path.iter().map(|&[step, distance]| (step, Interval::new(floor, distance.max(floor)))).collect();
+    let burn_in = lane.burn_in as f64;
+    let burn_in = [
+        Layer::Upright(burn_in, Tone::Muted).means("the end of the burn-in that was asked for"),
+        Layer::Label([burn_in, 0.8], "N₀".into(), Tone::Muted, Anchor::Start).into(),
+    ];
+    let is_first = std::ptr::eq(lane, &swarm.shown(camera)[0]);
+    let name = is_first.then(|| Layer::Label([1.0, 0.7 * floor], "floor".into(), Tone::Truth, Anchor::Start));
+    let plot = Plot::new(time, shares.ticks(Ticks::Named(ticks.into())))
+        .with(Layer::Band(area, lane.tone, Fill::Soft).means("the part of the distance that chance does not explain"))
+        .with(Layer::Path(path, lane.tone, Stroke::Solid).means("the swarm's distance from the target"))
+        .with(Layer::Level(floor, Tone::Truth).means("the floor: the mean distance of as many exact draws"))
+        .with_all(burn_in.into_iter().filter(|_| lane.burn_in > 0));
+    Some(plot.with_all(name))
 }
