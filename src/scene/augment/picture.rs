@@ -26,6 +26,7 @@ pub fn shadows(scene: &Augment, camera: Camera) -> Panel<'_> {
             scene.plane(method, camera).slot().at_least(4).weight(5).part(Part::Map),
             scene.shadow(method, camera).slot().at_least(5).weight(5).priority(Priority::High).part(Part::Histogram),
             bar.slot().at_most(2).weight(0).part(Part::Worth),
+            Slot::gap(),
         ]
     })
 }

@@ -88,7 +88,7 @@ impl Scene for Em {
         View::new("climb", |scene, camera| picture::draw(scene, Sight::Climb, camera),
             "EM climbs to one peak and stays there. Gibbs wanders over both."),
         View::new("plane", |scene, camera| picture::draw(scene, Sight::Plane, camera),
-            "The same two turns: EM's stairs shrink to a point, and Gibbs's never do."),
+            "The same two turns: EM's steps shrink to a point, and Gibbs never settles."),
         View::new("heights", |scene, camera| picture::draw(scene, Sight::Heights, camera),
             "EM never loses height. Gibbs goes down as often as up."),
         View::new("mass", |scene, camera| picture::draw(scene, Sight::Mass, camera),

@@ -130,7 +130,7 @@ impl<'a> Side<'a> {
         // Climbers that meet stand on one another, so that they can still be counted.
         let xs: Vec<_> = self.trails.iter().map(|trail| trail.x(phase)).collect();
         let place = |(index, &x): (usize, &f64)| {
-            let below = xs[..index].iter().filter(|other| (x - **other).abs() < 0.3).count();
+            let below = xs[..index].iter().filter(|other| (x - **other).abs() < 0.5).count();
             [x, log_density(x) + 0.25 + 0.8 * below as f64]
         };
         let places: Vec<_> = xs.iter().enumerate().map(place).collect();

@@ -41,7 +41,7 @@ impl Particles {
             (ensemble.method.name.to_owned(), ensemble.method.gist.muted().into(), Panel::rows(body))
         });
         let chart = chart.filter(|_| !camera.shows(Part::Numbers));
-        let slots = [lanes.slot().weight(4).priority(Priority::Essential), Slot::gap()];
+        let slots = [lanes.slot().weight(3).priority(Priority::Essential), Slot::gap()];
         Panel::rows(slots.into_iter().chain(chart).chain([self.exact()]))
     }
 
@@ -83,7 +83,7 @@ fn status(ensemble: &Ensemble) -> Line {
 fn readouts(ensemble: &Ensemble, estimates: &[Estimate]) -> Vec<Line> {
     let log_z = match ensemble.method.is_approximation {
         true => "log Z: not given".muted().into(),
-        false => readout::estimate("log Z", &estimates[2]),
+        false => ["log Z", "lnZ"].into_iter().flat_map(|name| readout::estimate(name, &estimates[2]).0).collect(),
     };
     vec![readout::estimate("E[x]", &estimates[0]), readout::estimate("E[y]", &estimates[1]), log_z]
 }

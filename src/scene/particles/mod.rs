@@ -71,7 +71,7 @@ impl Scene for Particles {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("clouds", picture::clouds,
-            "Each cloud makes its own way to the grey hill, and measures its volume, Z."),
+            "Each cloud makes its own way to the grey hill. Weights measure its volume, Z."),
         View::new("evidence", picture::evidence,
             "Each estimate of log Z closes on the exact line. The band is its 95% interval."),
         View::new("shares", picture::shares,
@@ -82,6 +82,7 @@ impl Scene for Particles {
 
     const TERMS: &[(&str, &str)] = &[
         ("Z", "the integral of f: the volume under the hill"),
+        ("lnZ", "log Z, where room is short"),
         ("q", "the broad density that every cloud starts from"),
         ("particle", "one point of a cloud"),
         ("weight", "how much a particle counts in an estimate"),

@@ -11,10 +11,11 @@ use crate::{
 const READ: usize = 1000;
 /// The particles that a small screen draws, over all lanes. More would merge into slabs, and hide their sizes.
 const DRAWN: usize = 280;
-/// The radius of the heaviest particle, which characters show as five half cells. Under 2 they show one.
-const HEAVIEST: f64 = 2.25;
-/// Where none weighs this many times the average, the weights are as good as even and all are drawn small.
-const UNEVEN: f64 = 1.8;
+/// The least radius that characters show as more than one half cell.
+const LARGE: f64 = 2.0;
+/// One weighty particle in so many is drawn large, if it has this many times the average weight.
+const ONE_IN: usize = 6;
+const UNEVEN: f64 = 1.6;
 /// The weight, as a share of the average, under which a particle is a grey speck.
 const NEGLIGIBLE: f64 = 0.05;
 const SPECK: f64 = 0.3;
@@ -128,9 +129,11 @@ fn map<'a>(scene: &'a Particles, lane: &Lane, most: usize) -> Plot<'a> {
         count if lane.ensemble.progress() == Progress::Finished => (retired, count as f64, Vec::new()),
         count => (retired, count as f64, cloud),
     };
-    let (heavy, light): (Vec<_>, Vec<_>) = thinned(weighed, most).partition(|(_, weight)| unit * weight > NEGLIGIBLE);
-    let most_weight = heavy.iter().map(|(_, weight)| unit * weight).fold(0.0, f64::max);
-    let radius = if most_weight < UNEVEN { HEAVIEST / 2.0 } else { HEAVIEST / most_weight.sqrt() };
+    let (mut heavy, light): (Vec<_>, Vec<_>) =
+        thinned(weighed, most).partition(|(_, weight)| unit * weight > NEGLIGIBLE);
+    heavy.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    let large = heavy.get(heavy.len() / ONE_IN).map(|(_, weight)| unit * weight).filter(|&weight| weight > UNEVEN);
+    let radius = LARGE / large.unwrap_or(4.0).sqrt();
     let heavy = heavy.into_iter().map(|(at, weight)| (at, radius * (unit * weight).sqrt()));
     let speck = |(at, _): Weighted| (at, SPECK);
     let live = thinned(live, most / 2).map(|(at, _)| (at, 2.0 * SPECK));

@@ -44,7 +44,7 @@ pub fn timeline<'a>(swarm: &Swarm, camera: Camera) -> Slot<'a> {
         [
             Layer::Bar(Interval::new(0.0, arrival), row, lane.tone, Fill::Wash).means("pale: the burn-in, on the way"),
             Layer::Bar(Interval::new(arrival, now), row, lane.tone, Fill::Solid)
-                .means("solid: arrived, so each chain is as good as an exact draw"),
+                .means("solid: arrived, as near to the target as exact draws are"),
             Layer::Label([now, row], words, Tone::Ink, Anchor::Start).into(),
         ]
     });
