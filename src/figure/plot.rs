@@ -231,6 +231,8 @@ pub enum Glyph {
     Diamond,
     /// ▲ A best value so far, or a point estimate.
     Triangle,
+    /// ■ A chain that is trapped.
+    Square,
     /// ? An interval that is not to be trusted.
     Doubt,
     /// ≠ An interval that leaves out the exact answer.
@@ -247,6 +249,7 @@ impl Glyph {
             Self::SmallCross => "×",
             Self::Diamond => "◆",
             Self::Triangle => "▲",
+            Self::Square => "■",
             Self::Doubt => "?",
             Self::Miss => "≠",
         }

@@ -1,7 +1,7 @@
 //! Estimates in named rows, with their intervals on one axis and one mark for the truth.
 
 use crate::{
-    figure::{Anchor, Axis, Glyph, Layer, Mark, Phrase, Plot, Stroke, Styled, Tone, number},
+    figure::{Anchor, Axis, Fill, Glyph, Layer, Mark, Phrase, Plot, Stroke, Styled, Tone, number},
     geometry::Interval,
     math::{exp2, log2},
     stats::Estimate,
@@ -42,6 +42,12 @@ pub fn marks<'a>(estimate: &Estimate, y: f64, tone: Tone, range: Interval) -> Ve
         Layer::Marker([end + past * range.width(), y], glyph, tone).means(meaning)
     });
     bar.into_iter().chain(value).chain(signs).collect()
+}
+
+/// The error of an estimate as a bar from the exact answer, to lie behind its marks at a height `y`.
+pub fn error<'a>(estimate: &Estimate, y: f64) -> Option<Mark<'a>> {
+    let gap = Interval::spanning([estimate.value?, estimate.truth?])?;
+    Some(Layer::Bar(gap, y, Tone::Truth, Fill::Soft).means("how far the estimate is from the exact answer"))
 }
 
 /// Estimates of one quantity, a row each, over a row for its exact answer. `figure` says whether that is written out.

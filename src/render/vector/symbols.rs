@@ -51,8 +51,11 @@ pub fn marker(surface: &mut impl Surface, style: Style, [x, y]: Point, glyph: Gl
             surface.discs(&[([x, y], style.dots(1.05 + RIM))], rim(style));
             surface.discs(&[([x, y], style.dots(1.05))], ink);
         }
-        Glyph::Diamond | Glyph::Triangle => {
-            let corners = regular(if glyph == Glyph::Diamond { 4 } else { 3 }, 1.35);
+        Glyph::Diamond | Glyph::Triangle | Glyph::Square => {
+            let corners = match glyph {
+                Glyph::Square => [0.125, 0.375, 0.625, 0.875, 0.125].map(|turn| round(style.dots(1.35), turn)).to_vec(),
+                _ => regular(if glyph == Glyph::Diamond { 4 } else { 3 }, 1.35),
+            };
             surface.lines(std::slice::from_ref(&corners), style.dots(2.0 * RIM), rim(style));
             surface.polygon(&corners, ink);
         }
