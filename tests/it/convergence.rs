@@ -156,6 +156,7 @@ fn the_worked_formulas_are_the_lectures() {
 #[test]
 fn the_truth_is_hidden_until_the_last_view() {
     let mut show = Show::at("magic", "replicates=50", 500);
+    show.keys("n");
     let shown = [(); 4].map(|()| (show.screen(80, 24).contains("3.2132"), show.keys("v")).0);
     assert_eq!(shown, [false, false, false, true]);
 }

@@ -70,11 +70,18 @@ impl Scene for Anneal {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("sharpening", |scene, camera| picture::draw(scene, Sight::Sharpening, camera),
-            "f and its draws narrowing, and each chain's x against time"),
+            "The higher λ is, the closer the chains keep to the top of their hill.").saying(picture::sentence),
         View::new("map", |scene, camera| picture::draw(scene, Sight::Map, camera),
-            "the chains over p, and close up around the maximiser"),
+            "Close up, the draws still roam, but over less and less of the hill.").saying(picture::sentence),
         View::new("paths", |scene, camera| picture::draw(scene, Sight::Paths, camera),
-            "each chain's x and y against time"),
+            "Each line is a chain. As λ rises, it has less room to wander.").saying(picture::sentence),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("p", "the function whose highest point is wanted"),
+        ("λ", "the power that p is raised to: the higher, the sharper"),
+        ("maximiser", "the highest point of p"),
+        ("trapped", "on a lesser hill, behind a valley too deep to cross"),
     ];
 
     fn controls() -> Controls<Self> {

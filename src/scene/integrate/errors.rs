@@ -1,6 +1,6 @@
 //! The measured errors of both methods: against the budget, and against the dimension.
 
-use super::{DIMENSIONS, GRID, Integrate, RANDOM};
+use super::{DIMENSIONS, GRID, Integrate, LANES, RANDOM};
 use crate::{
     math::{log10, pow},
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
@@ -12,7 +12,7 @@ const SURVEYED: u64 = 1 << 15;
 const BATCHES: u64 = 8;
 
 /// Error against evaluations, where each method's rate is the slope of a line.
-pub fn by_budget<'a>(scene: &Integrate) -> Plot<'a> {
+pub fn by_budget<'a>(scene: &Integrate, has_numbers: bool) -> Plot<'a> {
     let (grid, steps) = (&scene.grid, scene.values.steps() as f64);
     let budgets = Interval::new(1.0, pow(10.0, log10(steps).ceil().max(2.0)));
     let theory = |error: &dyn Fn(f64) -> f64| [budgets.lower, budgets.upper].map(|budget| [budget, error(budget)]);
@@ -26,32 +26,29 @@ pub fn by_budget<'a>(scene: &Integrate) -> Plot<'a> {
 
     let plot =
         Plot::new(Axis::log("evaluations", Interval::new(0.85, 1.15 * budgets.upper)), Axis::log("error", range));
-    let legend = |grid: &str, random: &str| {
-        format!("▲ grid{grid}").tone(GRID) + format!("   ● monte-carlo{random}").tone(RANDOM)
-    };
+    let (order, dimension) = (scene.integral.grid_order(), scene.integral.dimension());
+    let rates = format!(": grid ∝ n^(−{order}/d), monte-carlo ∝ n^(−1/2)");
+    let title = format!("in {}", number::counted(dimension, "dimension")).bold();
+    let plot = plot.titled(if has_numbers { (title.clone() + rates.muted()).or(title) } else { title.into() });
     // Until the first evaluation, the hall is free to guess.
     if steps == 0.0 {
-        return plot.titled(legend("", ""));
+        return plot;
     }
-    let (order, dimension) = (scene.integral.grid_order(), scene.integral.dimension());
     let slope = number::plain((-100.0 * order / dimension as f64).round() / 100.0);
     let [grid_line, random_line] = lines;
     // Each slope is written beside its line, on the side away from the other.
     let heights = lines.map(|[first, last]| pow(first[1], 0.3) * pow(last[1], 0.7));
     let clearance = pow(range.upper / range.lower, if heights[0] > heights[1] { 0.16 } else { -0.16 });
-    let label = |height: f64, slope: &str, tone| {
+    let label = |height: f64, name: &str, slope: &str, tone| {
         let at = [pow(budgets.upper, 0.7), height.clamp(range.lower, range.upper)];
-        Layer::Label(at, format!("slope {slope}"), tone, Anchor::Middle)
+        Layer::Label(at, format!("{name}, slope {slope}"), tone, Anchor::Middle)
     };
-    plot.titled(legend(&format!(" ∝ n^(−{order}/d)"), " ∝ n^(−1/2)").or(legend("", "")))
-        .with(Layer::Path(grid_line.into(), GRID, Stroke::Dashed))
-        .with(Layer::Path(random_line.into(), RANDOM, Stroke::Dashed))
-        .with(Layer::Path(stairs(&by_grid, steps, dimension), GRID, Stroke::Solid))
-        .with(Layer::Path(at_random.clone(), RANDOM, Stroke::Solid))
-        .with_all(markers(&by_grid, Glyph::Triangle, GRID))
-        .with_all(markers(&at_random, Glyph::Disc, RANDOM))
-        .with(label(heights[0] * clearance, &slope, GRID))
-        .with(label(heights[1] / clearance, "−0.5", RANDOM))
+    let theory = |line: [Xy; 2], tone| Layer::Path(line.into(), tone, Stroke::Dashed).means("the error that theory expects");
+    plot.with_all([theory(grid_line, GRID), theory(random_line, RANDOM)])
+        .with(ribbon(&stairs(&by_grid, steps, dimension), range, GRID))
+        .with(ribbon(&at_random, range, RANDOM))
+        .with(label(heights[0] * clearance, LANES[0], &slope, GRID))
+        .with(label(heights[1] / clearance, LANES[1], "−0.5", RANDOM))
 }
 
 /// A line through the grids' errors, up to `budget`. It stays level while the next grid cannot be paid for.
@@ -62,8 +59,13 @@ fn stairs(errors: &[Xy], budget: f64, dimension: usize) -> Vec<Xy> {
     errors.iter().zip(ends).flat_map(tread).collect()
 }
 
-fn markers<'a, 'p>(points: &'p [Xy], glyph: Glyph, tone: Tone) -> impl Iterator<Item = Layer<'a>> + use<'a, 'p> {
-    points.iter().map(move |&at| Layer::Marker(at, glyph, tone))
+/// A line through measured errors, thick enough to be seen from afar on a logarithmic axis over `range`.
+fn ribbon<'a>(errors: &[Xy], range: Interval, tone: Tone) -> Mark<'a> {
+    let half = pow(range.upper / range.lower, 0.018);
+    let band = errors.iter().map(|&[x, error]| (x, error.max(range.lower)));
+    let band = band.map(|(x, error)| (x, Interval::new(error / half, error * half)));
+    let whose = if tone == GRID { "the grid's measured error" } else { "the typical error of random points, measured" };
+    Layer::Band(band.collect(), tone, Fill::Soft).means(whose)
 }
 
 /// The whole powers of ten around some errors.
@@ -105,17 +107,20 @@ impl Survey {
             Some(([dimension, grid], [dimension, random]))
         });
         let (by_grid, at_random): (Vec<Xy>, Vec<Xy>) = errors.unzip();
-        let ticks = [1, 2, 3, 4, 6, 10, 20, 50].map(|dimension| (f64::from(dimension), dimension.to_string()));
+        let ticks = [1, 2, 4, 10, 20, 50].map(|dimension| (f64::from(dimension), dimension.to_string()));
         let dimensions = Axis::log("dimension", Interval::new(0.92, 55.0)).ticks(Ticks::Named(ticks.into()));
-        let legend = "▲ grid".tone(GRID) + "   ● monte-carlo".tone(RANDOM);
-        let title: Line =
-            (format!("with a budget of {}   ", number::count(budget)).muted() + legend.clone()).or(legend);
-        Plot::new(dimensions, Axis::log("error", decades(by_grid.iter().chain(&at_random))))
-            .titled(title)
-            .with(Layer::Upright(in_use.dimension() as f64, Tone::Faint))
-            .with(Layer::Path(by_grid.clone(), GRID, Stroke::Solid))
-            .with(Layer::Path(at_random.clone(), RANDOM, Stroke::Solid))
-            .with_all(markers(&by_grid, Glyph::Triangle, GRID))
-            .with_all(markers(&at_random, Glyph::Disc, RANDOM))
+        let range = decades(by_grid.iter().chain(&at_random));
+        // Each name stands at the right, on the side away from the other line.
+        let ends = [&by_grid, &at_random].map(|errors| errors.last().map(|[_, error]| *error));
+        let clearance = pow(range.upper / range.lower, if ends[0] > ends[1] { 0.08 } else { -0.08 });
+        let labels = [clearance, 1.0 / clearance].into_iter().enumerate().filter_map(|(lane, shift)| {
+            let at = [40.0, (ends[lane]? * shift).clamp(range.lower, range.upper)];
+            Some(Layer::Label(at, LANES[lane].into(), Tone::Lane(lane), Anchor::Middle))
+        });
+        Plot::new(dimensions, Axis::log("error", range))
+            .titled(format!("in side runs of {}", number::counted(budget as usize, "evaluation")).muted())
+            .with(Layer::Upright(in_use.dimension() as f64, Tone::Faint).means("the dimension of the other views"))
+            .with_all([ribbon(&by_grid, range, GRID), ribbon(&at_random, range, RANDOM)])
+            .with_all(labels)
     }
 }

@@ -72,6 +72,15 @@ impl Grid {
         (value.clone() + "  no error bar".tone(Tone::Muted)).or(value)
     }
 
+    /// How fine the grid is.
+    pub fn gist(&self) -> Line {
+        let side = number::count(self.side);
+        match self.integral.dimension() {
+            1 => number::counted(self.side as usize, "strip").into(),
+            dimension => format!("{side} along each of {dimension} axes").or(format!("{side} an axis")),
+        }
+    }
+
     /// The grid's size, and what the next one would cost.
     pub fn budget_line(&self) -> Line {
         let dimension = self.integral.dimension();

@@ -7,6 +7,7 @@ mod points;
 use self::{errors::Survey, grid::Grid};
 use crate::{
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
+    plots::intervals::{error, span},
     scene::prelude::*,
     stats::Recent,
 };
@@ -71,11 +72,23 @@ impl Scene for Integrate {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("points", |scene, camera| scene.draw(Sight::Points, camera),
-            "Riemann's rectangles beside random points"),
+            "Each method averages f at its own points. Which comes closer to the integral?"),
         View::new("error", |scene, camera| scene.draw(Sight::Error, camera),
-            "error against evaluations on log–log axes, with the theoretical slopes"),
+            "Lower is better, and the steeper a line falls, the more each evaluation buys."),
         View::new("dimensions", |scene, camera| scene.draw(Sight::Dimensions, camera),
-            "error against dimension, for one budget"),
+            "Lower is better. Every added dimension spreads a grid's points more thinly."),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("f", "the function whose integral is wanted"),
+        ("I", "the integral: the area under f, or its mean height"),
+        ("integral", "the area under f, or its mean height"),
+        ("evaluation", "one computing of f: the cost"),
+        ("grid", "averages f at evenly spaced points"),
+        ("monte-carlo", "averages f at random points"),
+        ("dimension", "the number of variables that f has"),
+        ("error", "the distance from the exact integral"),
+        ("slope", "the power of the evaluations that the error follows"),
     ];
 
     fn controls() -> Controls<Self> {
@@ -139,7 +152,7 @@ impl Scene for Integrate {
     fn subject(&self) -> Line {
         let (name, dimension) = (variants::name(&self.integral.integrand()), self.integral.dimension());
         let power = if dimension > 1 { number::superscript(dimension as i64) } else { String::new() };
-        format!("I = ∫ f over [0, 1]{power}, f {name}").or(name)
+        format!("I = ∫ f over [0, 1]{power}, f {name}").or(format!("{name}, {}", number::counted(dimension, "dimension")))
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
@@ -155,30 +168,37 @@ impl Scene for Integrate {
 
 impl Integrate {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
-        let estimates = [self.grid.estimate(), self.estimate()];
+        let (estimates, has_numbers) = ([self.grid.estimate(), self.estimate()], camera.shows(Part::Numbers));
         let lanes = camera.lanes(LANES.len(), |index| {
             let (plot, words) = match index {
                 0 => (points::grid(self), [self.grid.estimate_line(), self.grid.budget_line()]),
                 _ => (points::random(self, camera), [readout::estimate("I", &estimates[1]), self.points_line()]),
             };
-            let plot = (sight == Sight::Points).then(|| plot.slot().at_least(4));
-            let words = Panel::Lines(words.into()).slot().priority(Priority::Essential);
-            (LANES[index].to_owned(), headline(&estimates[index]), Panel::rows(plot.into_iter().chain([words])))
+            let plot = (sight == Sight::Points).then(|| plot.slot().at_least(4).part(Part::Map));
+            let words = Panel::Lines(words.into()).slot().priority(Priority::Essential).part(Part::Numbers);
+            let headline = match index {
+                _ if has_numbers => headline(&estimates[index]),
+                0 => self.grid.gist(),
+                _ => "random points".muted().into(),
+            };
+            (LANES[index].to_owned(), headline, Panel::rows(plot.into_iter().chain([words])))
         });
         let lanes = lanes.slot().at_least(3).priority(Priority::Essential);
-        let mut slots = match sight {
-            Sight::Points if camera.solo => vec![lanes],
-            Sight::Points => {
-                vec![lanes.weight(5), errors::by_budget(self).slot().at_least(10).weight(3).priority(Priority::Spare)]
-            }
-            Sight::Error => vec![errors::by_budget(self).slot(), lanes.exactly(3)],
-            Sight::Dimensions => vec![self.survey.plot(self.integral).slot(), lanes.exactly(3)],
+        let curve = match sight {
+            Sight::Points => return Panel::rows([lanes.weight(5), Slot::gap(), self.answers(&estimates, camera)]),
+            Sight::Error => errors::by_budget(self, has_numbers),
+            Sight::Dimensions => self.survey.plot(self.integral),
         };
-        let exact = "▸ exact I = ".tone(Tone::Truth) + "1".tone(Tone::Truth).bold();
-        let dimension = format!("dimension {}", self.integral.dimension()).bold() + "  ";
-        let footer = Panel::Ends((dimension + exact).into(), self.legend(sight));
-        slots.push(footer.slot().priority(Priority::High));
-        Panel::rows(slots)
+        Panel::rows([curve.slot().part(Part::Curve), lanes.exactly(3).part(Part::Numbers)])
+    }
+
+    /// The estimates of the lanes on show, each with its distance from the exact integral.
+    fn answers<'a>(&self, estimates: &[Estimate; 2], camera: Camera) -> Slot<'a> {
+        let shown = || (0..LANES.len()).filter(|&lane| !camera.solo || lane == camera.focus);
+        let rows = shown().map(|lane| (LANES[lane].tone(Tone::Lane(lane)).bold(), &estimates[lane], Tone::Lane(lane)));
+        let errors = shown().zip(0..).filter_map(|(lane, row)| error(&estimates[lane], f64::from(row)));
+        let plot = plots::intervals(rows, Axis::new("integral", span(estimates)), true).with_all(errors);
+        plot.slot().at_least(shown().count() as u16 + 2).at_most(7).weight(0).part(Part::Estimates)
     }
 
     fn estimate(&self) -> Estimate {
@@ -195,26 +215,10 @@ impl Integrate {
         };
         (points.clone() + note).or(points)
     }
-
-    fn legend(&self, sight: Sight) -> Line {
-        match (sight, self.integral.dimension()) {
-            (Sight::Points, 1) if (1..=points::FINEST_MARKED as u64).contains(&self.grid.side) => {
-                let slivers = "█ what a rectangle adds or misses".tone(Tone::Reject);
-                ("each estimate is its shaded area  ".muted() + slivers.clone()).or(slivers)
-            }
-            (Sight::Points, 1) => "each estimate is its shaded area".muted().into(),
-            (Sight::Points, 2) => "shade: f, as each method sees it".muted().into(),
-            (Sight::Points, _) => {
-                "seen along all but two axes, so grid points pile up".muted().or("seen along all but two axes".muted())
-            }
-            (Sight::Error, _) => "marks: measured; dashes: theory".muted().into(),
-            (Sight::Dimensions, _) => "measured by side runs; lower is better".muted().into(),
-        }
-    }
 }
 
 /// How far off a lane is.
 fn headline(estimate: &Estimate) -> Line {
-    let error = |value: f64| ("error ".muted() + number::significant((value - TRUTH).abs(), 2).bold()).into();
+    let error = |value: f64| (format!("error {}", number::significant((value - TRUTH).abs(), 2)).tone(Tone::Truth)).into();
     estimate.value.map_or_else(Line::default, error)
 }

@@ -5,37 +5,48 @@ use crate::{model::integral::Integral, scene::prelude::*};
 
 const UNIT: Interval = Interval::new(0.0, 1.0);
 /// Finer grids than these are drawn without their points, and then as f itself.
-pub const FINEST_MARKED: usize = 20;
+const FINEST_MARKED: usize = 20;
 const FINEST_DRAWN: usize = 400;
-/// The most random points that are marked boldly.
-const MOST_MARKED: usize = 64;
-
 /// The latest random points that stand on a stem.
 const STEMS: usize = 16;
 
 pub fn grid(scene: &Integrate) -> Plot<'_> {
     let (integral, side) = (scene.integral, (scene.grid.side as usize).min(FINEST_DRAWN));
-    let midpoints = UNIT.centres(if side <= FINEST_MARKED { side } else { 0 });
     if integral.dimension() > 1 {
-        let snapped = move |x: f64| if side == 0 { x } else { ((x * side as f64).floor() + 0.5) / side as f64 };
-        let points = midpoints.clone().flat_map(|y| midpoints.clone().map(move |x| [x, y])).collect();
-        return from_above(integral, snapped, GRID).with_all(marks(points, Tone::Ink));
+        let points = Layer::Cloud(Field::new(move |raster| lattice(side, raster)), GRID);
+        return from_above(integral).with(points.means("the grid's points, seen along all axes but two"));
     }
+    let midpoints = UNIT.centres(if side <= FINEST_MARKED { side } else { 0 });
     // Neighbours differ in strength, for as long as they are wide enough to tell apart.
     let rectangles = UNIT.centres(side).enumerate().map(|(index, x)| {
         let window = Window { x: Interval::around(x, 0.5 / side as f64), y: Interval::new(0.0, integral.factor(x)) };
         Layer::Boxes(vec![window], GRID, if index % 2 == 0 || side > 32 { Fill::Soft } else { Fill::Wash })
+            .means("a strip, as tall as f at its middle; their area is the estimate")
     });
     under_curve(integral, rectangles.chain(slivers(integral, side)))
-        .with_all(marks(midpoints.map(|x| [x, integral.factor(x)]).collect(), GRID))
+        .with_all(midpoints.map(|x| Layer::Marker([x, integral.factor(x)], Glyph::Disc, GRID).means("where f is read")))
+}
+
+/// A square grid whose points are a whole number of cells apart, since rounding each would make it look uneven.
+fn lattice(side: usize, Raster { columns, rows, .. }: Raster) -> Vec<f32> {
+    let marked = |cells: usize| {
+        let pitch = cells / side.max(1);
+        let size = (pitch / 2).min(cells / 12).max(1);
+        let first = cells.saturating_sub(pitch * side.saturating_sub(1) + size) / 2;
+        // Points too close to tell apart fill the square.
+        let is_point = move |cell: usize| pitch < 2 || cell.checked_sub(first).is_some_and(|at| at % pitch < size && at / pitch < side);
+        (0..cells).map(move |cell| side > 0 && is_point(cell))
+    };
+    marked(rows).flat_map(|row| marked(columns).map(move |column| f32::from(row && column))).collect()
 }
 
 /// What each rectangle adds or misses, while there are few enough to see.
-fn slivers<'a>(integral: Integral, side: usize) -> impl Iterator<Item = Layer<'a>> {
+fn slivers<'a>(integral: Integral, side: usize) -> impl Iterator<Item = Mark<'a>> {
     UNIT.centres(if side <= FINEST_MARKED { side } else { 0 }).map(move |middle| {
         let top = integral.factor(middle);
         let gap = |x: f64| (x, Interval::new(top.min(integral.factor(x)), top.max(integral.factor(x))));
         Layer::Band(Interval::around(middle, 0.5 / side as f64).points(41).map(gap).collect(), Tone::Reject, Fill::Soft)
+            .means("what a strip adds or misses")
     })
 }
 
@@ -45,49 +56,47 @@ pub fn random(scene: &Integrate, camera: Camera) -> Plot<'_> {
     let points: Vec<Xy> = scene.recent.iter().map(|&(value, [x, y])| [x, if is_line { value } else { y }]).collect();
     let latest = points.last().copied().filter(|_| camera.motion != Motion::Fast);
     let plot = if is_line {
-        let mean = Layer::Boxes(vec![Window::new(0.0, 1.0, 0.0, scene.values.series(0)[0].mean())], RANDOM, Fill::Wash);
+        let mean = Layer::Boxes(vec![Window::new(0.0, 1.0, 0.0, scene.values.series(0)[0].mean())], RANDOM, Fill::Wash)
+            .means("their mean height: this area is the estimate");
         let stems =
-            points.iter().rev().take(STEMS).map(|&[x, f]| Layer::Path(vec![[x, 0.0], [x, f]], RANDOM, Stroke::Soft));
+            points.iter().rev().take(STEMS).map(|&[x, f]| Layer::Path(vec![[x, 0.0], [x, f]], RANDOM, Stroke::Soft).means("the height of f at a random point"));
         let newest = latest.map(|[x, f]| {
-            Layer::Path(vec![[x, 0.0], [x, f * (2.0 * camera.phase()).min(1.0)]], Tone::Ink, Stroke::Solid)
+            Layer::Path(vec![[x, 0.0], [x, f * (2.0 * camera.phase()).min(1.0)]], Tone::Ink, Stroke::Solid).means("f, and its newest height")
         });
         under_curve(integral, points.last().map(|_| mean).into_iter().chain(stems).chain(newest))
     } else {
-        from_above(integral, |x| x, RANDOM)
+        from_above(integral)
     };
-    let (old, new) = if is_line { (RANDOM, Tone::Ink) } else { (Tone::Ink, Tone::Accept) };
-    plot.with_all(marks(points, old)).with_all(latest.map(|at| Layer::Marker(at, Glyph::Disc, new)))
+    plot.with(Layer::Points(points, RANDOM, Fill::Solid).means("one of the latest random points"))
+        .with_all(latest.map(|at| Layer::Marker(at, Glyph::Disc, Tone::Ink).means("the newest")))
 }
 
-fn marks<'a>(points: Vec<Xy>, tone: Tone) -> Vec<Layer<'a>> {
-    if points.len() <= MOST_MARKED {
-        points.into_iter().map(|at| Layer::Marker(at, Glyph::Disc, tone)).collect()
-    } else {
-        vec![Layer::Points(points, tone, Fill::Solid)]
-    }
+fn unit(name: &str) -> Axis {
+    Axis::new(name, UNIT).ticks(Ticks::Named(vec![(0.0, "0".into()), (1.0, "1".into())]))
 }
 
 fn factors(integral: Integral) -> Interval {
     Interval::spanning(UNIT.points(101).map(|x| integral.factor(x))).unwrap_or(UNIT)
 }
 
-fn under_curve<'a>(integral: Integral, areas: impl IntoIterator<Item = Layer<'a>>) -> Plot<'a> {
-    Plot::new(Axis::new("x", UNIT), Axis::new("f", Interval::new(0.0, 1.08 * factors(integral).upper)))
+fn under_curve<'a>(integral: Integral, areas: impl IntoIterator<Item = Mark<'a>>) -> Plot<'a> {
+    Plot::new(unit("x"), Axis::new("f", Interval::new(0.0, 1.08 * factors(integral).upper)))
         .with_all(areas)
-        .with(Layer::curve(UNIT, |x| integral.factor(x), Tone::Truth, Stroke::Solid))
+        .with(Layer::curve(UNIT, |x| integral.factor(x), Tone::Ink, Stroke::Solid).means("f"))
 }
 
-/// The integrand over its first two coordinates, averaged over the rest. Each is read at `seen`.
-fn from_above<'a>(integral: Integral, seen: impl Fn(f64) -> f64 + Sync + 'a, tone: Tone) -> Plot<'a> {
+/// The integrand over its first two coordinates, averaged over the rest.
+fn from_above<'a>(integral: Integral) -> Plot<'a> {
     let Interval { lower, upper } = factors(integral);
     let heights = Interval::new(lower * lower, upper * upper);
     let field = Field::new(move |raster| {
-        let across: Vec<f64> = raster.window.x.centres(raster.columns).map(|x| integral.factor(seen(x))).collect();
+        let across: Vec<f64> = raster.window.x.centres(raster.columns).map(|x| integral.factor(x)).collect();
         let row = |y: f64| {
-            let up = integral.factor(seen(y));
-            across.iter().map(move |across| (0.05 + 0.6 * heights.fraction(across * up)) as f32)
+            let up = integral.factor(y);
+            across.iter().map(move |across| (0.08 + 0.3 * heights.fraction(across * up)) as f32)
         };
         raster.window.y.centres(raster.rows).flat_map(row).collect()
     });
-    Plot::new(Axis::new("x₁", UNIT), Axis::new("x₂", UNIT)).with(Layer::Shade(field, tone))
+    let f = Layer::Shade(field, Tone::Muted).means("f seen from above, strongest where it is high");
+    Plot { map: true, ..Plot::new(unit("x₁"), unit("x₂")) }.with(f)
 }

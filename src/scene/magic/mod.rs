@@ -71,8 +71,8 @@ impl Scene for Magic {
             A chain's draws are correlated, so σ²/n, the naive variance, is far too small. Meng multiplies it by \
             (1+ρ)/(1−ρ), where ρ is the correlation at lag 1. That is exact if correlation dies away as ρ, ρ², \
             ρ³, and too small if it lingers. The ESS interval adds up the correlation at all lags.\n\n\
-            A 95% interval promises to hold the truth in 95% of runs. Press v to repeat the run a thousand \
-            times, and again until the truth is revealed.",
+            A 95% interval promises to hold the truth in 95% of runs. Press n for the formulas. Press v to repeat \
+            the run a thousand times, and again until the truth is revealed.",
         unit: "step",
         steps: 10_000,
         speed: 300.0,
@@ -82,13 +82,29 @@ impl Scene for Magic {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("formulas", |scene, camera| picture::draw(scene, Sight::Formulas, camera),
-            "one chain, and the lecture's formulas with their numbers"),
+            "The more each draw is like the last, the less a run is worth."),
         View::new("averages", |scene, camera| picture::draw(scene, Sight::Averages, camera),
-            "the population beside the sampling distribution of the average"),
+            "Averages vary less than draws. Can one run tell by how much?"),
         View::new("intervals", |scene, camera| picture::draw(scene, Sight::Intervals, camera),
-            "the replicates' intervals stacked up, with the truth still hidden"),
+            "Each line is one run's 95% interval. Could one truth lie in nearly all?"),
         View::new("coverage", |scene, camera| picture::draw(scene, Sight::Coverage, camera),
-            "the truth revealed, and how often each kind of interval holds it"),
+            "Each kind of interval promises to hold the truth in 95% of runs. Red ones miss."),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("g", "the quantity whose mean is wanted"),
+        ("ḡ", "the average of one run's draws"),
+        ("n", "the number of draws in one run"),
+        ("σ̂²", "the variance of one draw, as the run shows it"),
+        ("ρ̂", "how like the last each draw is: 0 not at all, 1 the same"),
+        ("V̂", "the variance of the average, allowing for ρ̂"),
+        ("d", "degrees of freedom: the run's worth, less one"),
+        ("t_d", "how many √V̂ a 95% interval reaches either side"),
+        ("naive", "as if the draws were independent"),
+        ("lag-1", "allowing for each draw's likeness to the one before"),
+        ("all lags", "allowing for its likeness to all earlier draws"),
+        ("spread", "the standard deviation"),
+        ("forecast", "the spread of the averages, as the first run alone puts it"),
     ];
 
     fn controls() -> Controls<Self> {

@@ -1,4 +1,4 @@
-//! The first replicate: its trace, the lecture's formulas with their numbers, and its three intervals.
+//! The first replicate: what its draws are worth, and the intervals that follow.
 
 use super::{
     Experiment,
@@ -7,27 +7,51 @@ use super::{
 };
 use crate::{
     math::{exp2, log2},
+    plots::Bar,
     scene::prelude::*,
 };
 
-pub fn draw<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone) -> Panel<'a> {
-    let worked = &lane.findings().first;
-    let trace = || trace(experiment, lane, tone).slot().at_least(4).weight(3);
-    let formulas = || Panel::Lines(formulas(experiment, worked)).slot().priority(Priority::Essential);
-    let intervals = || intervals(experiment, worked, tone).slot();
-    let beside = Panel::columns([formulas().exactly(80), intervals().at_least(40).at_most(90)]);
-    let below = Panel::rows([trace(), formulas(), intervals().exactly(4).priority(Priority::High)]);
-    Panel::rows([trace(), Slot::gap(), beside.slot().exactly(10).priority(Priority::Essential)])
-        .or_below(130, 20, below)
+/// The stretches of the trace that are shown, few enough to stay a line.
+const LATELY: usize = 80;
+
+pub fn draw<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone, camera: Camera) -> Panel<'a> {
+    let (worked, has_numbers) = (&lane.findings().first, camera.shows(Part::Numbers));
+    let blank = || Panel::line("").slot().priority(Priority::Low);
+    let trace = trace(experiment, lane, tone).slot().at_least(3).weight(3).part(Part::Traces);
+    let middle = if has_numbers {
+        vec![Panel::Lines(formulas(experiment, worked)).slot().priority(Priority::Essential)]
+    } else {
+        let rho = number::fixed(worked.rho.unwrap_or(f64::NAN), 2).bold();
+        let rho = "ρ̂ = ".bold() + rho;
+        let sum = (rho.clone() + ", so worth = draws × (1 − ρ̂)/(1 + ρ̂)").or(rho);
+        let worth = worth(worked, tone).slot().weight(4).priority(Priority::High).part(Part::Worth);
+        vec![blank(), Panel::line(sum).slot().part(Part::Arithmetic), worth, blank()]
+    };
+    let intervals = intervals(worked, tone, has_numbers).slot().at_least(5).weight(2).at_most(12);
+    Panel::rows([trace].into_iter().chain(middle).chain([intervals.priority(Priority::High).part(Part::Estimates)]))
 }
 
 fn trace<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone) -> Plot<'a> {
-    let (_, record) = &lane.members[0];
-    let seen = || record.traces[0].extent().map_or(Interval::new(0.0, 1.0), |extent| extent.padded(0.05));
+    let trace = &lane.members[0].1.traces[0];
+    let seen = || trace.extent().map_or(Interval::new(0.0, 1.0), |extent| extent.padded(0.05));
     let side = experiment.variable.map_or_else(seen, |axis| experiment.plan.problem.window.side(axis));
-    let axes = [plots::time_axis("t", record.steps), Axis::new("g", side)];
-    plots::traces(axes, record.burn_in, [(record.traces[0].band(), tone)], None)
-        .with_all(lane.findings().first.mean().map(|mean| Layer::Level(mean, Tone::Ink)))
+    let mut band = trace.band();
+    band.drain(..band.len().saturating_sub(LATELY));
+    let time = Interval::new(band.first().map_or(0.0, |(step, _)| *step), trace.count().max(LATELY as u64) as f64);
+    plots::traces([Axis::hidden(time), Axis::new("", side).beside("lately")], 0, [(band, tone)], None)
+}
+
+/// The draws made, over the independent draws that they are worth.
+fn worth<'a>(worked: &Worked, tone: Tone) -> Plot<'a> {
+    let bar = |name: &str, tone, length: Option<f64>| Bar {
+        name: name.tone(tone).bold(),
+        tone,
+        length: length.unwrap_or(0.0),
+        figure: length.map_or_else(|| "none yet".into(), |length| number::count(length.round() as u64)),
+    };
+    let bars = [bar("draws", Tone::Muted, Some(worked.n as f64)), bar("worth", tone, worked.estimates[1].ess)];
+    let full = bars.iter().map(|bar| bar.length).fold(1.0, f64::max);
+    plots::bars(bars, full, 12, "the draws made, and the independent draws they are worth")
 }
 
 fn formulas(experiment: &Experiment, worked: &Worked) -> Vec<Line> {
@@ -68,27 +92,16 @@ fn formulas(experiment: &Experiment, worked: &Worked) -> Vec<Line> {
     ]
 }
 
-/// The three intervals about the one average, as error bars a unit apart.
-fn intervals<'a>(experiment: &Experiment, worked: &Worked, tone: Tone) -> Plot<'a> {
+/// The three intervals about the one average.
+fn intervals<'a>(worked: &Worked, tone: Tone, has_numbers: bool) -> Plot<'a> {
     let margins = worked.estimates.iter().filter_map(|estimate| estimate.margin());
-    let near = steady(worked.mean().unwrap_or(0.0), 1.25 * margins.reduce(f64::max).unwrap_or(1.0));
-    // The left part is kept for the names.
-    let range = Interval::new(near.at(-0.8), near.upper);
-    let rows = METHODS.iter().zip(&worked.estimates).zip([2.5, 1.5, 0.5]).flat_map(|((method, estimate), y)| {
-        let bar = estimate.interval().into_iter().flat_map(move |ends| {
-            let bar = Layer::Path(vec![[ends.lower, y], [ends.upper, y]], tone, Stroke::Solid);
-            let cap = |end, mark: &str| Layer::Label([end, y], mark.into(), tone, Anchor::Middle);
-            let centre = Layer::Marker([ends.centre(), y], Glyph::Disc, Tone::Ink);
-            [bar, cap(ends.lower, "["), cap(ends.upper, "]"), centre]
-        });
-        let margin = estimate.margin().unwrap_or(f64::NAN);
-        let query = if estimate.doubt.is_some() && margin.is_finite() { "?" } else { "" };
-        let name = format!("{:8} ± {}{query}", method.name, number::significant(margin, 2));
-        bar.chain([Layer::Label([range.at(1e-6), y], name, Tone::Ink, Anchor::Middle)])
+    let range = steady(worked.mean().unwrap_or(0.0), 1.15 * margins.reduce(f64::max).unwrap_or(1.0));
+    let rows = METHODS.iter().zip(&worked.estimates).map(|(method, estimate)| {
+        let margin = estimate.margin().filter(|_| has_numbers);
+        let margin = margin.map_or_else(String::new, |margin| format!(" ± {}", number::significant(margin, 2)));
+        (method.name.muted() + margin, estimate, if method.name == "naive" { Tone::Muted } else { tone })
     });
-    let name = if experiment.g().name.len() > 2 { "g" } else { &experiment.g().name };
-    Plot::new(Axis::new(format!("E[{name}]"), range), Axis::new("", Interval::new(0.0, 3.0)).ticks(Ticks::Hidden))
-        .with_all(rows)
+    plots::intervals(rows, Axis::new("mean", range), false).titled("95% intervals".muted())
 }
 
 /// A range that reaches at least about `reach` either side of `centre`, and that changes seldom.

@@ -5,7 +5,7 @@ use super::{
     findings::{Findings, METHODS, PROMISED, Spread},
     one::{self, steady},
 };
-use crate::{scene::prelude::*, stats::Normal};
+use crate::{chains::tones, plots::Bar, scene::prelude::*};
 
 /// Intervals that are not known to miss are blue in every lane, since that stands furthest from a miss's red.
 const HITS: Tone = Tone::Lane(1);
@@ -19,53 +19,39 @@ pub enum Sight {
 }
 
 pub fn draw(Magic { experiment, lanes }: &Magic, sight: Sight, camera: Camera) -> Panel<'_> {
-    let cards = camera.lanes(lanes.len(), |index| {
-        let (lane, tone) = (&lanes[index], Tone::Lane(index));
+    let (tones, has_numbers) = (tones(&experiment.plan.specs), camera.shows(Part::Numbers));
+    // Leaving out the misses alone would show which they are.
+    let truth = experiment.g().truth.ok().filter(|_| sight == Sight::Coverage && camera.shows(Part::Truth));
+    let cards = camera.lanes_in(tones.iter().copied(), |index| {
+        let (lane, tone) = (&lanes[index], tones[index]);
         let findings = lane.findings();
         let body = match sight {
-            Sight::Formulas => one::draw(experiment, lane, tone),
-            Sight::Averages => averages(experiment, findings, tone),
-            Sight::Intervals => stacks(findings, None, HITS),
-            Sight::Coverage => stacks(findings, experiment.g().truth.ok(), HITS),
+            Sight::Formulas => one::draw(experiment, lane, tone, camera),
+            Sight::Averages => averages(experiment, findings, tone, has_numbers),
+            Sight::Intervals | Sight::Coverage => stacks(findings, truth, has_numbers),
         };
         let trouble =
             trouble::row(&lane.spec, &findings.troubles, lanes.iter().map(|lane| lane.findings().troubles.clone()));
         let body = Panel::rows(trouble.into_iter().chain([body.slot().priority(Priority::Essential)]));
-        (lane.spec.to_string(), readout::acceptance(findings.acceptance), body)
+        let headline =
+            if has_numbers { readout::acceptance(findings.acceptance) } else { lane.spec.entry().gist.muted().into() };
+        (lane.spec.to_string(), headline, body)
     });
-    Panel::rows([cards.slot().priority(Priority::Essential), footer(experiment, sight).slot()])
-}
-
-fn footer<'a>(experiment: &Experiment, sight: Sight) -> Panel<'a> {
     let name = format!("E[{}]", experiment.g().name);
     let exact = match experiment.g().truth {
         Err(reason) => {
             format!("exact answer withheld: {reason}").tone(Tone::Warn).or("no exact answer".tone(Tone::Warn))
         }
-        Ok(truth) if sight == Sight::Coverage => readout::exact(&name, number::fixed_or_small(truth, 4)).into(),
-        Ok(_) => readout::exact(&name, "hidden".into()).into(),
+        Ok(_) => readout::exact(&name, truth.map_or("hidden".into(), |truth| number::fixed_or_small(truth, 4))).into(),
     };
-    let runs = format!("{} runs", number::count(experiment.replicates as u64));
-    let legend = match sight {
-        Sight::Formulas => "one run, which never sees the truth; v for more".muted().or("one run".muted()),
-        Sight::Averages => format!("{runs}, each with its own average").muted().or(runs.muted()),
-        Sight::Intervals => format!("a sample of {runs} in order; v reveals the truth").muted().or(runs.muted()),
-        Sight::Coverage => {
-            let misses = "━ misses".tone(Tone::Reject);
-            (format!("{runs}  ").muted() + misses + "  each promised 95%".muted()).or(runs.muted())
-        }
-    };
-    Panel::Ends(exact, legend)
+    let footer = Panel::Ends(exact, number::counted(experiment.replicates, "run").muted().into());
+    let footer = (has_numbers || experiment.g().truth.is_err()).then(|| footer.slot());
+    Panel::rows([cards.slot().priority(Priority::Essential)].into_iter().chain(footer))
 }
 
 /// A range that holds so many standard deviations of some values.
 fn holding(spread: &Spread, deviations: f64) -> Interval {
     steady(spread.centre, deviations * spread.deviation.unwrap_or(0.25))
-}
-
-fn deviation(name: [&str; 2], spread: &Spread) -> Line {
-    let digits = " sd ".muted() + number::significant(spread.deviation.unwrap_or(f64::NAN), 3).bold();
-    name.into_iter().map(|name| Phrase::from(name) + digits.clone()).collect()
 }
 
 fn histogram<'a>(name: &str, spread: &Spread, range: Interval, density: &[Xy], tone: Tone) -> Plot<'a> {
@@ -74,57 +60,58 @@ fn histogram<'a>(name: &str, spread: &Spread, range: Interval, density: &[Xy], t
     Plot { y: Axis::hidden(Interval::new(0.0, top)), ..plot }
 }
 
-/// One draw and the average of n on one scale; then the average close up, under the first run's forecasts.
-fn averages<'a>(experiment: &Experiment, findings: &Findings, tone: Tone) -> Panel<'a> {
+/// One draw and the average of n on one scale; then the spread of the averages, over the first run's forecasts.
+fn averages<'a>(experiment: &Experiment, findings: &Findings, tone: Tone, has_numbers: bool) -> Panel<'a> {
     let Findings { population, averages, first, .. } = findings;
     let Plan { target, problem, .. } = &experiment.plan;
     let wide = experiment.variable.map_or_else(|| holding(population, 3.0), |axis| problem.window.side(axis));
     let curve = experiment.variable.map(|axis| target.marginal(axis, wide)).unwrap_or_default();
-    let n = number::count(first.n);
-    let draws = histogram("g", population, wide, &curve, tone)
-        .titled(deviation(["the population: one draw,", "one draw,"], population));
-    let means = histogram("ḡ", averages, wide, &[], tone)
-        .titled(deviation([&format!("the average of {n} draws,"), "average,"], averages));
+    let digits = |deviation: Option<f64>, digits| number::significant(deviation.unwrap_or(f64::NAN), digits);
+    let title = |name: Phrase, spread: &Spread| match has_numbers {
+        true => (name.clone() + ", spread ".muted() + digits(spread.deviation, 3).bold()).or(name),
+        false => name.into(),
+    };
+    let draws = histogram("", population, wide, &curve, Tone::Muted).titled(title("single draws".bold(), population));
+    let draws = Plot { x: Axis::hidden(wide), ..draws };
+    let name = format!("averages of {}", number::count(first.n)).tone(tone).bold();
+    let means = histogram(&experiment.g().name, averages, wide, &[], tone).titled(title(name, averages));
 
-    let near = holding(averages, 3.5);
-    let mut close = histogram("ḡ", averages, near, &[], Tone::Faint).titled("the averages, close up".or("close up"));
-    let mut forecasts = vec!["its sd, as the first run forecast it:".muted().or("the first run's forecast:".muted())];
-    let looks = [("─", Tone::Reject, Stroke::Solid), ("╌", HITS, Stroke::Dashed), ("━", Tone::Ink, Stroke::Solid)];
-    for ((method, estimate), (mark, tone, stroke)) in METHODS.iter().zip(&first.estimates).zip(looks) {
-        let se = estimate.se.unwrap_or(f64::NAN);
-        let bell = |at| Normal { mean: averages.centre, sd: se }.density(at);
-        close = close.with(Layer::curve(near, bell, tone, stroke));
-        forecasts.push((format!("{mark} {:9}", method.name).tone(tone) + number::significant(se, 2).bold()).into());
-    }
-    let together = Panel::rows([draws.slot().at_least(4), means.slot().at_least(4)]);
-    let forecast = Panel::rows([close.slot().at_least(5).priority(Priority::High), Panel::Lines(forecasts).slot()]);
-    Panel::columns([together.slot(), forecast.slot().at_least(26)])
+    let bar = |name, tone, spread: Option<f64>| Bar { name, tone, length: spread.unwrap_or(0.0), figure: digits(spread, 2) };
+    let actual = bar("actual".tone(tone).bold(), tone, averages.deviation);
+    let forecasts = METHODS.iter().zip(&first.estimates).map(|(way, own)| bar(way.name.muted(), Tone::Faint, own.se));
+    let bars: Vec<_> = [actual].into_iter().chain(forecasts).collect();
+    let full = bars.iter().map(|bar| bar.length).fold(f64::MIN_POSITIVE, f64::max);
+    let bars = plots::bars(bars, full, 8, "the spread of all runs' averages; in grey, one run's forecasts")
+        .titled("their spread, and one run's forecasts".muted().or("spread, and forecasts".muted()));
+    let together = Panel::rows([draws.slot().at_least(3), means.slot().at_least(4)]);
+    Panel::columns([together.slot().part(Part::Histogram), bars.slot().at_least(24).part(Part::Estimates)])
 }
 
 /// The replicates' intervals by each method, side by side or, in a narrow lane, one over another.
-fn stacks<'a>(findings: &Findings, truth: Option<f64>, tone: Tone) -> Panel<'a> {
+fn stacks<'a>(findings: &Findings, truth: Option<f64>, has_numbers: bool) -> Panel<'a> {
     let column = |method: usize, shown: usize| {
         let name = METHODS[method].name.bold();
-        let title = (name.clone() + format!("  {}", METHODS[method].variance).muted()).or(name);
-        let stack = stack(findings, method, shown, truth, tone).titled(title);
-        let [verdict, gauge] =
-            [Panel::line(verdict(findings, method, truth)), gauge(findings, method, truth, tone).into()];
-        let gauge = gauge.slot().exactly(1).priority(Priority::Low);
-        Panel::rows([stack.slot().at_least(5), verdict.slot().priority(Priority::High), gauge]).slot().at_least(12)
+        let formula = if has_numbers { format!("  {}", METHODS[method].variance) } else { String::new() };
+        let stack = stack(findings, method, shown, truth).titled((name.clone() + formula.muted()).or(name));
+        let verdict = Panel::line(verdict(findings, method, truth, has_numbers)).slot().priority(Priority::High);
+        let share = truth.and(findings.coverage[method].value);
+        let gauge = share.map(|share| gauge(share).slot().exactly(2).priority(Priority::Low));
+        let below = [verdict].into_iter().chain(gauge).map(|slot| slot.part(Part::Worth));
+        Panel::rows([stack.slot().at_least(5).part(Part::Estimates)].into_iter().chain(below)).slot().at_least(12)
     };
     let row = |method: usize| {
-        let title = verdict(findings, method, truth).0.into_iter();
+        let title = verdict(findings, method, truth, has_numbers).0.into_iter();
         let title: Line = title.map(|verdict| format!("{:9}", METHODS[method].name).bold() + verdict).collect();
-        stack(findings, method, 20, truth, tone).titled(title).slot().at_least(4)
+        stack(findings, method, 20, truth).titled(title).slot().at_least(4).part(Part::Estimates)
     };
     // As many lines as stand apart at each height.
     let beside = |shown| Panel::columns([0, 1, 2].map(|method| column(method, shown)));
-    let beside = beside(66).or_below(0, 39, beside(40).or_below(0, 25, beside(30).or_below(0, 19, beside(22))));
+    let beside = beside(66).or_below(0, 39, beside(40).or_below(0, 26, beside(26).or_below(0, 19, beside(20))));
     beside.or_below(50, 0, Panel::rows([0, 1, 2].map(row)))
 }
 
 /// The intervals of `shown` replicates, evenly spaced in the order of their averages.
-fn stack<'a>(findings: &Findings, method: usize, shown: usize, truth: Option<f64>, tone: Tone) -> Plot<'a> {
+fn stack<'a>(findings: &Findings, method: usize, shown: usize, truth: Option<f64>) -> Plot<'a> {
     let (outcomes, height) = (&findings.outcomes, Interval::new(0.0, 1.0));
     let mut lines = [Vec::new(), Vec::new()];
     for y in height.centres(shown.min(outcomes.len())) {
@@ -133,35 +120,38 @@ fn stack<'a>(findings: &Findings, method: usize, shown: usize, truth: Option<f64
             lines[usize::from(misses)].extend([[ends.lower, y], [ends.upper, y], [f64::NAN; 2]]);
         }
     }
-    let [hits, misses] = lines;
-    Plot::new(Axis::new("", holding(&findings.averages, 3.8)), Axis::hidden(height))
-        .with_all([Layer::Path(hits, tone, Stroke::Solid), Layer::Path(misses, Tone::Reject, Stroke::Solid)])
-        .with_all(truth.map(|truth| Layer::Upright(truth, Tone::Truth)))
+    let ([hits, misses], top) = (lines, 1.1);
+    let exact = truth.into_iter().flat_map(|truth| {
+        let label = Layer::Label([truth, top], "exact".into(), Tone::Truth, Anchor::Start);
+        let marks = [Layer::Marker([truth, top], Glyph::Diamond, Tone::Truth), Layer::Upright(truth, Tone::Truth)];
+        marks.map(|mark| mark.means("the exact answer")).into_iter().chain((method == 0).then(|| label.into()))
+    });
+    Plot::new(Axis::new("", holding(&findings.averages, 3.8)), Axis::hidden(Interval::new(0.0, top)))
+        .with(Layer::Path(hits, HITS, Stroke::Solid).means("one run's 95% interval, from a sample of the runs"))
+        .with(Layer::Path(misses, Tone::Miss, Stroke::Solid).means("one that leaves out the exact answer"))
+        .with_all(exact)
 }
 
-fn verdict(findings: &Findings, method: usize, truth: Option<f64>) -> Line {
+fn verdict(findings: &Findings, method: usize, truth: Option<f64>, has_numbers: bool) -> Line {
     let coverage = &findings.coverage[method];
     let (Some(share), Some(ends)) = (truth.and(coverage.value), coverage.interval()) else {
         return if truth.is_some() {
             "no intervals yet".muted().or("none yet".muted())
         } else {
-            ("?".bold() + " hold the truth".muted()).or("?")
+            ("?".bold() + " hold it".muted()).or("?")
         };
     };
-    let share = number::percent(share).bold();
-    let margin = format!(" ± {}%", number::fixed(50.0 * ends.width(), 1)).muted();
-    (share.clone() + margin.clone() + " hold the truth".muted())
-        .or(share.clone() + " hold the truth".muted())
-        .or(share.clone() + margin)
-        .or(share)
+    let share = if has_numbers { number::percent(share) } else { number::whole_percent(share) }.bold();
+    let margin = if has_numbers { format!(" ± {}%", number::fixed(50.0 * ends.width(), 1)) } else { String::new() };
+    let both = share.clone() + margin.muted();
+    (both.clone() + " hold it".muted()).or(both).or(share)
 }
 
 /// The coverage as a bar.
-fn gauge<'a>(findings: &Findings, method: usize, truth: Option<f64>, tone: Tone) -> Plot<'a> {
-    let bars = truth.and(findings.coverage[method].value).into_iter().flat_map(|share| {
-        let bar = |from, to, tone| Layer::Boxes(vec![Window::new(from, to, 0.0, 1.0)], tone, Fill::Soft);
-        [bar(0.0, share, tone), bar(share, 1.0, Tone::Reject), Layer::Upright(PROMISED, Tone::Truth)]
-    });
-    let unit = || Axis::hidden(Interval::new(0.0, 1.0));
-    Plot::new(unit(), unit()).with_all(bars)
+fn gauge<'a>(share: f64) -> Plot<'a> {
+    let bar = |from, to, tone| Layer::Bar(Interval::new(from, to), 0.0, tone, Fill::Solid);
+    Plot::new(Axis::hidden(Interval::new(0.0, 1.0)), Axis::hidden(Interval::around(0.0, 0.375)))
+        .with(bar(0.0, share, HITS).means("the share of all runs whose interval holds the exact answer"))
+        .with(bar(share, 1.0, Tone::Miss).means("the share that miss it"))
+        .with(Layer::Upright(PROMISED, Tone::Ink).means("the 95% that was promised"))
 }

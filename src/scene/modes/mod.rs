@@ -1,6 +1,7 @@
 //! How large must N₀ and N be? One chain looks converged while it misses a mode; dispersed chains give it away.
 
 mod picture;
+mod time;
 mod regions;
 mod search;
 
@@ -37,13 +38,20 @@ impl Scene for Modes {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("both", |scene, camera| picture::draw(&scene.searches, Sight::Both, camera),
-            "one chain beside several from dispersed starts, over the target"),
+            "One chain cannot tell what it has missed. Several can tell that they disagree."),
         View::new("burn-in", |scene, camera| picture::draw(&scene.searches, Sight::BurnIn, camera),
-            "the estimate that each choice of N₀ would give"),
+            "A far start drags the estimate, unless the first N₀ steps are left out."),
         View::new("length", |scene, camera| picture::draw(&scene.searches, Sight::Length, camera),
-            "each chain's mean and R-hat as N grows"),
+            "A run is too short until every chain gives the same answer."),
         View::new("alone", |scene, camera| picture::draw(&scene.searches, Sight::Alone, camera),
-            "one chain as its user sees it, with the target and the truth hidden"),
+            "This is all that one chain can show. Has it seen the whole target?"),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("N₀", "the length of the burn-in: the first steps, left out"),
+        ("N", "the number of steps in the run"),
+        ("converged", "has run long enough to stand for the whole target"),
+        ("missed", "a hill with under a tenth of its due share of the draws"),
     ];
 
     fn controls() -> Controls<Self> {

@@ -1,11 +1,9 @@
-//! One chain beside several; and what N₀ and N each do to the estimate.
+//! One chain beside several, and what each view concludes.
 
-use super::{regions::Missed, search::Search};
+use super::{regions::Missed, search::Search, time};
 use crate::{
-    chains::{Lane, pictures},
-    math::powi,
+    chains::{Lane, pictures, tones},
     scene::prelude::*,
-    stats::TRUSTED_RHAT,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,108 +15,133 @@ pub enum Sight {
 }
 
 pub fn draw(searches: &[Search], sight: Sight, camera: Camera) -> Panel<'_> {
-    let lanes = camera.lanes(searches.len(), |index| {
+    let tones = tones(&searches.iter().map(|search| search.all.spec().clone()).collect::<Vec<_>>());
+    let lanes = camera.lanes_in(tones, |index| {
         let search = &searches[index];
-        let (all, [missed_alone, missed]) = (&search.all, search.missed());
-
+        let (all, [_, missed]) = (&search.all, search.missed());
         let body = match sight {
-            Sight::Both if all.chains.len() == 1 => column(all, missed, search.is_dispersed, camera),
-            Sight::Both => {
-                let pair = [
-                    column(search.alone(), missed_alone, search.is_dispersed, camera),
-                    column(all, missed, search.is_dispersed, camera),
-                ];
-                Panel::columns(pair.map(Panel::slot)).or_below(56, 0, column(all, missed, search.is_dispersed, camera))
-            }
+            Sight::Both => both(search, camera),
             Sight::Alone => blind(search.alone(), camera),
-            Sight::BurnIn => Panel::rows(by_burn_in(search).into_iter().chain(findings(all, missed, sight))),
-            Sight::Length => Panel::rows(by_length(search).into_iter().chain(findings(all, missed, sight))),
+            Sight::BurnIn => time::by_burn_in(search, camera).into_iter().chain(findings(all, missed, camera)).collect(),
+            Sight::Length => time::by_length(search).into_iter().chain(findings(all, missed, camera)).collect(),
         };
         let trouble = trouble::row(
             all.spec(),
             &trouble::of(all.spec(), all.eval_counts()),
             searches.iter().map(|search| trouble::of(search.all.spec(), search.all.eval_counts())),
         );
-        let body = trouble.into_iter().chain([body.slot().at_least(10).priority(Priority::Essential)]);
         let burn_in = format!("N₀ = {}", number::count(all.burn_in())).bold();
-        let headline = (burn_in.clone() + format!("  N = {}", number::count(all.steps()))).or(burn_in);
-        (all.name.clone(), headline, Panel::rows(body.chain(words::arithmetic(all, camera))))
+        let headline = match sight {
+            _ if camera.shows(Part::Numbers) => (burn_in.clone() + format!("  N = {}", number::count(all.steps()))).or(burn_in),
+            Sight::BurnIn => burn_in.into(),
+            _ => all.spec().entry().gist.muted().into(),
+        };
+        let body = trouble.into_iter().chain(body).chain(words::arithmetic(all, camera));
+        (all.name.clone(), headline, Panel::rows(body))
     });
-    let footer = match sight {
-        Sight::Alone => Panel::Ends(
-            "▸ exact answers hidden".tone(Tone::Truth).into(),
-            "this is all that one chain can show; v reveals".muted().or("v reveals".muted()),
-        ),
-        _ => Panel::Ends(
-            words::exact(&searches[0].all.target, searches[0].all.problem.estimated()),
-            "R̂ above 1.01: chains disagree".muted().into(),
-        ),
-    };
+    let Lane { target, monitor, .. } = &searches[0].all;
     // The target is named here and not in the heading, where it would give away what one chain cannot see.
-    let target = (sight != Sight::Alone).then(|| words::subject(&searches[0].all.target));
-    let target = target.map(|name| Panel::line(name.0.into_iter().map(Styled::muted).collect::<Line>()));
-    let target = target.map(|name| name.slot().priority(Priority::Spare));
-    Panel::rows(target.into_iter().chain([lanes.slot().priority(Priority::Essential), footer.slot()]))
+    let exact = (sight != Sight::Alone).then(|| {
+        let exact = Panel::Ends(words::exact(target, monitor.problem.estimated()), words::subject(target)).slot();
+        if monitor.problem.estimated()[0].truth.is_err() { exact } else { exact.part(Part::Numbers) }
+    });
+    Panel::rows([lanes.slot().priority(Priority::Essential)].into_iter().chain(exact))
+}
+
+fn name(lane: &Lane) -> Phrase {
+    match lane.chains.len() {
+        1 => "one chain".tone(lane.tone).bold(),
+        chains => format!("{chains} chains").bold(),
+    }
+}
+
+/// The first chain beside all of them, over both estimates on one axis.
+fn both(search: &Search, camera: Camera) -> Vec<Slot<'_>> {
+    let (all, [missed_alone, missed]) = (&search.all, search.missed());
+    let alone = (all.chains.len() > 1).then(|| search.alone());
+    let together = || column(all, missed, search.is_dispersed, camera);
+    let maps = alone.map_or_else(together, |alone| {
+        Panel::columns([column(alone, missed_alone, true, camera).slot(), together().slot()]).or_below(56, 0, together())
+    });
+    let tone = |lane: &Lane| if lane.chains.len() > 1 { Tone::Ink } else { lane.tone };
+    let rows = alone.into_iter().chain([all]).map(|lane| (name(lane), &lane.estimates()[0], tone(lane)));
+    let intervals = plots::intervals(rows, Axis::new("mean of x", all.problem.window.x), true);
+    let intervals = (!camera.shows(Part::Numbers)).then(|| intervals.slot().exactly(4).part(Part::Estimates));
+    [maps.slot().at_least(8).weight(1).priority(Priority::Essential)].into_iter().chain(intervals).collect()
 }
 
 /// Some chains over the target, their trace, and what they conclude.
 fn column<'a>(lane: &'a Lane, missed: Option<&Missed>, is_dispersed: bool, camera: Camera) -> Panel<'a> {
-    let title: Line = match lane.chains.len() {
-        1 => "one chain".bold().into(),
-        chains if !is_dispersed => {
-            (format!("{chains} chains").bold() + " from one start".muted()).or(format!("{chains} chains").bold())
-        }
-        chains => {
-            (format!("{chains} chains").bold() + " from dispersed starts".muted()).or(format!("{chains} chains").bold())
-        }
-    };
-    let marks = missed.into_iter().flat_map(|missed| &missed.modes).take(4);
-    let marks = marks.map(|mode| Layer::Label(*mode, "missed".into(), Tone::Reject, Anchor::Middle));
-    let map = pictures::scatter(lane, camera).with_all(marks).titled(title);
+    let (target, window) = (&lane.target, lane.problem.window);
+    let modes = missed.map(|missed| missed.modes.clone()).unwrap_or_default();
+    let labels = modes.iter().take(4).map(|mode| Layer::Label(*mode, "missed".into(), Tone::Miss, Anchor::Middle));
+    let labels: Vec<_> = labels.collect();
+    let hills = target.density_map(window.padded(0.4)).filter(|_| !modes.is_empty()).map(|f| {
+        let shade = move |raster: Raster| {
+            let is_missed = |at| modes.contains(&target.modes()[target.nearest_mode(at)]);
+            let cells = f.resample(raster).into_iter().zip(raster.centres());
+            cells.map(|(mass, at)| if mass > 0.03 && is_missed(at) { 0.3 } else { 0.0 }).collect()
+        };
+        Layer::Shade(Field::new(shade), Tone::Miss).means("a hill that these draws have missed")
+    });
+    // Each chain's latest draws are in its own colour, to show who is where.
+    let company = lane.records.iter().enumerate().rev().filter(|_| lane.chains.len() > 1).map(|(chain, record)| {
+        let latest = move || record.recent.iter().rev().take(record.kept().min(2000) as usize).skip(1).copied();
+        pair::cloud(move |raster| pair::count_on(raster, latest()), lane.tone_of(chain))
+    });
+    let map = pictures::map(lane)
+        .with_all(hills)
+        .with_all(pair::draws(lane, camera))
+        .with_all(company)
+        .with_all(pictures::present(lane, camera))
+        .with_all(labels);
+    let map = if camera.shows(Part::Numbers) { map } else { Plot { x: Axis::hidden(window.x), y: Axis::hidden(window.y), ..map } };
+    let start = if is_dispersed || lane.chains.len() == 1 { "" } else { " from one start" };
+    let title = Panel::line((name(lane) + start.muted()).or(name(lane))).slot();
     let plots = [
-        map.slot().at_least(11).weight(3).priority(Priority::High),
-        pictures::trace(lane, 0, Ticks::Whole).slot().at_least(4).priority(Priority::Low),
+        title.priority(Priority::High),
+        map.slot().at_least(6).weight(4).priority(Priority::High).part(Part::Map),
+        pictures::trace(lane, 0, Ticks::Whole).slot().at_least(5).priority(Priority::Spare).part(Part::Traces),
     ];
-    Panel::rows(plots.into_iter().chain(findings(lane, missed, Sight::Both)))
+    let verdicts = Panel::Lines(vec![diagnosis(lane), truth(lane, missed, camera)]).slot().priority(Priority::Essential);
+    Panel::rows(plots.into_iter().chain([digits(lane, Estimate::clone), verdicts.part(Part::Worth)]))
 }
 
 /// One chain with nothing that its user would not know.
-fn blind(lane: &Lane, camera: Camera) -> Panel<'_> {
+fn blind(lane: &Lane, camera: Camera) -> Vec<Slot<'_>> {
     fn hidden(mut plot: Plot<'_>) -> Slot<'_> {
         plot.layers.retain(|layer| !matches!(layer, Layer::DensityMap(_) | Layer::Level(_, Tone::Truth)));
-        plot.slot().at_least(4)
+        plot.key.retain(|meaning| !matches!(meaning.tone, Tone::Faint | Tone::Truth));
+        plot.slot().at_least(3)
     }
     // Even the target's window would give away that there is more to find.
     let seen = |axis: usize| {
         let extent = lane.lead().traces[axis].extent().filter(|extent| extent.width() > 0.0);
-        Axis::new(AXES[axis], extent.map_or(lane.problem.window.side(axis), |extent| extent.padded(0.15)))
+        Axis::new(AXES[axis], extent.map_or(lane.problem.window.side(axis), |extent| extent.padded(0.1)))
     };
-    let trace = |axis| hidden(Plot { y: seen(axis), ..pictures::trace(lane, axis, Ticks::Whole) });
-    let (map, traces) =
-        (Plot { x: seen(0), y: seen(1), ..pictures::scatter(lane, camera) }, Panel::rows([0, 1].map(trace)));
-    let plots = Panel::columns([hidden(map).at_least(24).weight(2), traces.slot().weight(3).priority(Priority::High)]);
-    Panel::rows([plots.slot().at_least(6).priority(Priority::High)].into_iter().chain(findings(
-        lane,
-        None,
-        Sight::Alone,
-    )))
+    let trace = |(axis, ticks)| hidden(Plot { y: seen(axis), ..pictures::trace(lane, axis, ticks) });
+    let [x, y] = [0, 1].map(|axis| Axis::hidden(seen(axis).range));
+    let map = hidden(Plot { x, y, ..pictures::scatter(lane, camera) }).at_least(24).weight(2).part(Part::Map);
+    let traces = Panel::rows([(0, Ticks::Hidden), (1, Ticks::Whole)].map(trace)).slot().weight(3).part(Part::Traces);
+    let estimate = lane.estimates()[0].blind();
+    let interval = plots::intervals([("mean of x".muted(), &estimate, lane.tone)], Axis::new("", seen(0).range), false);
+    vec![
+        Panel::columns([map, traces.priority(Priority::High)]).slot().at_least(6).priority(Priority::High),
+        interval.slot().exactly(2).part(Part::Estimates),
+        digits(lane, Estimate::blind),
+        Panel::line(diagnosis(lane)).slot().priority(Priority::Essential).part(Part::Worth),
+    ]
 }
 
-/// The estimates, what the draws say of themselves and, unless one chain is alone, what the truth says of them.
-fn findings<'a>(lane: &Lane, missed: Option<&Missed>, sight: Sight) -> [Slot<'a>; 3] {
-    let mut estimates = lane.findings().map(|(quantity, estimate)| {
-        readout::mean(&quantity.name, &if sight == Sight::Alone { estimate.blind() } else { estimate.clone() })
-    });
-    // Only the maps show the modes, so only under them is it worth a row to say that none is missed.
-    let is_told = sight == Sight::Both || missed.is_some_and(|missed| !missed.modes.is_empty());
-    let verdicts = [diagnosis(lane)].into_iter().chain(is_told.then(|| truth(lane, missed)));
-    // The plots are of x, so a small screen leaves out the other estimates.
-    let others = if sight == Sight::Alone { Priority::Normal } else { Priority::Spare };
-    [
-        Panel::Lines(estimates.next().into_iter().collect()).slot(),
-        Panel::Lines(estimates.collect()).slot().at_least(1).priority(others),
-        Panel::Lines(verdicts.collect()).slot().priority(Priority::Essential),
-    ]
+fn digits<'a>(lane: &Lane, seen: fn(&Estimate) -> Estimate) -> Slot<'a> {
+    let lines = lane.findings().map(|(quantity, estimate)| readout::mean(&quantity.name, &seen(estimate)));
+    Panel::Lines(lines.collect()).slot().at_least(2).priority(Priority::High).part(Part::Numbers)
+}
+
+/// What the draws say of themselves and, if they have missed a mode, what the truth says of them.
+fn findings<'a>(lane: &Lane, missed: Option<&Missed>, camera: Camera) -> [Slot<'a>; 2] {
+    let verdicts = Panel::Ends(diagnosis(lane), truth(lane, missed, camera)).slot().priority(Priority::Essential);
+    [digits(lane, Estimate::clone), verdicts.part(Part::Worth)]
 }
 
 fn diagnosis(lane: &Lane) -> Line {
@@ -129,74 +152,19 @@ fn diagnosis(lane: &Lane) -> Line {
     let is_doubted = estimates.iter().any(|estimate| estimate.blind().doubt.is_some());
     let (long, short, tone) = match rhat {
         Some(rhat) if disagree => {
-            (format!("⚠ {rhat}: the chains disagree"), format!("⚠ {rhat}: they disagree"), Tone::Warn)
+            (format!("⚠ {rhat}: chains disagree"), format!("⚠ {rhat}: they disagree"), Tone::Warn)
         }
-        _ if is_doubted => ("too few effective draws to judge".into(), "too few to judge".into(), Tone::Muted),
-        Some(rhat) => (format!("✓ {rhat}: the chains agree"), format!("✓ {rhat}: they agree"), Tone::Accept),
-        None => ("✓ looks converged: the ESS is ample".into(), "✓ looks converged".into(), Tone::Accept),
+        _ if is_doubted => ("too few draws to judge".into(), "too few to judge".into(), Tone::Muted),
+        Some(rhat) => (format!("✓ {rhat}: chains agree"), format!("✓ {rhat}: they agree"), Tone::Accept),
+        None => ("✓ looks converged".into(), "✓ converged?".into(), Tone::Accept),
     };
     long.tone(tone).bold().or(short.tone(tone).bold())
 }
 
-fn truth(lane: &Lane, missed: Option<&Missed>) -> Line {
-    let Some(Missed { modes, mass }) = missed else { return Line::default() };
-    if modes.is_empty() {
-        return "no major mode is missed".muted().or("no mode missed".muted());
-    }
-    let (count, mass) = (modes.len(), format!("{}%", number::fixed(100.0 * mass, 0)));
-    let known = lane.target.modes().len();
-    let wordings = [
-        format!("✗ misses {count} of {known} modes, {mass} of f: the interval misleads"),
-        format!("✗ misleads: {mass} of f is missed"),
-        format!("✗ misses {mass} of f"),
-    ];
-    wordings.into_iter().map(|words| words.tone(Tone::Reject).bold()).collect()
-}
-
-/// The traces, over the estimate that each N₀ would give.
-fn by_burn_in(search: &Search) -> [Slot<'_>; 2] {
-    let (lane, curve) = (&search.all, search.by_burn_in());
-    let (now, burn_in) = (&lane.estimates()[0], lane.burn_in() as f64);
-    let heights = curve.iter().map(|[_, mean]| *mean).chain([now.truth, now.lower, now.upper].into_iter().flatten());
-    let range = Interval::spanning(heights).map_or(lane.problem.window.x, |range| range.padded(0.12));
-    let time = plots::time_axis("N₀", lane.steps());
-    let thickness = Interval::around(burn_in, time.range.width() / 1000.0);
-    let interval =
-        now.interval().map(|ends| Layer::Boxes(vec![Window { x: thickness, y: ends }], Tone::Ink, Fill::Solid));
-    let plot = Plot::new(time, Axis::new("", range))
-        .titled("the estimate of E[x] that each N₀ would give; ● this one".muted().or("E[x], by N₀".muted()))
-        .with(Layer::stretch(Interval::new(0.0, burn_in), Tone::Muted))
-        .with(Layer::Path(curve, Tone::Lane(0), Stroke::Solid))
-        .with_all(now.truth.map(|truth| Layer::Level(truth, Tone::Truth)))
-        .with_all(interval)
-        .with_all(now.value.map(|value| Layer::Marker([burn_in, value], Glyph::Disc, Tone::Ink)));
-    // A start far outside the window is what burn-in is for, so the traces show all of it.
-    let extents = lane.records.iter().filter_map(|record| record.traces[0].extent());
-    let trace = pictures::trace(lane, 0, Ticks::Whole);
-    let trace = Plot { y: Axis::new("x", extents.fold(trace.y.range, Interval::union)), ..trace };
-    [trace.slot().at_least(4).weight(2), plot.slot().at_least(6).weight(3).priority(Priority::High)]
-}
-
-/// Each chain's mean so far, over R-hat.
-fn by_length(search: &Search) -> [Slot<'_>; 2] {
-    let (lane, readings) = (&search.all, &search.readings);
-    let time = || plots::log_time_axis("N", powi(10.0, lane.burn_in().max(10).ilog10() as i32), lane.steps());
-    let chains = lane.series(0).into_iter().enumerate().rev().map(|(chain, series)| {
-        let means = readings.iter().map(|reading| [reading.step as f64, reading.means[chain]]);
-        let path = means.chain([[lane.steps() as f64, series.mean()]]).collect();
-        Layer::Path(path, lane.tone_of(chain), Stroke::Solid)
-    });
-    let means = Plot::new(time().ticks(Ticks::Hidden), Axis::new("", lane.problem.window.x.padded(-0.1)))
-        .titled("each chain's own estimate of E[x]".muted().or("each chain's E[x]".muted()))
-        .with_all(chains)
-        .with_all(lane.estimates()[0].truth.map(|truth| Layer::Level(truth, Tone::Truth)));
-    // The scale is that of R-hat − 1, so that 1.01 stands clear of 1.
-    let rhats =
-        readings.iter().filter_map(|reading| Some([reading.step as f64, (reading.rhat? - 1.0).clamp(0.0012, 3.0)]));
-    let ticks = [0.01, 0.1, 1.0].map(|excess| (excess, number::plain(1.0 + excess)));
-    let rhat = Plot::new(time(), Axis::log("", Interval::new(0.001, 3.5)).ticks(Ticks::Named(ticks.into())))
-        .titled("R̂ of x, which must fall below 1.01".muted().or("R̂ of x".muted()))
-        .with(Layer::Path(rhats.collect(), Tone::Warn, Stroke::Solid))
-        .with(Layer::Level(TRUSTED_RHAT - 1.0, Tone::Accept));
-    [means.slot().at_least(5).priority(Priority::High), rhat.slot().at_least(6)]
+fn truth(lane: &Lane, missed: Option<&Missed>, camera: Camera) -> Line {
+    let Some(Missed { modes, mass }) = missed.filter(|missed| !missed.modes.is_empty()) else { return Line::default() };
+    let (mass, known) = (number::whole_percent(*mass), lane.target.modes().len());
+    let full = camera.shows(Part::Numbers).then(|| format!("misleads: misses {} of {known} modes, {mass}", modes.len()));
+    let wordings = full.into_iter().chain([format!("misleads: {mass} missed"), format!("{mass} missed")]);
+    wordings.map(|words| words.tone(Tone::Miss).bold()).collect()
 }

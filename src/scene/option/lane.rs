@@ -28,6 +28,10 @@ impl Method {
         if self == Self::Antithetic { 2.0 } else { 1.0 }
     }
 
+    pub fn tone(self) -> Tone {
+        Tone::Lane(self as usize)
+    }
+
     /// The path that this method takes at a step.
     pub(super) fn outcome(self, draw: &Draw, previous: Option<Draw>) -> Outcome {
         previous.and_then(|previous| previous.mirror).filter(|_| self == Self::Antithetic).unwrap_or(draw.own)

@@ -1,6 +1,6 @@
 //! The fan of paths, where they end, and what they pay.
 
-use super::{Draw, Pricing};
+use super::{Draw, Pricing, lane::Method};
 use crate::{
     model::option::{Contract, Outcome, Payoff},
     scene::prelude::*,
@@ -21,7 +21,7 @@ pub fn plots(scene: &Pricing, camera: Camera) -> Panel<'_> {
     let (contract, prices) = (&scene.contract, scene.levels.range());
     let has_ended = camera.motion != Motion::Fast && drawn_share(camera) == 1.0;
     let latest = scene.recent.back().filter(|_| has_ended).map(|draw| draw.own.level);
-    let strike = || Layer::Level(contract.strike, Tone::Muted);
+    let newest = |at| Layer::Marker(at, Glyph::Disc, Tone::Ink).means("where the newest path ended");
 
     let merged = if scene.paths < 300 {
         6
@@ -42,39 +42,42 @@ pub fn plots(scene: &Pricing, camera: Camera) -> Panel<'_> {
             let y = Interval::around(level, 0.5 * prices.width() / heights.len() as f64);
             let tone = verdict(contract, level);
             Layer::Boxes(vec![Window { x: Interval::new(0.0, height), y }], tone, Fill::Soft)
+                .means(if tone == Tone::Accept { "paths that ended here, and paid" } else { "paths that paid nothing" })
         });
     let unlabelled = Axis::new("", Interval::new(0.0, peak)).ticks(Ticks::Named(Vec::new()));
-    let title = if contract.payoff == Payoff::Asian { "their means" } else { "where they end" };
+    let title = if contract.payoff == Payoff::Asian { "means" } else { "ends" };
     let ends = Plot::new(unlabelled, Axis::hidden(prices))
         .titled(title.muted())
         .with_all(bars)
-        .with_all(curve.map(|curve| Layer::Path(curve, Tone::Truth, Stroke::Solid)))
-        .with_all(latest.map(|level| Layer::Marker([0.02 * peak, level], Glyph::Disc, Tone::Ink)));
+        .with_all(curve.map(|curve| Layer::Path(curve, Tone::Truth, Stroke::Solid).means("their exact density")))
+        .with_all(latest.map(|level| newest([0.02 * peak, level])));
 
     let most = contract.pays(prices.lower).max(contract.pays(prices.upper));
-    let corners = [prices.lower, contract.strike, prices.upper].map(|level| [contract.pays(level), level]);
-    let payoff = Plot::new(Axis::new("", Interval::new(-0.04 * most, most)), Axis::hidden(prices))
-        .titled("what it pays".muted())
-        .with(strike())
-        .with(Layer::Path(corners.into(), Tone::Accept, Stroke::Solid))
-        .with_all(latest.map(|level| Layer::Marker([contract.pays(level), level], Glyph::Disc, Tone::Ink)));
+    let paying = if contract.payoff == Payoff::Put { prices.lower } else { prices.upper };
+    let beyond = |level: f64| Interval::new(level.min(paying), level.max(paying));
+    let wedge = vec![(0.0, beyond(contract.strike)), (most, beyond(paying))];
+    let payoff = Plot::new(Axis::new("", Interval::new(0.0, most)), Axis::hidden(prices))
+        .titled("payoff".muted())
+        .with(Layer::Band(wedge, Tone::Accept, Fill::Soft).means("what a path that ends at this height pays"))
+        .with_all(latest.map(|level| newest([contract.pays(level), level])));
 
-    let key = "─ pays".tone(Tone::Accept)
-        + "  ─ does not".muted()
-        + format!("  ┄ strike {}", number::plain(contract.strike)).muted();
-    let title = (Phrase::from("─ newest  ") + key.clone()).or(key).or("paths".muted());
+    let years = Interval::new(0.0, contract.maturity);
     let paths = |size| -> Panel {
-        Plot::new(Axis::new("years", Interval::new(0.0, contract.maturity)), Axis::new("S", prices))
-            .titled(title.clone())
+        let zone = Layer::Boxes(vec![Window { x: years, y: beyond(contract.strike) }], Tone::Accept, Fill::Wash);
+        let ticks = Ticks::Named(vec![(0.0, "now".into()), (years.upper, number::plain(years.upper))]);
+        let corner = [0.0, prices.at(if contract.payoff == Payoff::Put { 0.05 } else { 0.95 })];
+        Plot::new(Axis::new("years", years).ticks(ticks), Axis::new("S", prices))
+            .titled("paths".muted())
+            .with(zone.means("past the strike, where the option pays"))
             .with_all(fan(scene, camera, size))
-            .with(strike())
+            .with(Layer::Label(corner, "past the strike".into(), Tone::Accept, Anchor::Start))
             .into()
     };
     let paths = paths(FAN).or_below(60, 20, paths(SMALL_FAN));
     Panel::columns([
-        paths.slot().at_least(24).weight(7).priority(Priority::High),
-        ends.slot().at_least(14).weight(2),
-        payoff.slot().at_least(13).weight(1).priority(Priority::Low),
+        paths.slot().at_least(24).weight(7).priority(Priority::High).part(Part::Traces),
+        ends.slot().at_least(14).weight(2).part(Part::Histogram),
+        payoff.slot().at_least(13).weight(1).priority(Priority::Low).part(Part::Curve),
     ])
 }
 
@@ -84,24 +87,34 @@ fn drawn_share(camera: Camera) -> f64 {
 }
 
 /// The latest paths, the newest loudest.
-fn fan<'a>(scene: &Pricing, camera: Camera, [paths, points]: [usize; 2]) -> Vec<Layer<'a>> {
+fn fan<'a>(scene: &Pricing, camera: Camera, [paths, points]: [usize; 2]) -> Vec<Mark<'a>> {
     let contract = &scene.contract;
     let count = (FAN_STEPS / contract.periods).clamp(2, paths).min(scene.recent.len());
     let draws = scene.recent.iter().skip(scene.recent.len() - count).zip(scene.paths - count as u64..);
-    let layer = |(draw, path): (&Draw, u64)| {
+    let line = |path: u64, side: usize| -> Vec<Xy> {
         let prices = contract.mirrored_paths(scene.stream.child(path));
         let periods = (0..contract.periods).step_by(contract.periods.div_ceil(points)).chain([contract.periods]);
-        let point = |period: usize| [contract.maturity * period as f64 / contract.periods as f64, prices[period][0]];
-        let mut points: Vec<Xy> = periods.map(point).collect();
+        periods.map(|period| [contract.maturity * period as f64 / contract.periods as f64, prices[period][side]]).collect()
+    };
+    let layer = |(draw, path): (&Draw, u64)| {
+        let mut points = line(path, 0);
         if path + 1 == scene.paths && camera.motion != Motion::Fast {
             points.truncate(1 + (drawn_share(camera) * points.len() as f64) as usize);
-            Layer::Path(points, Tone::Ink, Stroke::Solid)
+            Layer::Path(points, Tone::Ink, Stroke::Solid).means("the newest path")
+        } else if contract.pays(draw.own.level) > 0.0 {
+            Layer::Path(points, Tone::Accept, Stroke::Solid).means("a path that pays")
         } else {
-            let stroke = if contract.pays(draw.own.level) > 0.0 { Stroke::Solid } else { Stroke::Soft };
-            Layer::Path(points, verdict(contract, draw.own.level), stroke)
+            Layer::Path(points, Tone::Muted, Stroke::Soft).means("a path that pays nothing")
         }
     };
-    draws.map(layer).collect()
+    // The antithetic lane takes a path's mirror image at the step after.
+    let mirrored = draws.clone().filter(|(draw, path)| draw.mirror.is_some() && path + 1 < scene.paths).last();
+    let pair = mirrored.filter(|_| camera.motion != Motion::Fast).into_iter().flat_map(|(_, path)| {
+        [0, 1].map(|side| {
+            Layer::Path(line(path, side), Method::Antithetic.tone(), Stroke::Solid).means("a path and its mirror image")
+        })
+    });
+    draws.map(layer).chain(pair).collect()
 }
 
 /// From the latest path's end to its worth.

@@ -77,13 +77,29 @@ impl Scene for Pricing {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("paths", |scene, camera| picture::draw(scene, Sight::Paths, camera),
-            "the fan of paths, where they end and what they pay"),
+            "Each path is one future for the stock. The price is the mean of what they pay."),
         View::new("price", |scene, camera| picture::draw(scene, Sight::Price, camera),
-            "each method's estimate closing on the exact price"),
+            "More paths narrow the interval, and so does a method that gets more from each."),
         View::new("why", |scene, camera| picture::draw(scene, Sight::Why, camera),
-            "what each method averages: the less it varies, the better"),
+            "Each method averages its dots. The less they scatter, the more a path is worth."),
         View::new("bias", |scene, camera| picture::draw(scene, Sight::Bias, camera),
-            "the price against the number of periods"),
+            "These steps are exact, so their number does not change the price.").saying(picture::bias_sentence),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("call", "the right to buy the stock at the strike"),
+        ("put", "the right to sell the stock at the strike"),
+        ("asian", "a call on the stock's mean price along the path"),
+        ("strike", "the price agreed for the stock, K"),
+        ("S", "the stock's price; S(T) is its price at the end"),
+        ("price", "what the option is worth today: its mean discounted payoff"),
+        ("plain", "averages the payoffs as they come"),
+        ("antithetic", "averages each path with its mirror image, at twice the cost"),
+        ("control", "corrects each payoff by a quantity whose mean is known"),
+        ("worth", "how many plain paths one path of this method is as good as"),
+        ("periods", "the steps that each path takes"),
+        ("Heston", "a model in which the volatility is random too"),
+        ("bias", "an error that no number of paths removes"),
     ];
 
     fn controls() -> Controls<Self> {
@@ -157,7 +173,6 @@ impl Scene for Pricing {
         format!("{payoff}, S(0) = {spot}, K = {strike}, r = {rate}, T = {maturity}, {model}, {periods}")
             .or(format!("{payoff}, {model}, {periods}"))
             .or(format!("{payoff}, {model}"))
-            .or(payoff)
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     model::option::{Dynamics, NoPrice, Outcome, Payoff},
+    plots::{Bar, intervals::{error, span}},
     scene::prelude::*,
     stats::Z_95,
 };
@@ -22,44 +23,70 @@ pub enum Sight {
 
 pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
     let estimates: Vec<Estimate> = scene.lanes.iter().map(|lane| scene.estimate(lane)).collect();
-    let lanes = |with_plots: bool| {
-        let lanes = camera.lanes(scene.lanes.len(), |index| {
-            let (lane, tone) = (&scene.lanes[index], Tone::Lane(index));
-            let plot = with_plots.then(|| match sight {
-                Sight::Why => averaged(scene, lane, tone),
-                _ => closing(scene, lane, &estimates, tone),
-            });
-            let price = Panel::line(readout::estimate("price", &estimates[index])).slot().priority(Priority::Essential);
-            let body = Panel::rows(plot.map(|plot| plot.slot().at_least(3)).into_iter().chain([price]));
-            (lane.name(), headline(scene, lane), body)
+    let has_numbers = camera.shows(Part::Numbers);
+    let shown = || scene.lanes.iter().zip(&estimates).enumerate().filter(|(index, _)| !camera.solo || *index == camera.focus).map(|(_, it)| it);
+    let name = |lane: &Lane| lane.name().tone(lane.method.tone()).bold();
+    let lanes = |plot: &dyn Fn(&Lane) -> Plot<'static>| {
+        let lanes = camera.lanes_in(scene.lanes.iter().map(|lane| lane.method.tone()), |index| {
+            let lane = &scene.lanes[index];
+            (lane.name(), Line::default(), Panel::rows([plot(lane).slot().at_least(3)]))
         });
-        lanes.slot().at_least(2).priority(Priority::Essential)
+        lanes.slot().at_least(5).weight(4).priority(Priority::High).part(Part::Curve)
     };
-    let market_over = |lanes| {
-        Panel::rows([
-            market::plots(scene, camera).slot().at_least(7).weight(2).priority(Priority::High),
-            Panel::line(market::arithmetic(scene, camera)).slot(),
-            Slot::gap(),
-            lanes,
-        ])
+    let intervals = || {
+        let rows = shown().map(|(lane, estimate)| (name(lane), estimate, lane.method.tone()));
+        // An error that is within the interval is only luck, and would favour the wrong method.
+        let missed = shown().zip(0..).filter(|((_, estimate), _)| estimate.covers() == Some(false));
+        let errors = missed.filter_map(|((_, estimate), row)| error(estimate, f64::from(row)));
+        let plot = plots::intervals(rows, Axis::new("price", span(&estimates)), true).with_all(errors);
+        plot.slot().exactly(shown().count() as u16 + 2).part(Part::Estimates)
+    };
+    let worth = || {
+        let saving = |lane| scene.saving(lane).filter(|_| scene.paths >= 20);
+        let bars = shown().map(|(lane, _)| Bar {
+            name: name(lane),
+            tone: lane.method.tone(),
+            length: saving(lane).unwrap_or(0.0),
+            figure: saving(lane).map_or_else(String::new, |saving| format!("{}×", number::compact(saving))),
+        });
+        let full = scene.lanes.iter().filter_map(saving).fold(1.0, f64::max);
+        let bars = plots::bars(bars, full, 7, "how many plain paths one path is worth").titled("worth of a path".muted());
+        (scene.lanes.len() > 1).then(|| bars.slot().at_least(4).weight(2).at_most(13).part(Part::Worth))
     };
     let mut slots = match sight {
         Sight::Paths => {
-            // On a short screen the running estimates would be slivers, and would flatten the fan.
-            let [tall, short] = [lanes(true).weight(1), lanes(false).exactly(2)].map(market_over);
-            vec![tall.or_below(0, 26, short).slot().at_least(2).weight(1).priority(Priority::Essential)]
+            let sum = Panel::line(market::arithmetic(scene, camera)).slot();
+            let sum = (has_numbers || camera.is_slow()).then(|| sum.part(Part::Arithmetic));
+            let market = market::plots(scene, camera).slot().at_least(7).weight(2).priority(Priority::High);
+            [market].into_iter().chain(sum).chain([Slot::gap(), intervals()]).collect()
         }
-        Sight::Price | Sight::Why => vec![lanes(true).weight(1)],
+        Sight::Price => {
+            let below = worth().unwrap_or_else(intervals);
+            vec![lanes(&|lane| closing(scene, lane, &estimates)), Slot::gap(), below]
+        }
+        Sight::Why => [lanes(&|lane| averaged(scene, lane)), Panel::line("").slot().priority(Priority::Low)].into_iter().chain(worth()).collect(),
         Sight::Bias => {
-            vec![bias(scene, &estimates[camera.focus], Tone::Lane(camera.focus)).slot(), lanes(false).exactly(2)]
+            let tone = scene.lanes[camera.focus].method.tone();
+            vec![bias(scene, &estimates[camera.focus], tone).slot().priority(Priority::High).part(Part::Curve)]
         }
     };
-    slots.push(Panel::Ends(exact(scene), remark(scene, sight)).slot().priority(Priority::High));
+    let digits = shown().map(|(lane, estimate)| {
+        let saving = scene.saving(lane).filter(|_| lane.method != Method::Plain && scene.paths >= 20);
+        let saving = saving.map_or_else(String::new, |saving| format!("  {}× less variance", number::compact(saving)));
+        let name = format!("{:11}", lane.name()).tone(lane.method.tone()).bold();
+        readout::estimate("price", estimate).0.into_iter().map(|it| name.clone() + it + saving.as_str()).collect()
+    });
+    slots.push(Panel::Lines(digits.collect()).slot().priority(Priority::Essential).part(Part::Numbers));
+    let is_biased = matches!(scene.contract.dynamics, Dynamics::Heston(_));
+    let warning = if is_biased { "⚠ intervals leave out the steps' bias".tone(Tone::Warn).into() } else { Line::default() };
+    // Why an answer is missing belongs to the plain picture.
+    let footer = Panel::Ends(exact(scene), warning).slot().priority(Priority::High);
+    slots.push(if scene.truth.is_err() { footer } else { footer.part(Part::Numbers) });
     Panel::rows(slots)
 }
 
 /// A lane's estimate and interval, step by step.
-fn closing<'a>(scene: &Pricing, lane: &Lane, estimates: &[Estimate], tone: Tone) -> Plot<'a> {
+fn closing<'a>(scene: &Pricing, lane: &Lane, estimates: &[Estimate]) -> Plot<'a> {
     let contract = &scene.contract;
     let otherwise = Interval::around(
         scene.truth.ok().or(estimates[0].value).unwrap_or(0.0),
@@ -68,82 +95,88 @@ fn closing<'a>(scene: &Pricing, lane: &Lane, estimates: &[Estimate], tone: Tone)
     let mut band = lane.history.clone();
     band.extend(lane.interval().map(|interval| (scene.paths as f64, interval)));
     let axes = [plots::time_axis("paths", scene.paths), Axis::new("", plots::range_around(estimates, otherwise))];
-    plots::closing(axes, band, scene.truth.ok(), tone)
+    let doubt = scene.estimate(lane).doubt.and(band.last()).map(|(paths, ends)| {
+        Layer::Marker([*paths, ends.upper], Glyph::Doubt, Tone::Warn).means("doubt: this run cannot vouch for its interval")
+    });
+    plots::closing(axes, band, scene.truth.ok(), lane.method.tone()).with_all(doubt)
 }
 
-/// The values that a lane averages, against where their paths ended.
-fn averaged<'a>(scene: &Pricing, lane: &Lane, tone: Tone) -> Plot<'a> {
-    let (contract, prices) = (&scene.contract, scene.levels.range());
-    let points = scene.recent.iter().filter_map(|draw| {
-        let Outcome { level, value, control } = draw.own;
-        let value = match lane.method {
+/// The latest values that a lane averages, in the order drawn, and their spread about its mean.
+fn averaged<'a>(scene: &Pricing, lane: &Lane) -> Plot<'a> {
+    const DOTS: usize = 90;
+    let values = scene.recent.iter().rev().filter_map(|draw| {
+        let Outcome { value, control, .. } = draw.own;
+        Some(match lane.method {
             Method::Plain => value,
             Method::Antithetic => 0.5 * (value + draw.mirror?.value),
             Method::Control => value - lane.fit.slope() * (control - scene.control_mean),
-        };
-        Some(([level, value], 0.9))
+        })
     });
-    let title: Line = match lane.method {
-        Method::Plain => "the discounted payoff".muted().into(),
-        Method::Antithetic => "its mean with the mirror path's".muted().or("mean with the mirror's".muted()),
-        Method::Control => {
-            format!("corrected by {}", scene.control_name()).muted().or("corrected by the control".muted())
-        }
-    };
-    let spread = lane.fit.variance().map(|variance| Interval::around(lane.fit.mean(), variance.sqrt()));
+    let (contract, prices, tone) = (&scene.contract, scene.levels.range(), lane.method.tone());
     let most = contract.discount() * contract.pays(prices.lower).max(contract.pays(prices.upper));
-    let name = if contract.payoff == Payoff::Asian { "mean S" } else { "S(T)" };
-    Plot::new(Axis::new(name, prices), Axis::new("", Interval::new(-0.08 * most, 0.7 * most)))
-        .titled(title)
-        .with_all(spread.map(|y| Layer::Boxes(vec![Window { x: prices, y }], tone, Fill::Wash)))
-        .with(Layer::Discs(points.collect(), tone))
-        .with_all(scene.truth.ok().map(|truth| Layer::Level(truth, Tone::Truth)))
+    let (order, range) = (Interval::new(1.0, 0.0), Interval::new(-0.08 * most, 0.7 * most));
+    // A value beyond the frame stands at its edge, so that no lane looks steadier than it is.
+    let dots = order.centres(DOTS).zip(values).map(|(x, value)| [x, value.max(range.lower).min(range.upper)]);
+    let spread = lane.fit.variance().map(|variance| {
+        let band = Window { x: Interval::ALL, y: Interval::around(lane.fit.mean(), variance.sqrt()) };
+        Layer::Boxes(vec![band], tone, Fill::Wash).means("their mean, give or take a standard deviation")
+    });
+    let title = match lane.method {
+        Method::Plain => "payoffs",
+        Method::Antithetic => "means of pairs",
+        Method::Control => "corrected payoffs",
+    };
+    Plot::new(Axis::hidden(Interval::new(0.0, 1.0)), Axis::new("", range))
+        .titled(title.muted())
+        .with_all(spread)
+        .with(Layer::Points(dots.collect(), tone, Fill::Solid).means("one of the latest values that a method averages"))
+        .with_all(scene.truth.ok().map(|truth| Layer::Level(truth, Tone::Truth).means("the exact price")))
+}
+
+pub fn bias_sentence(scene: &Pricing, _: Camera) -> Option<Phrase> {
+    match (scene.contract.payoff, scene.contract.dynamics) {
+        (Payoff::Asian, _) => Some("More periods average more prices, which makes a different option.".into()),
+        (_, Dynamics::Heston(_)) => Some("Few, long steps give the wrong price, however many paths are drawn.".into()),
+        (_, Dynamics::Gbm { .. }) => None,
+    }
 }
 
 /// The price by paths of ever more periods, each with its 95% interval.
 fn bias<'a>(scene: &Pricing, own: &Estimate, tone: Tone) -> Plot<'a> {
-    let coarse = scene.ladders[0].0.iter().filter(|rung| rung.fit.count() >= 30.0).filter_map(
-        |Rung { contract, fit, .. }| {
-            Some((contract.periods, Interval::around(fit.mean(), Z_95 * fit.standard_error()?), Glyph::Ring, Tone::Ink))
-        },
-    );
-    let own = own.interval().map(|interval| (scene.contract.periods, interval, Glyph::Disc, tone));
-    let bars: Vec<_> = coarse.chain(own).collect();
-    let values = bars.iter().flat_map(|(_, interval, ..)| [interval.lower, interval.upper]).chain(scene.truth);
+    let rungs = scene.ladders[0].0.iter().filter(|rung| rung.fit.count() >= 30.0);
+    let coarse = rungs.filter_map(|Rung { contract, fit, .. }| {
+        Some((contract.periods as f64, Interval::around(fit.mean(), Z_95 * fit.standard_error()?), Tone::Ink))
+    });
+    let own_periods = scene.contract.periods;
+    let bars: Vec<_> = coarse.chain(own.interval().map(|ends| (own_periods as f64, ends, tone))).collect();
+    let values = bars.iter().flat_map(|(_, ends, _)| [ends.lower, ends.upper]).chain(scene.truth);
     let range = Interval::spanning(values).unwrap_or(Interval::new(0.0, 1.0)).padded(0.1);
-    let mut periods = super::ladder::PERIODS.to_vec();
-    periods.extend(Some(scene.contract.periods).filter(|&own| own > 100));
-    let axis = Axis::log("periods", Interval::new(0.8, 1.3 * scene.contract.periods.max(64) as f64))
-        .ticks(Ticks::Named(periods.into_iter().map(|count| (count as f64, count.to_string())).collect()));
-    let lesson = match (scene.contract.payoff, scene.contract.dynamics) {
-        (Payoff::Asian, _) => "more periods average more prices: a different option",
-        (_, Dynamics::Gbm { .. }) => "these steps are exact, so their length does not matter",
-        (_, Dynamics::Heston(_)) => "long steps are biased, however many paths are drawn",
-    };
-    let mut centres: Vec<_> = bars.iter().map(|(periods, interval, ..)| [*periods as f64, interval.centre()]).collect();
-    centres.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    let marks = bars.into_iter().flat_map(|(periods, interval, glyph, tone)| {
-        let at = |price| [periods as f64, price];
+    let periods = super::ladder::PERIODS.into_iter().step_by(2).chain(Some(own_periods).filter(|&own| own > 100));
+    let axis = Axis::log("periods", Interval::new(0.7, 1.5 * own_periods.max(64) as f64))
+        .ticks(Ticks::Named(periods.map(|count| (count as f64, count.to_string())).collect()));
+    let is_biased = matches!(scene.contract.dynamics, Dynamics::Heston(_));
+    let gaps = bars.iter().filter_map(|(periods, ends, _)| {
+        let y = Interval::spanning([scene.truth.ok().filter(|_| is_biased)?, ends.centre()])?;
+        Some(Window { x: Interval::new(periods / 1.27, periods * 1.27), y })
+    });
+    let gaps = Layer::Boxes(gaps.collect(), Tone::Truth, Fill::Soft).means("how far it is from the exact price");
+    let marks = bars.iter().flat_map(|&(periods, ends, tone)| {
+        let (at, whose) = (|price| [periods, price], if tone == Tone::Ink { "a side run" } else { "this run" });
         [
-            Layer::Path(vec![at(interval.lower), at(interval.upper)], tone, Stroke::Solid),
-            Layer::Marker(at(interval.centre()), glyph, tone),
+            Layer::Path(vec![at(ends.lower), at(ends.upper)], tone, Stroke::Solid).means("its 95% interval"),
+            Layer::Marker(at(ends.centre()), Glyph::Disc, tone).means(format!("the price by {whose}")),
         ]
     });
-    Plot::new(axis, Axis::new("price", range))
-        .titled(lesson)
-        .with(Layer::Path(centres, tone, Stroke::Soft))
-        .with_all(scene.truth.ok().map(|truth| Layer::Level(truth, Tone::Truth)))
-        .with_all(marks)
-}
-
-fn headline(scene: &Pricing, lane: &Lane) -> Line {
-    match scene.saving(lane) {
-        Some(saving) if lane.method != Method::Plain && scene.paths >= 20 => {
-            let saving = format!("{}×", number::compact(saving)).bold();
-            (saving.clone() + " less variance".muted()).or(saving.clone() + " better".muted()).or(saving)
-        }
-        _ => Line::default(),
-    }
+    let doubt = own.interval().filter(|_| own.doubt.is_some()).map(|ends| {
+        let at = [1.2 * own_periods as f64, ends.centre()];
+        Layer::Marker(at, Glyph::Doubt, Tone::Warn).means("doubt: this run cannot vouch for its interval")
+    });
+    let exact = scene.truth.ok().into_iter().flat_map(|truth| {
+        let label = Layer::Label([axis.range.lower, truth - 0.06 * range.width()], "exact".into(), Tone::Truth, Anchor::Start);
+        [Layer::Level(truth, Tone::Truth).means("the exact price"), label.into()]
+    });
+    let exact: Vec<_> = exact.collect();
+    Plot::new(axis, Axis::new("price", range)).with(gaps).with_all(exact).with_all(marks).with_all(doubt)
 }
 
 fn exact(scene: &Pricing) -> Line {
@@ -154,19 +187,5 @@ fn exact(scene: &Pricing) -> Line {
         .into(),
         Err(NoPrice::Below(bound)) => format!("▸ exact: below {}", number::plain(bound)).tone(Tone::Truth).into(),
         Err(reason) => reason.to_string().tone(Tone::Warn).or("no closed form".tone(Tone::Warn)),
-    }
-}
-
-fn remark(scene: &Pricing, sight: Sight) -> Line {
-    match (scene.contract.dynamics, sight) {
-        (Dynamics::Heston(_), _) => "⚠ intervals leave out the bias of the time steps"
-            .tone(Tone::Warn)
-            .or("⚠ ± leaves out the steps' bias".tone(Tone::Warn)),
-        (_, Sight::Why) => "price: the dots' mean height; band: ± their deviation"
-            .muted()
-            .or("band: mean ± deviation of the dots".muted()),
-        (_, Sight::Bias) => "○ side runs  ● this run".muted().into(),
-        (_, Sight::Paths) => "± 95% interval".muted().into(),
-        _ => "the estimate so far, in its 95% interval".muted().or("± 95% interval".muted()),
     }
 }
