@@ -44,10 +44,18 @@ pub fn marks<'a>(estimate: &Estimate, y: f64, tone: Tone, range: Interval) -> Ve
     bar.into_iter().chain(value).chain(signs).collect()
 }
 
-/// The error of an estimate as a bar from the exact answer, to lie behind its marks at a height `y`.
-pub fn error<'a>(estimate: &Estimate, y: f64) -> Option<Mark<'a>> {
-    let gap = Interval::spanning([estimate.value?, estimate.truth?])?;
-    Some(Layer::Bar(gap, y, Tone::Truth, Fill::Soft).means("how far the estimate is from the exact answer"))
+/// A plot of [`intervals`] with the errors of some of its estimates, each in its row, as bars behind their marks.
+pub fn with_errors<'a, 'e>(plot: Plot<'a>, rows: impl IntoIterator<Item = (usize, &'e Estimate)>) -> Plot<'a> {
+    let bars = rows.into_iter().filter_map(|(row, estimate)| {
+        let gap = Interval::spanning([estimate.value?, estimate.truth?])?;
+        Some(
+            Layer::Bar(gap, row as f64, Tone::Truth, Fill::Soft).means("how far the estimate is from the exact answer"),
+        )
+    });
+    let marks = plot.layers.len();
+    let mut plot = plot.with_all(bars);
+    plot.layers.rotate_left(marks);
+    plot
 }
 
 /// Estimates of one quantity, a row each, over a row for its exact answer. `figure` says whether that is written out.

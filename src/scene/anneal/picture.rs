@@ -60,7 +60,11 @@ pub fn draw(scene: &Anneal, sight: Sight, camera: Camera) -> Panel<'_> {
 
 pub fn sentence(scene: &Anneal, camera: Camera) -> Option<Phrase> {
     let is_trapped = scene.climbs[camera.focus].trapped(scene.stage().lambda).contains(&true);
-    is_trapped.then(|| Phrase::from("Some chains are ") + "trapped".tone(TRAPPED).bold() + " on a lesser hill: the valley is too deep to cross.")
+    is_trapped.then(|| {
+        Phrase::from("Some chains are ")
+            + "trapped".tone(TRAPPED).bold()
+            + " on a lesser hill: the valley is too deep to cross."
+    })
 }
 
 fn headline(scene: &Anneal, has_numbers: bool) -> Line {
@@ -91,7 +95,8 @@ fn census<'a>(scene: &Anneal, climb: &Climb) -> Plot<'a> {
     let trapped = climb.trapped(scene.stage().lambda).into_iter().filter(|&trapped| trapped).count();
     let highest = climb.positions().into_iter().filter(|at| climb.shortfall(*at) == 0.0).count();
     let chains = climb.lane.chains.len();
-    let bar = |name: &str, count: usize, tone, figure| Bar { name: name.tone(tone), tone, length: count as f64, figure };
+    let bar =
+        |name: &str, count: usize, tone, figure| Bar { name: name.tone(tone), tone, length: count as f64, figure };
     let bars = [
         bar("top hill", highest, climb.lane.tone, format!("{highest} of {chains}")),
         bar("trapped", trapped, TRAPPED, trapped.to_string()),
@@ -111,7 +116,8 @@ fn map<'a>(scene: &'a Anneal, climb: &'a Climb, camera: Camera) -> Plot<'a> {
     let trap = trapped.first().map(|(at, _)| Layer::Label(*at, " trapped".into(), TRAPPED, Anchor::Start));
     let top = climb.maximiser().map(|spot| Layer::Label(spot.at, " top".into(), Tone::Truth, Anchor::Start));
     let plot = Plot::map(window).with_all(pair::density(&scene.p.target, window));
-    let plot = if camera.is_slow() { plot } else { plot.with_all([halo(&free, climb.lane.tone), halo(&trapped, TRAPPED)]) };
+    let plot =
+        if camera.is_slow() { plot } else { plot.with_all([halo(&free, climb.lane.tone), halo(&trapped, TRAPPED)]) };
     plot.with_all(draws(scene, climb, camera)).with_all(trap.into_iter().chain(top))
 }
 
@@ -132,7 +138,8 @@ fn draws<'a>(scene: &Anneal, climb: &'a Climb, camera: Camera) -> Vec<Mark<'a>> 
         false => Layer::Marker(at, Glyph::Disc, Tone::Ink).means("a chain, now"),
     });
     let chains = if camera.is_slow() { pictures::present(lane, camera) } else { chains.collect() };
-    let top = climb.maximiser().map(|spot| Layer::Marker(spot.at, Glyph::Diamond, Tone::Truth).means("the exact maximiser"));
+    let top =
+        climb.maximiser().map(|spot| Layer::Marker(spot.at, Glyph::Diamond, Tone::Truth).means("the exact maximiser"));
     cloud.into_iter().chain(chains).chain(top).collect()
 }
 

@@ -39,15 +39,18 @@ pub fn by_budget<'a>(scene: &Integrate, has_numbers: bool) -> Plot<'a> {
     // Each slope is written beside its line, on the side away from the other.
     let heights = lines.map(|[first, last]| pow(first[1], 0.3) * pow(last[1], 0.7));
     let clearance = pow(range.upper / range.lower, if heights[0] > heights[1] { 0.16 } else { -0.16 });
+    // In many dimensions the grid's stairs lie above its line.
+    let grid_clearance = if dimension > 4 { pow(range.upper / range.lower, -0.07) } else { clearance };
     let label = |height: f64, name: &str, slope: &str, tone| {
         let at = [pow(budgets.upper, 0.7), height.clamp(range.lower, range.upper)];
         Layer::Label(at, format!("{name}, slope {slope}"), tone, Anchor::Middle)
     };
-    let theory = |line: [Xy; 2], tone| Layer::Path(line.into(), tone, Stroke::Dashed).means("the error that theory expects");
+    let theory =
+        |line: [Xy; 2], tone| Layer::Path(line.into(), tone, Stroke::Dashed).means("the error that theory expects");
     plot.with_all([theory(grid_line, GRID), theory(random_line, RANDOM)])
         .with(ribbon(&stairs(&by_grid, steps, dimension), range, GRID))
         .with(ribbon(&at_random, range, RANDOM))
-        .with(label(heights[0] * clearance, LANES[0], &slope, GRID))
+        .with(label(heights[0] * grid_clearance, LANES[0], &slope, GRID))
         .with(label(heights[1] / clearance, LANES[1], "−0.5", RANDOM))
 }
 
@@ -61,7 +64,7 @@ fn stairs(errors: &[Xy], budget: f64, dimension: usize) -> Vec<Xy> {
 
 /// A line through measured errors, thick enough to be seen from afar on a logarithmic axis over `range`.
 fn ribbon<'a>(errors: &[Xy], range: Interval, tone: Tone) -> Mark<'a> {
-    let half = pow(range.upper / range.lower, 0.018);
+    let half = pow(range.upper / range.lower, 0.03);
     let band = errors.iter().map(|&[x, error]| (x, error.max(range.lower)));
     let band = band.map(|(x, error)| (x, Interval::new(error / half, error * half)));
     let whose = if tone == GRID { "the grid's measured error" } else { "the typical error of random points, measured" };
@@ -110,11 +113,10 @@ impl Survey {
         let ticks = [1, 2, 4, 10, 20, 50].map(|dimension| (f64::from(dimension), dimension.to_string()));
         let dimensions = Axis::log("dimension", Interval::new(0.92, 55.0)).ticks(Ticks::Named(ticks.into()));
         let range = decades(by_grid.iter().chain(&at_random));
-        // Each name stands at the right, on the side away from the other line.
-        let ends = [&by_grid, &at_random].map(|errors| errors.last().map(|[_, error]| *error));
-        let clearance = pow(range.upper / range.lower, if ends[0] > ends[1] { 0.08 } else { -0.08 });
-        let labels = [clearance, 1.0 / clearance].into_iter().enumerate().filter_map(|(lane, shift)| {
-            let at = [40.0, (ends[lane]? * shift).clamp(range.lower, range.upper)];
+        // Each name stands under its line, and apart from the other.
+        let labels = [(&by_grid, 1), (&at_random, 4)].into_iter().enumerate().filter_map(|(lane, (errors, back))| {
+            let [dimension, error] = *errors.iter().nth_back(back)?;
+            let at = [dimension, (error * pow(range.upper / range.lower, -0.11)).max(range.lower)];
             Some(Layer::Label(at, LANES[lane].into(), Tone::Lane(lane), Anchor::Middle))
         });
         Plot::new(dimensions, Axis::log("error", range))

@@ -7,7 +7,7 @@ mod points;
 use self::{errors::Survey, grid::Grid};
 use crate::{
     model::integral::{BatchErrors, Integral, Integrand, TRUTH},
-    plots::intervals::{error, span},
+    plots::intervals::{span, with_errors},
     scene::prelude::*,
     stats::Recent,
 };
@@ -152,7 +152,8 @@ impl Scene for Integrate {
     fn subject(&self) -> Line {
         let (name, dimension) = (variants::name(&self.integral.integrand()), self.integral.dimension());
         let power = if dimension > 1 { number::superscript(dimension as i64) } else { String::new() };
-        format!("I = ∫ f over [0, 1]{power}, f {name}").or(format!("{name}, {}", number::counted(dimension, "dimension")))
+        format!("I = ∫ f over [0, 1]{power}, f {name}")
+            .or(format!("{name}, {}", number::counted(dimension, "dimension")))
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
@@ -196,8 +197,8 @@ impl Integrate {
     fn answers<'a>(&self, estimates: &[Estimate; 2], camera: Camera) -> Slot<'a> {
         let shown = || (0..LANES.len()).filter(|&lane| !camera.solo || lane == camera.focus);
         let rows = shown().map(|lane| (LANES[lane].tone(Tone::Lane(lane)).bold(), &estimates[lane], Tone::Lane(lane)));
-        let errors = shown().zip(0..).filter_map(|(lane, row)| error(&estimates[lane], f64::from(row)));
-        let plot = plots::intervals(rows, Axis::new("integral", span(estimates)), true).with_all(errors);
+        let errors = shown().map(|lane| &estimates[lane]).enumerate();
+        let plot = with_errors(plots::intervals(rows, Axis::new("integral", span(estimates)), true), errors);
         plot.slot().at_least(shown().count() as u16 + 2).at_most(7).weight(0).part(Part::Estimates)
     }
 
@@ -219,6 +220,7 @@ impl Integrate {
 
 /// How far off a lane is.
 fn headline(estimate: &Estimate) -> Line {
-    let error = |value: f64| (format!("error {}", number::significant((value - TRUTH).abs(), 2)).tone(Tone::Truth)).into();
+    let error =
+        |value: f64| (format!("error {}", number::significant((value - TRUTH).abs(), 2)).tone(Tone::Truth)).into();
     estimate.value.map_or_else(Line::default, error)
 }

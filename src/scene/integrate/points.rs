@@ -34,7 +34,9 @@ fn lattice(side: usize, Raster { columns, rows, .. }: Raster) -> Vec<f32> {
         let size = (pitch / 2).min(cells / 12).max(1);
         let first = cells.saturating_sub(pitch * side.saturating_sub(1) + size) / 2;
         // Points too close to tell apart fill the square.
-        let is_point = move |cell: usize| pitch < 2 || cell.checked_sub(first).is_some_and(|at| at % pitch < size && at / pitch < side);
+        let is_point = move |cell: usize| {
+            pitch < 2 || cell.checked_sub(first).is_some_and(|at| at % pitch < size && at / pitch < side)
+        };
         (0..cells).map(move |cell| side > 0 && is_point(cell))
     };
     marked(rows).flat_map(|row| marked(columns).map(move |column| f32::from(row && column))).collect()
@@ -58,16 +60,23 @@ pub fn random(scene: &Integrate, camera: Camera) -> Plot<'_> {
     let plot = if is_line {
         let mean = Layer::Boxes(vec![Window::new(0.0, 1.0, 0.0, scene.values.series(0)[0].mean())], RANDOM, Fill::Wash)
             .means("their mean height: this area is the estimate");
-        let stems =
-            points.iter().rev().take(STEMS).map(|&[x, f]| Layer::Path(vec![[x, 0.0], [x, f]], RANDOM, Stroke::Soft).means("the height of f at a random point"));
+        let stems = points.iter().rev().take(STEMS).map(|&[x, f]| {
+            Layer::Path(vec![[x, 0.0], [x, f]], RANDOM, Stroke::Soft).means("the height of f at a random point")
+        });
         let newest = latest.map(|[x, f]| {
-            Layer::Path(vec![[x, 0.0], [x, f * (2.0 * camera.phase()).min(1.0)]], Tone::Ink, Stroke::Solid).means("f, and its newest height")
+            Layer::Path(vec![[x, 0.0], [x, f * (2.0 * camera.phase()).min(1.0)]], Tone::Ink, Stroke::Solid)
+                .means("f, and its newest height")
         });
         under_curve(integral, points.last().map(|_| mean).into_iter().chain(stems).chain(newest))
     } else {
         from_above(integral)
     };
-    plot.with(Layer::Points(points, RANDOM, Fill::Solid).means("one of the latest random points"))
+    // On the curve, half cells would be lost among its dots.
+    let marks = match is_line && points.len() <= 4 * STEMS {
+        true => points.into_iter().map(|at| Layer::Marker(at, Glyph::Disc, RANDOM)).collect(),
+        false => vec![Layer::Points(points, RANDOM, Fill::Solid)],
+    };
+    plot.with_all(marks.into_iter().map(|mark| mark.means("one of the latest random points")))
         .with_all(latest.map(|at| Layer::Marker(at, Glyph::Disc, Tone::Ink).means("the newest")))
 }
 

@@ -24,10 +24,10 @@ pub fn draw<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone, camera: 
         let rho = number::fixed(worked.rho.unwrap_or(f64::NAN), 2).bold();
         let rho = "ρ̂ = ".bold() + rho;
         let sum = (rho.clone() + ", so worth = draws × (1 − ρ̂)/(1 + ρ̂)").or(rho);
-        let worth = worth(worked, tone).slot().weight(4).priority(Priority::High).part(Part::Worth);
+        let worth = worth(worked, tone).slot().at_least(5).weight(2).priority(Priority::High).part(Part::Worth);
         vec![blank(), Panel::line(sum).slot().part(Part::Arithmetic), worth, blank()]
     };
-    let intervals = intervals(worked, tone, has_numbers).slot().at_least(5).weight(2).at_most(12);
+    let intervals = intervals(worked, tone, has_numbers).slot().at_least(if has_numbers { 5 } else { 7 }).at_most(13);
     Panel::rows([trace].into_iter().chain(middle).chain([intervals.priority(Priority::High).part(Part::Estimates)]))
 }
 
@@ -99,9 +99,21 @@ fn intervals<'a>(worked: &Worked, tone: Tone, has_numbers: bool) -> Plot<'a> {
     let rows = METHODS.iter().zip(&worked.estimates).map(|(method, estimate)| {
         let margin = estimate.margin().filter(|_| has_numbers);
         let margin = margin.map_or_else(String::new, |margin| format!(" ± {}", number::significant(margin, 2)));
-        (method.name.muted() + margin, estimate, if method.name == "naive" { Tone::Muted } else { tone })
+        (method.name.muted() + margin, estimate, Tone::Ink)
     });
-    plots::intervals(rows, Axis::new("mean", range), false).titled("95% intervals".muted())
+    let widths =
+        worked.estimates.iter().zip([Tone::Muted, tone, tone]).zip(0..).filter_map(|((estimate, tone), row)| {
+            Some(Layer::Bar(estimate.interval()?, f64::from(row), tone, Fill::Soft).means("the width of an interval"))
+        });
+    // The naive interval cannot doubt itself, and would otherwise look the soundest of the three.
+    let [naive, lag1, _] = &worked.estimates;
+    let is_narrow = lag1.se.zip(naive.se).is_some_and(|(lag1, naive)| lag1 > 1.5 * naive);
+    let warning = naive
+        .lower
+        .filter(|_| is_narrow)
+        .map(|end| Layer::Label([end, 0.0], "too narrow".into(), Tone::Warn, Anchor::End));
+    let plot = plots::intervals(rows, Axis::new("mean", range), false).titled("95% intervals".muted());
+    plot.with_all(widths).with_all(warning)
 }
 
 /// A range that reaches at least about `reach` either side of `centre`, and that changes seldom.

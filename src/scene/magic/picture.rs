@@ -76,7 +76,8 @@ fn averages<'a>(experiment: &Experiment, findings: &Findings, tone: Tone, has_nu
     let name = format!("averages of {}", number::count(first.n)).tone(tone).bold();
     let means = histogram(&experiment.g().name, averages, wide, &[], tone).titled(title(name, averages));
 
-    let bar = |name, tone, spread: Option<f64>| Bar { name, tone, length: spread.unwrap_or(0.0), figure: digits(spread, 2) };
+    let bar =
+        |name, tone, spread: Option<f64>| Bar { name, tone, length: spread.unwrap_or(0.0), figure: digits(spread, 2) };
     let actual = bar("actual".tone(tone).bold(), tone, averages.deviation);
     let forecasts = METHODS.iter().zip(&first.estimates).map(|(way, own)| bar(way.name.muted(), Tone::Faint, own.se));
     let bars: Vec<_> = [actual].into_iter().chain(forecasts).collect();

@@ -1,9 +1,9 @@
 //! How large must N₀ and N be? One chain looks converged while it misses a mode; dispersed chains give it away.
 
 mod picture;
-mod time;
 mod regions;
 mod search;
+mod time;
 
 use self::{picture::Sight, regions::Regions, search::Search};
 use crate::scene::prelude::*;

@@ -3,6 +3,7 @@
 use super::{regions::Missed, search::Search, time};
 use crate::{
     chains::{Lane, pictures, tones},
+    plots::intervals::with_errors,
     scene::prelude::*,
 };
 
@@ -22,7 +23,9 @@ pub fn draw(searches: &[Search], sight: Sight, camera: Camera) -> Panel<'_> {
         let body = match sight {
             Sight::Both => both(search, camera),
             Sight::Alone => blind(search.alone(), camera),
-            Sight::BurnIn => time::by_burn_in(search, camera).into_iter().chain(findings(all, missed, camera)).collect(),
+            Sight::BurnIn => {
+                time::by_burn_in(search, camera).into_iter().chain(findings(all, missed, camera)).collect()
+            }
             Sight::Length => time::by_length(search).into_iter().chain(findings(all, missed, camera)).collect(),
         };
         let trouble = trouble::row(
@@ -32,7 +35,9 @@ pub fn draw(searches: &[Search], sight: Sight, camera: Camera) -> Panel<'_> {
         );
         let burn_in = format!("N₀ = {}", number::count(all.burn_in())).bold();
         let headline = match sight {
-            _ if camera.shows(Part::Numbers) => (burn_in.clone() + format!("  N = {}", number::count(all.steps()))).or(burn_in),
+            _ if camera.shows(Part::Numbers) => {
+                (burn_in.clone() + format!("  N = {}", number::count(all.steps()))).or(burn_in)
+            }
             Sight::BurnIn => burn_in.into(),
             _ => all.spec().entry().gist.muted().into(),
         };
@@ -61,11 +66,16 @@ fn both(search: &Search, camera: Camera) -> Vec<Slot<'_>> {
     let alone = (all.chains.len() > 1).then(|| search.alone());
     let together = || column(all, missed, search.is_dispersed, camera);
     let maps = alone.map_or_else(together, |alone| {
-        Panel::columns([column(alone, missed_alone, true, camera).slot(), together().slot()]).or_below(56, 0, together())
+        Panel::columns([column(alone, missed_alone, true, camera).slot(), together().slot()]).or_below(
+            56,
+            0,
+            together(),
+        )
     });
     let tone = |lane: &Lane| if lane.chains.len() > 1 { Tone::Ink } else { lane.tone };
     let rows = alone.into_iter().chain([all]).map(|lane| (name(lane), &lane.estimates()[0], tone(lane)));
     let intervals = plots::intervals(rows, Axis::new("mean of x", all.problem.window.x), true);
+    let intervals = with_errors(intervals, [(0, &search.alone().estimates()[0])]);
     let intervals = (!camera.shows(Part::Numbers)).then(|| intervals.slot().exactly(4).part(Part::Estimates));
     [maps.slot().at_least(8).weight(1).priority(Priority::Essential)].into_iter().chain(intervals).collect()
 }
@@ -95,7 +105,11 @@ fn column<'a>(lane: &'a Lane, missed: Option<&Missed>, is_dispersed: bool, camer
         .with_all(company)
         .with_all(pictures::present(lane, camera))
         .with_all(labels);
-    let map = if camera.shows(Part::Numbers) { map } else { Plot { x: Axis::hidden(window.x), y: Axis::hidden(window.y), ..map } };
+    let map = if camera.shows(Part::Numbers) {
+        map
+    } else {
+        Plot { x: Axis::hidden(window.x), y: Axis::hidden(window.y), ..map }
+    };
     let start = if is_dispersed || lane.chains.len() == 1 { "" } else { " from one start" };
     let title = Panel::line((name(lane) + start.muted()).or(name(lane))).slot();
     let plots = [
@@ -103,7 +117,8 @@ fn column<'a>(lane: &'a Lane, missed: Option<&Missed>, is_dispersed: bool, camer
         map.slot().at_least(6).weight(4).priority(Priority::High).part(Part::Map),
         pictures::trace(lane, 0, Ticks::Whole).slot().at_least(5).priority(Priority::Spare).part(Part::Traces),
     ];
-    let verdicts = Panel::Lines(vec![diagnosis(lane), truth(lane, missed, camera)]).slot().priority(Priority::Essential);
+    let verdicts =
+        Panel::Lines(vec![diagnosis(lane), truth(lane, missed, camera)]).slot().priority(Priority::Essential);
     Panel::rows(plots.into_iter().chain([digits(lane, Estimate::clone), verdicts.part(Part::Worth)]))
 }
 
@@ -154,9 +169,9 @@ fn diagnosis(lane: &Lane) -> Line {
         Some(rhat) if disagree => {
             (format!("⚠ {rhat}: chains disagree"), format!("⚠ {rhat}: they disagree"), Tone::Warn)
         }
-        _ if is_doubted => ("too few draws to judge".into(), "too few to judge".into(), Tone::Muted),
+        _ if is_doubted => ("? not yet to be trusted".into(), "? in doubt".into(), Tone::Warn),
         Some(rhat) => (format!("✓ {rhat}: chains agree"), format!("✓ {rhat}: they agree"), Tone::Accept),
-        None => ("✓ looks converged".into(), "✓ converged?".into(), Tone::Accept),
+        None => ("✓ looks converged".into(), "✓ looks fine".into(), Tone::Accept),
     };
     long.tone(tone).bold().or(short.tone(tone).bold())
 }
@@ -164,7 +179,8 @@ fn diagnosis(lane: &Lane) -> Line {
 fn truth(lane: &Lane, missed: Option<&Missed>, camera: Camera) -> Line {
     let Some(Missed { modes, mass }) = missed.filter(|missed| !missed.modes.is_empty()) else { return Line::default() };
     let (mass, known) = (number::whole_percent(*mass), lane.target.modes().len());
-    let full = camera.shows(Part::Numbers).then(|| format!("misleads: misses {} of {known} modes, {mass}", modes.len()));
+    let full =
+        camera.shows(Part::Numbers).then(|| format!("misleads: misses {} of {known} modes, {mass}", modes.len()));
     let wordings = full.into_iter().chain([format!("misleads: {mass} missed"), format!("{mass} missed")]);
     wordings.map(|words| words.tone(Tone::Miss).bold()).collect()
 }

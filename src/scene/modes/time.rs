@@ -4,7 +4,7 @@ use super::search::Search;
 use crate::{
     chains::Lane,
     math::powi,
-    plots::intervals::{error, span},
+    plots::intervals::{span, with_errors},
     scene::prelude::*,
     stats::TRUSTED_RHAT,
 };
@@ -18,9 +18,9 @@ pub fn by_burn_in(search: &Search, camera: Camera) -> Vec<Slot<'_>> {
         0 => vec![("every draw".bold(), now, Tone::Ink)],
         _ => vec![("every draw".muted(), &every, Tone::Muted), ("after N₀".bold(), now, Tone::Ink)],
     };
-    let errors: Vec<_> = rows.iter().zip(0..).filter_map(|((_, it, _), row)| error(it, f64::from(row))).collect();
-    let axis = Axis::new("mean of x", span(rows.iter().map(|(_, estimate, _)| *estimate)));
-    let intervals = plots::intervals(rows, axis, true).with_all(errors).slot().at_least(4).at_most(10);
+    let estimates = rows.iter().map(|(_, estimate, _)| *estimate);
+    let intervals = plots::intervals(rows.clone(), Axis::new("mean of x", span(estimates.clone())), true);
+    let intervals = with_errors(intervals, estimates.enumerate()).slot().at_least(5).at_most(10);
 
     let heights = curve.iter().map(|[_, mean]| *mean).chain(now.truth);
     let range = Interval::spanning(heights).map_or(lane.problem.window.x, |range| range.padded(0.12));
@@ -79,12 +79,11 @@ pub fn by_length(search: &Search) -> [Slot<'_>; 3] {
     let (now, side) = (&lane.estimates()[0], lane.problem.window.x.padded(-0.1));
     let chains = lane.series(0).into_iter().enumerate().rev().map(|(chain, series)| {
         let means = readings.iter().map(|reading| [reading.step as f64, reading.means[chain]]);
-        let path = means.chain([[lane.steps() as f64, series.mean()]]).collect();
-        Layer::Path(path, lane.tone_of(chain), Stroke::Solid).means("one chain's own mean so far")
+        let means = means.chain([[lane.steps() as f64, series.mean()]]).filter(|[_, mean]| mean.is_finite());
+        let ribbon = means.map(|[step, mean]| (step, Interval::around(mean, 0.05 * side.width())));
+        Layer::Band(ribbon.collect(), lane.tone_of(chain), Fill::Soft).means("one chain's own mean so far")
     });
-    let gaps = readings.iter().filter_map(|it| Some((it.step as f64, Interval::spanning(it.means.iter().copied())?)));
     let means = Plot::new(time.clone().ticks(Ticks::Hidden), Axis::new("", side).beside("means"))
-        .with(Layer::Band(gaps.collect(), Tone::Muted, Fill::Wash).means("the gap between the chains"))
         .with_all(chains)
         .with_all(now.truth.map(|truth| Layer::Level(truth, Tone::Truth).means("the exact mean")));
     // The scale is that of R-hat − 1, so that 1.01 stands clear of 1.
@@ -94,8 +93,7 @@ pub fn by_length(search: &Search) -> [Slot<'_>; 3] {
     let ticks = [limit, 1.0].map(|excess| (excess, number::plain(1.0 + excess)));
     let rhat = Plot::new(time, Axis::log("R̂", Interval::new(0.002, 3.5)).ticks(Ticks::Named(ticks.into())))
         .with(Layer::Band(excess.collect(), Tone::Warn, Fill::Soft).means("how far the chains are from agreeing"))
-        .with(Layer::Path(rhats.collect(), Tone::Warn, Stroke::Solid).means("R̂ of x"))
-        .with(Layer::Level(limit, Tone::Accept).means("below this, the chains agree"));
+        .with(Layer::Path(rhats.collect(), Tone::Warn, Stroke::Solid).means("R̂ of x, which must fall below 1.01"));
     let interval = plots::intervals([("mean".muted(), now, Tone::Ink)], Axis::hidden(side), true);
     [
         means.slot().at_least(5).weight(3).priority(Priority::High).part(Part::Traces),

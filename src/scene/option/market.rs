@@ -94,7 +94,9 @@ fn fan<'a>(scene: &Pricing, camera: Camera, [paths, points]: [usize; 2]) -> Vec<
     let line = |path: u64, side: usize| -> Vec<Xy> {
         let prices = contract.mirrored_paths(scene.stream.child(path));
         let periods = (0..contract.periods).step_by(contract.periods.div_ceil(points)).chain([contract.periods]);
-        periods.map(|period| [contract.maturity * period as f64 / contract.periods as f64, prices[period][side]]).collect()
+        periods
+            .map(|period| [contract.maturity * period as f64 / contract.periods as f64, prices[period][side]])
+            .collect()
     };
     let layer = |(draw, path): (&Draw, u64)| {
         let mut points = line(path, 0);

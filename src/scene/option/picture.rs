@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     model::option::{Dynamics, NoPrice, Outcome, Payoff},
-    plots::{Bar, intervals::{error, span}},
+    plots::{
+        Bar,
+        intervals::{span, with_errors},
+    },
     scene::prelude::*,
     stats::Z_95,
 };
@@ -24,7 +27,15 @@ pub enum Sight {
 pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
     let estimates: Vec<Estimate> = scene.lanes.iter().map(|lane| scene.estimate(lane)).collect();
     let has_numbers = camera.shows(Part::Numbers);
-    let shown = || scene.lanes.iter().zip(&estimates).enumerate().filter(|(index, _)| !camera.solo || *index == camera.focus).map(|(_, it)| it);
+    let shown = || {
+        scene
+            .lanes
+            .iter()
+            .zip(&estimates)
+            .enumerate()
+            .filter(|(index, _)| !camera.solo || *index == camera.focus)
+            .map(|(_, it)| it)
+    };
     let name = |lane: &Lane| lane.name().tone(lane.method.tone()).bold();
     let lanes = |plot: &dyn Fn(&Lane) -> Plot<'static>| {
         let lanes = camera.lanes_in(scene.lanes.iter().map(|lane| lane.method.tone()), |index| {
@@ -36,9 +47,8 @@ pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
     let intervals = || {
         let rows = shown().map(|(lane, estimate)| (name(lane), estimate, lane.method.tone()));
         // An error that is within the interval is only luck, and would favour the wrong method.
-        let missed = shown().zip(0..).filter(|((_, estimate), _)| estimate.covers() == Some(false));
-        let errors = missed.filter_map(|((_, estimate), row)| error(estimate, f64::from(row)));
-        let plot = plots::intervals(rows, Axis::new("price", span(&estimates)), true).with_all(errors);
+        let missed = shown().map(|(_, estimate)| estimate).enumerate().filter(|(_, it)| it.covers() == Some(false));
+        let plot = with_errors(plots::intervals(rows, Axis::new("price", span(&estimates)), true), missed);
         plot.slot().exactly(shown().count() as u16 + 2).part(Part::Estimates)
     };
     let worth = || {
@@ -50,7 +60,8 @@ pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
             figure: saving(lane).map_or_else(String::new, |saving| format!("{}×", number::compact(saving))),
         });
         let full = scene.lanes.iter().filter_map(saving).fold(1.0, f64::max);
-        let bars = plots::bars(bars, full, 7, "how many plain paths one path is worth").titled("worth of a path".muted());
+        let bars =
+            plots::bars(bars, full, 7, "how many plain paths one path is worth").titled("worth of a path".muted());
         (scene.lanes.len() > 1).then(|| bars.slot().at_least(4).weight(2).at_most(13).part(Part::Worth))
     };
     let mut slots = match sight {
@@ -58,13 +69,17 @@ pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
             let sum = Panel::line(market::arithmetic(scene, camera)).slot();
             let sum = (has_numbers || camera.is_slow()).then(|| sum.part(Part::Arithmetic));
             let market = market::plots(scene, camera).slot().at_least(7).weight(2).priority(Priority::High);
-            [market].into_iter().chain(sum).chain([Slot::gap(), intervals()]).collect()
+            let intervals = intervals().priority(if has_numbers { Priority::Spare } else { Priority::Normal });
+            [market].into_iter().chain(sum).chain([Slot::gap(), intervals]).collect()
         }
         Sight::Price => {
             let below = worth().unwrap_or_else(intervals);
             vec![lanes(&|lane| closing(scene, lane, &estimates)), Slot::gap(), below]
         }
-        Sight::Why => [lanes(&|lane| averaged(scene, lane)), Panel::line("").slot().priority(Priority::Low)].into_iter().chain(worth()).collect(),
+        Sight::Why => [lanes(&|lane| averaged(scene, lane)), Panel::line("").slot().priority(Priority::Low)]
+            .into_iter()
+            .chain(worth())
+            .collect(),
         Sight::Bias => {
             let tone = scene.lanes[camera.focus].method.tone();
             vec![bias(scene, &estimates[camera.focus], tone).slot().priority(Priority::High).part(Part::Curve)]
@@ -78,7 +93,8 @@ pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
     });
     slots.push(Panel::Lines(digits.collect()).slot().priority(Priority::Essential).part(Part::Numbers));
     let is_biased = matches!(scene.contract.dynamics, Dynamics::Heston(_));
-    let warning = if is_biased { "⚠ intervals leave out the steps' bias".tone(Tone::Warn).into() } else { Line::default() };
+    let warning =
+        if is_biased { "⚠ intervals leave out the steps' bias".tone(Tone::Warn).into() } else { Line::default() };
     // Why an answer is missing belongs to the plain picture.
     let footer = Panel::Ends(exact(scene), warning).slot().priority(Priority::High);
     slots.push(if scene.truth.is_err() { footer } else { footer.part(Part::Numbers) });
@@ -95,10 +111,15 @@ fn closing<'a>(scene: &Pricing, lane: &Lane, estimates: &[Estimate]) -> Plot<'a>
     let mut band = lane.history.clone();
     band.extend(lane.interval().map(|interval| (scene.paths as f64, interval)));
     let axes = [plots::time_axis("paths", scene.paths), Axis::new("", plots::range_around(estimates, otherwise))];
-    let doubt = scene.estimate(lane).doubt.and(band.last()).map(|(paths, ends)| {
-        Layer::Marker([*paths, ends.upper], Glyph::Doubt, Tone::Warn).means("doubt: this run cannot vouch for its interval")
+    // The signs stand in the top corner, clear of the band.
+    let (estimate, corner) = (scene.estimate(lane), |across| [axes[0].range.at(across), axes[1].range.at(0.97)]);
+    let doubt = estimate.value.and(estimate.doubt.as_ref()).map(|_| {
+        Layer::Marker(corner(0.88), Glyph::Doubt, Tone::Warn).means("doubt: this run cannot vouch for its interval")
     });
-    plots::closing(axes, band, scene.truth.ok(), lane.method.tone()).with_all(doubt)
+    let miss = (estimate.covers() == Some(false)).then(|| {
+        Layer::Marker(corner(0.96), Glyph::Miss, Tone::Miss).means("a miss: the interval leaves out the exact answer")
+    });
+    plots::closing(axes, band, scene.truth.ok(), lane.method.tone()).with_all(doubt.into_iter().chain(miss))
 }
 
 /// The latest values that a lane averages, in the order drawn, and their spread about its mean.
@@ -172,7 +193,8 @@ fn bias<'a>(scene: &Pricing, own: &Estimate, tone: Tone) -> Plot<'a> {
         Layer::Marker(at, Glyph::Doubt, Tone::Warn).means("doubt: this run cannot vouch for its interval")
     });
     let exact = scene.truth.ok().into_iter().flat_map(|truth| {
-        let label = Layer::Label([axis.range.lower, truth - 0.06 * range.width()], "exact".into(), Tone::Truth, Anchor::Start);
+        let label =
+            Layer::Label([axis.range.upper, truth - 0.1 * range.width()], "exact".into(), Tone::Truth, Anchor::End);
         [Layer::Level(truth, Tone::Truth).means("the exact price"), label.into()]
     });
     let exact: Vec<_> = exact.collect();
