@@ -72,7 +72,7 @@ impl Scene for Anneal {
         View::new("sharpening", |scene, camera| picture::draw(scene, Sight::Sharpening, camera),
             "The higher λ is, the closer the chains keep to the top of their hill.").saying(picture::sentence),
         View::new("map", |scene, camera| picture::draw(scene, Sight::Map, camera),
-            "Close up, the draws still roam, but over less and less of the hill.").saying(picture::sentence),
+            "Close up, the draws still roam: the higher λ is, the less far.").saying(picture::sentence),
         View::new("paths", |scene, camera| picture::draw(scene, Sight::Paths, camera),
             "Each line is a chain. As λ rises, it has less room to wander.").saying(picture::sentence),
     ];

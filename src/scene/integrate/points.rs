@@ -31,7 +31,7 @@ pub fn grid(scene: &Integrate) -> Plot<'_> {
 fn lattice(side: usize, Raster { columns, rows, .. }: Raster) -> Vec<f32> {
     let marked = |cells: usize| {
         let pitch = cells / side.max(1);
-        let size = (pitch / 2).min(cells / 12).max(1);
+        let size = (pitch / 3).min(cells / 12).max(1);
         let first = cells.saturating_sub(pitch * side.saturating_sub(1) + size) / 2;
         // Points too close to tell apart fill the square.
         let is_point = move |cell: usize| {
@@ -108,4 +108,20 @@ fn from_above<'a>(integral: Integral) -> Plot<'a> {
     });
     let f = Layer::Shade(field, Tone::Muted).means("f seen from above, strongest where it is high");
     Plot { map: true, ..Plot::new(unit("x₁"), unit("x₂")) }.with(f)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_grid_is_drawn_with_all_of_its_points_evenly_spaced() {
+        for (side, cells) in (2..=12).flat_map(|side| (24..60).map(move |cells| (side, cells))) {
+            let values = lattice(side, Raster { window: Window { x: UNIT, y: UNIT }, columns: cells, rows: cells });
+            let row = values.chunks(cells).find(|row| row.contains(&1.0)).unwrap();
+            let starts: Vec<_> = (0..cells).filter(|&at| row[at] == 1.0 && (at == 0 || row[at - 1] == 0.0)).collect();
+            assert_eq!(starts.len(), side);
+            assert!(starts.windows(3).all(|at| at[1] - at[0] == at[2] - at[1]), "{starts:?}");
+        }
+    }
 }

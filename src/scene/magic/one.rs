@@ -23,11 +23,11 @@ pub fn draw<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone, camera: 
     } else {
         let rho = number::fixed(worked.rho.unwrap_or(f64::NAN), 2).bold();
         let rho = "ρ̂ = ".bold() + rho;
-        let sum = (rho.clone() + ", so worth = draws × (1 − ρ̂)/(1 + ρ̂)").or(rho);
-        let worth = worth(worked, tone).slot().at_least(5).weight(2).priority(Priority::High).part(Part::Worth);
+        let sum = (rho.clone() + ", so worth = draws · (1 − ρ̂)/(1 + ρ̂)").or(rho);
+        let worth = worth(worked, tone).slot().weight(4).priority(Priority::High).part(Part::Worth);
         vec![blank(), Panel::line(sum).slot().part(Part::Arithmetic), worth, blank()]
     };
-    let intervals = intervals(worked, tone, has_numbers).slot().at_least(if has_numbers { 5 } else { 7 }).at_most(13);
+    let intervals = intervals(worked, tone, has_numbers).slot().at_least(5).weight(2).at_most(13);
     Panel::rows([trace].into_iter().chain(middle).chain([intervals.priority(Priority::High).part(Part::Estimates)]))
 }
 

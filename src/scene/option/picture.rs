@@ -57,11 +57,11 @@ pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
             name: name(lane),
             tone: lane.method.tone(),
             length: saving(lane).unwrap_or(0.0),
-            figure: saving(lane).map_or_else(String::new, |saving| format!("{}×", number::compact(saving))),
+            figure: saving(lane).map_or_else(String::new, number::compact),
         });
         let full = scene.lanes.iter().filter_map(saving).fold(1.0, f64::max);
-        let bars =
-            plots::bars(bars, full, 7, "how many plain paths one path is worth").titled("worth of a path".muted());
+        let bars = plots::bars(bars, full, 7, "how many plain paths one path is worth")
+            .titled("one path is worth this many plain ones".muted());
         (scene.lanes.len() > 1).then(|| bars.slot().at_least(4).weight(2).at_most(13).part(Part::Worth))
     };
     let mut slots = match sight {
