@@ -30,6 +30,14 @@ pub enum Part {
     Focus,
 }
 
+impl Part {
+    /// Those that are panels, and not marks or digits within one.
+    pub fn panels() -> impl Iterator<Item = Self> {
+        let all = <Self as strum::VariantArray>::VARIANTS.iter().copied();
+        all.filter(|part| !matches!(part, Self::Truth | Self::Numbers | Self::Focus))
+    }
+}
+
 /// The parts on show. By default they are those of the plain picture: all but the numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parts(u16);
