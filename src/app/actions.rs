@@ -31,6 +31,9 @@ impl App {
     }
 
     pub(super) fn act_now(&mut self, action: Action) -> Result<Option<Effect>> {
+        if !action.needs_no_scene() && !self.agenda.is_leaving() && self.stage().is_board() {
+            return Ok(None);
+        }
         // A scene that is on its way will say for itself whether a key applies.
         ensure!(self.agenda.is_leaving() || action.applies(self.entry()), NOT_HERE);
         let lanes = self.transport.shown.scene.lanes().len();
@@ -60,7 +63,11 @@ impl App {
             }
             Action::Numbers => self.camera = self.camera.showing(Part::Numbers, !self.camera.shows(Part::Numbers)),
             Action::Code => self.camera.code = Some(!self.camera.code.unwrap_or(self.stage().camera.is_slow())),
-            Action::View(by) => self.camera.view = cycled(self.camera.view, by, self.entry().views().len()),
+            Action::View(by) => {
+                // A beat chose its panels for its own view, and another might be left with none.
+                self.camera = Part::panels().fold(self.camera, |camera, part| camera.showing(part, true));
+                self.camera.view = cycled(self.camera.view, by, self.entry().views().len());
+            }
             Action::Magnify(by) => {
                 self.camera.magnification =
                     self.camera.magnification.saturating_add_signed(by).min(Camera::MOST_MAGNIFIED);
@@ -78,6 +85,7 @@ impl App {
             Action::Explain => self.popup = Some(self.explanation()),
             Action::Help => self.popup = Some(Popup::help(self.entry(), self.can_suspend)),
             Action::Turn(by) => self.ask(Request::Turn(by), None),
+            Action::Choose(choice) => self.cue.iter().for_each(|cue| self.answers.give(cue, choice)),
             Action::Reload => self.ask(Request::Reload, None),
             Action::Marks => self.next_marks(),
             Action::Theme => self.look.theme = if self.look.theme == Theme::Dark { Theme::Light } else { Theme::Dark },
@@ -97,7 +105,7 @@ impl App {
     pub(super) fn submit(&mut self) -> Result<Option<Effect>> {
         let Some(popup) = &self.popup else { return Ok(None) };
         let Some(request) = popup.request() else {
-            let step = values::count(0..=LAST_STEP)(popup.answer()).map_err(|why| anyhow!(why))?;
+            let step = values::count(0..=LAST_STEP)(&unabridged(popup.answer())).map_err(|why| anyhow!(why))?;
             self.popup = None;
             return self.act(Action::Seek(step));
         };
@@ -156,7 +164,10 @@ impl App {
 
     fn explanation(&self) -> Popup {
         let stage = self.stage();
-        let slide = self.cue.as_ref().map(|cue| &cue.lesson.slides[cue.place.slide]);
+        if !stage.withheld().is_empty() {
+            return Popup::text(stage.title(), self.key(&stage) + "\n" + "More follows the answer.".muted());
+        }
+        let slide = self.cue.as_ref().map(|cue| cue.slide());
         let mut text = self.key(&stage)
             + "\n"
             + match slide.filter(|slide| !slide.more.is_empty()) {
@@ -171,4 +182,14 @@ impl App {
         }
         Popup::text(stage.title(), text)
     }
+}
+
+/// A count as the screen writes it, such as `10k`, `2.5M` or `10,000`, in the form that an option takes.
+fn unabridged(count: &str) -> String {
+    let count = count.trim();
+    let is_grouped = count.split(',').skip(1).all(|group| group.chars().take_while(char::is_ascii_digit).count() == 3);
+    let count = if is_grouped { count.replace(',', "") } else { count.to_owned() };
+    let powers = [(['k', 'K'], 3), (['m', 'M'], 6), (['g', 'G'], 9)];
+    let scaled = powers.iter().find_map(|(unit, power)| Some(format!("{}e{power}", count.strip_suffix(*unit)?.trim())));
+    scaled.unwrap_or(count)
 }

@@ -2,7 +2,10 @@
 
 use crossterm::event::{KeyCode, KeyCode::Char, KeyEvent, KeyModifiers};
 
-use crate::framework::{Control, Entry, Knob, Picker};
+use crate::{
+    framework::{Control, Entry, Knob, Picker},
+    lesson::Choice,
+};
 
 /// The answer to a key that does not apply.
 pub(super) const NOT_HERE: &str = "that key does nothing in this scene; ? lists those that do";
@@ -37,6 +40,7 @@ pub(super) enum Action {
     TypeDensity,
     TypeOptions,
     Turn(isize),
+    Choose(usize),
     Menu,
     Explain,
     Reload,
@@ -126,6 +130,19 @@ impl Action {
     pub fn of(key: KeyEvent) -> Option<Self> {
         let mut keys = BINDINGS.iter().flat_map(|binding| binding.keys);
         keys.find(|(code, _)| is_plain(key) && *code == key.code).map(|(_, action)| *action)
+    }
+
+    /// What a letter asks for, in either case, while a question with so many choices is open.
+    pub fn of_choice(key: KeyEvent, choices: usize) -> Option<Self> {
+        let typed = key.code.as_char().filter(|_| is_plain(key))?.to_ascii_uppercase();
+        Choice::LETTERS.iter().take(choices).position(|&letter| letter == typed).map(Self::Choose)
+    }
+
+    /// Whether it means anything on a slide without a scene.
+    pub fn needs_no_scene(self) -> bool {
+        use Action::*;
+        matches!(self, Turn(_) | Choose(_) | Menu | Explain | Reload | Save | Help | Cancel)
+            || matches!(self, Marks | Theme | Blank | Repaint | Suspend | Quit)
     }
 
     /// The control that it uses, if its meaning varies by scene.

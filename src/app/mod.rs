@@ -2,6 +2,7 @@
 
 mod actions;
 mod agenda;
+mod answers;
 mod job;
 pub mod keys;
 mod plan;
@@ -26,6 +27,7 @@ use crate::{
     stage::{Cue, Stage},
 };
 use agenda::{Agenda, Due};
+use answers::Answers;
 use job::Product;
 use keys::Action;
 use plan::{Direction, Opened, Plan, Request};
@@ -56,6 +58,7 @@ pub struct App {
     agenda: Agenda,
     camera: Camera,
     cue: Option<Cue>,
+    answers: Answers,
     popup: Option<Popup>,
     /// A pop-up with an error, which waits for the one in use to close.
     complaint: Option<Popup>,
@@ -81,6 +84,7 @@ impl App {
             transport,
             camera,
             cue: None,
+            answers: Answers::default(),
             agenda: Agenda::default(),
             popup: None,
             complaint: None,
@@ -104,7 +108,7 @@ impl App {
     pub fn pause_at(&mut self, step: u64) {
         self.transport.playing = false;
         match &mut self.agenda.plan {
-            Some(plan) => plan.step = step,
+            Some(plan) => (plan.step, plan.plays_on) = (step, false),
             None => self.transport.seek(step),
         }
     }
@@ -113,7 +117,20 @@ impl App {
     pub fn stage(&self) -> Stage {
         let Transport { score, shown, speed, .. } = &self.transport;
         let camera = Camera { focus: self.focus(), motion: self.transport.motion(), ..self.camera };
-        Stage { score: score.clone(), run: shown.clone(), camera, speed: *speed, cue: self.cue.clone() }
+        let cue = self.cue.clone().map(|cue| Cue { chosen: self.answers.chosen(&cue), ..cue });
+        Stage { score: score.clone(), run: shown.clone(), camera, speed: *speed, cue }
+    }
+
+    /// How many of this lesson's questions the audience has got right in this sitting, and how many it has answered.
+    pub fn tally(&self) -> (usize, usize) {
+        self.cue.as_ref().map_or((0, 0), |cue| self.answers.tally(cue))
+    }
+
+    /// The number of choices that the question on screen offers, for as long as it is open.
+    fn open_choices(&self) -> usize {
+        let stage = self.stage();
+        let is_open = !(stage.is_answered() || stage.is_off_script() || self.agenda.is_leaving());
+        stage.beat().filter(|_| is_open).map_or(0, |beat| beat.choices.len())
     }
 
     fn focus(&self) -> usize {
@@ -152,7 +169,8 @@ impl App {
             return self.act(action);
         }
         self.notice = None;
-        let action = event.as_key_event().and_then(Action::of);
+        let action =
+            event.as_key_event().and_then(|key| Action::of_choice(key, self.open_choices()).or(Action::of(key)));
         if let Some(was_playing) = self.blanked.take() {
             self.transport.playing = was_playing;
             // The key that ends a blank does nothing else, so that the hall sees the slide that it left.
@@ -258,7 +276,11 @@ impl App {
                 popup.complain(format!("{error:#}"));
                 self.complain(popup);
             }
-            Due::End => self.notice = Some("The end. m opens the menu, and q quits.".muted()),
+            Due::End => {
+                let (right, given) = self.tally();
+                let score = if given > 0 { format!(", with {right} of {given} right") } else { String::new() };
+                self.notice = Some(format!("The end{score}. m opens the menu, and q quits.").muted());
+            }
         }
     }
 
@@ -274,9 +296,26 @@ impl App {
         }
         plan.direction.into_iter().for_each(|direction| self.direct(direction));
         if let Some(cue) = plan.cue.as_ref().filter(|_| plan.reloads) {
+            self.answers.forget(cue);
             self.tell(Ok(format!("reloaded {}", cue.lesson.source.name())));
         }
         self.cue = plan.cue;
+        if plan.plays_on && !self.transport.playing {
+            self.play_on();
+        }
+    }
+
+    /// Plays a lesson's run, which the user has changed, to where the slide's point shows.
+    fn play_on(&mut self) {
+        let Some((from, to, speed)) = self.cue.as_ref().map(|cue| cue.slide().replay(cue.place.beat)) else { return };
+        let step = self.transport.step();
+        // A change in mid-run starts the estimates afresh, so they need as many steps again.
+        let is_fresh = self.transport.score.edits(step).last().is_some_and(|edit| edit.step == step);
+        let stop = if is_fresh { step.saturating_add(to - from) } else { to };
+        if step < stop {
+            self.transport.seek(if is_fresh { step } else { step.max(from) });
+            self.direct(Direction { camera: self.camera, speed, stop });
+        }
     }
 
     fn direct(&mut self, Direction { camera, speed, stop }: Direction) {

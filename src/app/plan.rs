@@ -103,13 +103,15 @@ pub struct Plan {
     /// Whether the focus goes to the last lane.
     pub adds_lane: bool,
     pub reloads: bool,
+    /// Whether the user has changed the run, which in a lesson then plays on.
+    pub plays_on: bool,
 }
 
 impl Plan {
     /// The plan that changes nothing.
     pub fn new(score: Arc<Score>, run: Arc<Run>, step: u64, cue: Option<Cue>) -> Self {
         let (shown, origin) = ((score.clone(), run), Origin::Shown);
-        Self { shown, score, origin, step, cue, direction: None, adds_lane: false, reloads: false }
+        Self { shown, score, origin, step, cue, direction: None, adds_lane: false, reloads: false, plays_on: false }
     }
 
     /// The latest settings.
@@ -125,6 +127,7 @@ impl Plan {
     pub fn answer(mut self, request: &Request, lane: usize) -> Result<Answer> {
         let (setup, seed) = (self.setup().clone(), self.score.seed);
         let (scene, lane) = (&*self.shown.1.scene, if self.adds_lane { usize::MAX } else { lane });
+        self.plays_on = matches!(request, Request::Use(_) | Request::Options(_) | Request::Reseed);
         match request {
             Request::Offer(picker) => return Ok(Answer::Choices(*picker, setup.choices(*picker, scene, lane))),
             Request::Use(input) => {
@@ -146,13 +149,14 @@ impl Plan {
                 Err(_) => {
                     let lesson = Arc::new(Source::find(name.as_ref())?.load()?);
                     self.reloads = false;
-                    self.show_beat(Cue { lesson, place: Place::default() });
+                    self.show_beat(Cue::new(lesson, Place::default()));
                 }
             },
             &Request::Turn(by) => match self.cue.clone() {
-                Some(Cue { lesson, place }) => match lesson.turn(place, by) {
+                Some(cue) if by > 0 && self.has_left(cue.beat()) => self.show_beat(cue),
+                Some(Cue { lesson, place, .. }) => match lesson.turn(place, by) {
                     None if by > 0 => return Ok(Answer::End),
-                    turned => self.show_beat(Cue { lesson, place: turned.unwrap_or(place) }),
+                    turned => self.show_beat(Cue::new(lesson, turned.unwrap_or(place))),
                 },
                 None => {
                     let scenes: Vec<_> = scene::CATALOGUE.iter().filter(|entry| entry.stands_alone()).collect();
@@ -163,12 +167,17 @@ impl Plan {
             Request::Reload => {
                 let cue = self.cue.take().context("no lesson is being played; m lists them")?;
                 let lesson = Arc::new(cue.lesson.source.load()?);
-                let place = lesson.nearest(cue.place, &cue.lesson.slides[cue.place.slide].title);
+                let place = lesson.nearest(cue.place, &cue.slide().title);
                 self.reloads = true;
-                self.show_beat(Cue { lesson, place });
+                self.show_beat(Cue::new(lesson, place));
             }
         }
         Ok(Answer::Amended(Box::new(self)))
+    }
+
+    /// Whether the user has taken over from a beat.
+    fn has_left(&self, beat: &Beat) -> bool {
+        matches!(self.origin, Origin::Edited(_)) || beat.is_left_by(&self.score, self.step)
     }
 
     fn restart(&mut self, setup: Setup, seed: u64) {

@@ -120,7 +120,7 @@ impl Popup {
     }
 
     pub fn step_prompt(unit: &str) -> Self {
-        Self::ask(format!("Go to {unit}"), Purpose::Step, "", "For example 500, or 1e6".to_owned(), Vec::new())
+        Self::ask(format!("Go to {unit}"), Purpose::Step, "", "For example 500, 10k or 1e6".to_owned(), Vec::new())
     }
 
     pub fn density_prompt(settings: &toml::Table) -> Self {
@@ -230,10 +230,12 @@ impl Popup {
 }
 
 /// The choices whose names hold what was typed: the exact name first, then those that begin with it.
+/// After them come those whose summaries hold it.
 fn matching<'c>(choices: &'c [Choice], typed: &str) -> Vec<&'c Choice> {
     let typed = typed.trim().to_lowercase();
-    let mut found: Vec<_> = choices.iter().filter(|choice| choice.name.contains(&typed)).collect();
-    found.sort_by_key(|choice| (choice.name != typed, !choice.name.starts_with(&typed)));
+    let holds = |choice: &&Choice| choice.name.contains(&typed) || choice.summary.to_lowercase().contains(&typed);
+    let mut found: Vec<_> = choices.iter().filter(holds).collect();
+    found.sort_by_key(|choice| (choice.name != typed, !choice.name.starts_with(&typed), !choice.name.contains(&typed)));
     found
 }
 

@@ -10,6 +10,7 @@ use crate::{
     figure::{Line, Panel, Part, Phrase, Priority, Styled, Tone, number},
     framework::{Control, Knob, Picker},
     geometry::Xy,
+    lesson::Choice,
     render::{
         Marks,
         cells::Pen,
@@ -113,7 +114,7 @@ impl App {
 
     fn bookmark(&self) -> Line {
         self.cue.as_ref().map_or_else(Line::default, |cue| {
-            let beats = cue.lesson.slides[cue.place.slide].beats.len();
+            let beats = cue.slide().beats.len();
             let dots = (0..beats).map(|beat| if beat <= cue.place.beat { '●' } else { '○' }).collect::<String>();
             let slide = format!("{}/{}", cue.place.slide + 1, cue.lesson.slides.len());
             format!("{dots} {slide}").muted().or(slide.muted())
@@ -126,7 +127,9 @@ impl App {
         let is_minor = self.entry().label(Control::Knob(Knob::Main)).is_some_and(|label| label.is_minor);
         let (in_lesson, has_numbers) = (self.cue.is_some(), stage.camera.shows(Part::Numbers));
         let turn = if stage.is_off_script() { "back to the lesson" } else { "next" };
+        let letters = self.open_choices().checked_sub(1).map(|last| format!("A–{}", Choice::letter(last)));
         let hints = [
+            (0, letters.as_deref().unwrap_or_default(), letters.as_ref().map(|_| "choose".to_owned())),
             (0, "PgDn", in_lesson.then(|| turn.to_owned())),
             (1, "Space", Some(if self.transport.playing { "pause" } else { "play" }.to_owned())),
             (4, "→", Some("step".to_owned())),

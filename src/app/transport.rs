@@ -8,12 +8,11 @@ use super::job::{Job, Task};
 use crate::{
     framework::{Motion, Setup},
     run::{History, Run, Score, Speed},
+    stage::SLOW_MOTION,
 };
 
 /// The time between ticks.
 pub const TICK: Duration = Duration::from_nanos(1_000_000_000 / 30);
-/// At this many steps a second or fewer, each is acted out.
-const SLOW_MOTION: f64 = 2.0;
 /// The ticks that a step asked for by key takes to act out.
 const STEP_TICKS: f64 = 24.0;
 

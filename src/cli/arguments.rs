@@ -59,6 +59,12 @@ pub struct Play {
     /// Play every slide unseen, and check its figures and claims
     #[arg(long, conflicts_with = "strict")]
     pub check: bool,
+    /// With --check: try the claims on this many other seeds too; they must hold on four in five
+    #[arg(long, value_name = "N", requires = "check", allow_hyphen_values = true, value_parser = count::<usize>(1..=1000))]
+    pub seeds: Option<usize>,
+    /// With --render and a folder: leave the answers and the lecturer's notes out of the handout
+    #[arg(long, requires = "render")]
+    pub no_answers: bool,
     /// Print the lesson's file, to start your own from
     #[arg(long, conflicts_with = "strict")]
     pub print: bool,

@@ -17,8 +17,8 @@ use super::arguments::Outputs;
 use crate::{
     export::{self, DrawWriter, Film, Format},
     framework::Status,
-    lesson::Lesson,
-    render::{Look, Theme},
+    lesson::{Lesson, Trial},
+    render::{Look, Theme, layout::Alphabet},
     run::{Run, Score},
     stage::Stage,
 };
@@ -28,7 +28,7 @@ use crate::{
 #[error("interrupted")]
 pub struct Interrupted(pub u8);
 
-/// Under `--strict`, a verdict was not a pass. This holds those of them that no report has shown.
+/// Under `--strict` or `--seeds`, a verdict was not a pass. This holds those of them that no report has shown.
 #[derive(Debug, thiserror::Error)]
 #[error("not passed")]
 pub struct NotPassed(pub Vec<String>);
@@ -112,12 +112,37 @@ pub fn names_folder(path: &Path) -> bool {
 }
 
 /// Writes every slide of a lesson and its handout, which is for paper and so light unless told otherwise.
-pub fn handout(lesson: &Arc<Lesson>, folder: &Path, outputs: &Outputs) -> Result<()> {
+pub fn handout(lesson: &Arc<Lesson>, folder: &Path, with_answers: bool, outputs: &Outputs) -> Result<()> {
     let look = Look { theme: outputs.theme.chosen().unwrap_or(Theme::Light), ..outputs.look() };
-    let (progress, done, beats) = (Progress::new(), AtomicUsize::new(1), lesson.places().count() as f64);
-    export::handout(lesson, look, outputs.screen.unwrap_or_default(), folder, || {
-        progress.show(done.fetch_add(1, Ordering::Relaxed) as f64 / beats);
-    })
+    let screen = outputs.screen.unwrap_or_default();
+    export::handout(lesson, look, screen, folder, with_answers, Progress::counting(lesson.slides.len()))
+}
+
+/// Checks a lesson on its own seeds, and then its claims on so many others.
+pub fn check(lesson: &Lesson, seeds: Option<usize>) -> Result<()> {
+    lesson.rehearse()?;
+    let trials = seeds.map_or_else(Vec::new, |seeds| lesson.try_seeds(seeds, Progress::counting(seeds)));
+    let mut text = String::new();
+    for trial @ Trial { place, seeds, misses } in &trials {
+        let Some((seed, why)) = misses.first() else { continue };
+        let (beat, held) =
+            (format!("{}.{}", place.slide + 1, place.beat + 1), format!("{}/{seeds}", seeds - misses.len()));
+        text += if text.is_empty() { "beat   holds on  verdict  first miss\n" } else { "" };
+        let verdict = if trial.passes() { "passes" } else { "FAILS" };
+        text += &format!("{beat:7}{held:10}{verdict:9}seed {seed}: {}\n", Alphabet::Unicode.spell(why));
+    }
+    let (name, failures) = (lesson.source.name(), trials.iter().filter(|trial| !trial.passes()).count());
+    let claims: usize = lesson.places().map(|place| lesson.beat(place).claims.len()).sum();
+    let (slides, beats) = (lesson.slides.len(), lesson.places().count());
+    let others = seeds.map_or(String::new(), |seeds| format!(", other seeds: {seeds}"));
+    text += &match failures {
+        0 => format!("{name} is sound (slides: {slides}, beats: {beats}, claims that hold: {claims}{others})\n"),
+        _ => format!("{name} depends on its seeds (beats whose claims hold on under 80% of the others: {failures})\n"),
+    };
+    // A reader that leaves early must not turn a failure into a success.
+    let written = io::stdout().write_all(text.as_bytes());
+    ensure!(failures == 0, NotPassed(Vec::new()));
+    Ok(written?)
 }
 
 fn advance(stage: &mut Stage, goal: u64) {
@@ -169,6 +194,12 @@ impl Progress {
         let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left");
         let bar = ProgressBar::new(10_000).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         Self { bar, began: Instant::now() }
+    }
+
+    /// Something to call as each of so many tasks is done.
+    fn counting(tasks: usize) -> impl Fn() + Sync {
+        let (progress, done) = (Self::new(), AtomicUsize::new(1));
+        move || progress.show(done.fetch_add(1, Ordering::Relaxed) as f64 / tasks as f64)
     }
 
     fn show(&self, done: f64) {

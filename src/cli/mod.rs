@@ -33,7 +33,7 @@ use crate::{
 };
 use arguments::{Outputs, Play, SceneOptions, Tool};
 
-/// The exit status under `--strict` for a verdict that is not a pass.
+/// The exit status under `--strict` or `--seeds` for a verdict that is not a pass.
 const NOT_PASSED: u8 = 1;
 /// The exit status for bad input, as clap's own is.
 const BAD_INPUT: u8 = 2;
@@ -142,11 +142,7 @@ fn run_lesson(play: &Play) -> Result<Ending> {
     }
     let lesson = Arc::new(source.load()?);
     if play.check {
-        lesson.rehearse()?;
-        let claims: usize = lesson.places().map(|place| lesson.beat(place).claims.len()).sum();
-        let counts =
-            format!("slides: {}, beats: {}, claims that hold: {claims}", lesson.slides.len(), lesson.places().count());
-        return print(format!("{} is sound ({counts})\n", source.name()).as_bytes());
+        return batch::check(&lesson, play.seeds).map(|()| Ending::Quit);
     }
     if let Some(folder) = play.outputs.render.as_deref().filter(|path| batch::names_folder(path)) {
         let Outputs { report, json, draws, strict, .. } = &play.outputs;
@@ -154,8 +150,9 @@ fn run_lesson(play: &Play) -> Result<Ending> {
             play.slide.is_none() && !report && !json && !strict && draws.is_none(),
             "a folder takes the whole lesson; with --slide, --report, --json, --draws or --strict, render a file such as slide.svg"
         );
-        return batch::handout(&lesson, folder, &play.outputs).map(|()| Ending::Quit);
+        return batch::handout(&lesson, folder, !play.no_answers, &play.outputs).map(|()| Ending::Quit);
     }
+    ensure!(!play.no_answers, "--no-answers is for a handout; give --render a folder");
     let place = play.slide.unwrap_or_default();
     let slide =
         lesson.slides.get(place.slide).with_context(|| format!("--slide runs from 1 to {}", lesson.slides.len()))?;
@@ -163,7 +160,7 @@ fn run_lesson(play: &Play) -> Result<Ending> {
         .beats
         .get(place.beat)
         .ok_or_else(|| anyhow!("the beats of that slide run from 1 to {}", slide.beats.len()))?;
-    let cue = Cue { lesson, place };
+    let cue = Cue::new(lesson, place);
     if is_live(&play.outputs) {
         return perform(App::lesson(cue, play.outputs.look())?, &play.outputs);
     }

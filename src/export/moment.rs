@@ -4,10 +4,16 @@ use std::{fs, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
+use strum::VariantArray;
 use toml::{Table, Value};
 
 use super::{DrawWriter, Screen, render, write_whole};
-use crate::{figure::number, lesson::FORMAT, render::Look, stage::Stage};
+use crate::{
+    figure::{Part, number},
+    lesson::{Board, FORMAT, Figures},
+    render::Look,
+    stage::Stage,
+};
 
 /// A saved moment holds the draws of at most this many steps.
 const MOST_STEPS: u64 = 100_000;
@@ -70,13 +76,26 @@ struct Lesson<'a> {
 #[derive(Serialize)]
 struct Slide<'a> {
     title: &'a str,
+    caption: Option<String>,
+    #[serde(flatten)]
+    board: Option<&'a Board>,
+    light: Option<Vec<usize>>,
+    #[serde(flatten)]
+    run: Option<Run<'a>>,
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
     scene: &'a str,
     seed: Value,
     step: u64,
     view: Option<&'a str>,
     lane: usize,
     magnify: u8,
-    caption: Option<String>,
+    numbers: bool,
+    code: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    hide: Vec<&'static str>,
     settings: Table,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     edit: Vec<Edit>,
@@ -88,9 +107,24 @@ struct Edit {
     set: Table,
 }
 
-/// The one-slide lesson. Any data files are copied into `folder`, so that it stands on its own.
+/// The one-slide lesson, whose files go in `folder`.
 fn lesson(stage: &Stage, folder: &Path) -> Result<String> {
-    let Stage { score, run, camera, .. } = stage;
+    let (caption, board) = (stage.caption().to_string(), stage.beat().and_then(|beat| beat.board.as_ref()));
+    let caption = if board.is_some() { caption } else { Figures::escape(&caption) };
+    let slide = Slide {
+        title: stage.title(),
+        caption: Some(caption).filter(|caption| !caption.is_empty() && !stage.is_off_script()),
+        board,
+        light: board.and(stage.beat()).map(|beat| beat.lit.iter().map(|row| row + 1).collect()),
+        run: board.is_none().then(|| run(stage, folder)).transpose()?,
+    };
+    let lesson = toml::to_string(&Lesson { format: FORMAT, slide: [slide] })?;
+    Ok(format!("# Reopen this with: monte play FOLDER\n{lesson}"))
+}
+
+/// The run and its camera. Any data files are copied into `folder`, so that it stands on its own.
+fn run<'a>(stage: &'a Stage, folder: &Path) -> Result<Run<'a>> {
+    let (Stage { score, run, .. }, camera) = (stage, stage.shown());
     let (mut settings, mut copies) = (score.setup.table(), 0);
     score.setup.entry.map_paths(&mut settings, |path| {
         let is_spent = path == "-" || fs::metadata(path).is_ok_and(|found| !found.is_file());
@@ -101,9 +135,9 @@ fn lesson(stage: &Stage, folder: &Path) -> Result<String> {
         fs::copy(path, folder.join(&copy)).with_context(|| format!("cannot copy {path}"))?;
         Ok(copy.display().to_string())
     })?;
-    let caption = stage.caption().to_string().replace('{', "{{").replace('}', "}}");
-    let slide = Slide {
-        title: stage.title(),
+    let hidden =
+        Part::VARIANTS.iter().filter(|&&part| !camera.shows(part) && !matches!(part, Part::Numbers | Part::Focus));
+    Ok(Run {
         scene: stage.about().name,
         // TOML's integers end at 2⁶³ − 1.
         seed: i64::try_from(score.seed).map_or_else(|_| score.seed.to_string().into(), Value::Integer),
@@ -111,12 +145,10 @@ fn lesson(stage: &Stage, folder: &Path) -> Result<String> {
         view: stage.score.setup.entry.views().get(camera.view).map(|&(name, _)| name),
         lane: if camera.solo { camera.focus + 1 } else { 0 },
         magnify: camera.magnification,
-        caption: Some(caption).filter(|caption| !caption.is_empty() && !stage.is_off_script()),
+        numbers: camera.shows(Part::Numbers),
+        code: camera.code,
+        hide: hidden.map(Into::into).collect(),
         settings,
         edit: score.changes(run.step).map(|(step, set)| Edit { step, set }).collect(),
-    };
-    Ok(format!(
-        "# Reopen this with: monte play FOLDER\n{}",
-        toml::to_string(&Lesson { format: FORMAT, slide: [slide] })?
-    ))
+    })
 }

@@ -18,6 +18,8 @@ enum Form {
     Within(f64),
     Digits(usize),
     Decimals(usize),
+    /// Not yet to be seen.
+    Withheld,
 }
 
 /// Every number of a report by name: `step`, `good.acceptance`, `good.x`, `good.x.ess` and so on.
@@ -86,6 +88,18 @@ impl Figures {
         Self(figures)
     }
 
+    /// These figures, with an ellipsis for each that would give an exact answer away.
+    pub fn without_truth(mut self) -> Self {
+        let telling = self.0.iter_mut().filter(|(name, _)| name.ends_with(".truth") || name.ends_with(".error"));
+        telling.for_each(|(_, figure)| *figure = (None, Form::Withheld));
+        self
+    }
+
+    /// A text that stands for itself, braces and all.
+    pub fn escape(text: &str) -> String {
+        text.replace('{', "{{").replace('}', "}}")
+    }
+
     /// The value that `{name}` or `{name|form}` stands for.
     fn look_up(&self, reference: &str) -> Result<(Option<f64>, Form), String> {
         let form = |text: &str| match text {
@@ -95,9 +109,14 @@ impl Figures {
         let chosen = reference.rsplit_once('|').and_then(|(name, text)| Some((name, form(text.trim())?)));
         let name = chosen.map_or(reference, |(name, _)| name).trim();
         let named = self.0.keys().filter(|name| !name.starts_with(|first: char| first.is_ascii_digit()));
-        let (value, usual) =
-            self.0.get(name).ok_or_else(|| Unknown::new("figure", name, named.take(200)).to_string())?;
-        Ok((*value, chosen.map_or(*usual, |(_, form)| form)))
+        let &(value, usual) = self.0.get(name).ok_or_else(|| {
+            let unknown = match name.contains('.') {
+                true => Unknown::new("figure", name, named.take(200)).to_string(),
+                false => format!("unknown figure '{name}': one is written like {{step}} or {{1.acceptance}}"),
+            };
+            unknown + "; for braces themselves, write {{ and }}"
+        })?;
+        Ok((value, chosen.filter(|_| value.is_some()).map_or(usual, |(_, form)| form)))
     }
 
     /// A caption with its figures in bold. One that is unknown or undefined is a dash.
@@ -111,6 +130,7 @@ impl Figures {
                     Ok((Some(value), Form::Within(error))) => number::to_error(value, error),
                     Ok((Some(value), Form::Digits(digits))) => number::significant(value, digits),
                     Ok((Some(value), Form::Decimals(decimals))) => number::fixed(value, decimals),
+                    Ok((_, Form::Withheld)) => "…".to_owned(),
                     _ => number::UNDEFINED.to_owned(),
                 };
                 phrase + digits.bold()

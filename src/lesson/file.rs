@@ -4,17 +4,22 @@ use std::{cell::RefCell, ops::Range, path::PathBuf, sync::Arc};
 
 use indexmap::IndexMap;
 use serde::Deserialize;
+use strum::VariantArray;
 use toml::{Spanned, Table, Value};
 
-use super::{Beat, Lesson, Slide, Source};
+use super::{Beat, Board, Choice, Equation, Figures, Lesson, Slide, Source, board::BLANK};
 use crate::{
+    figure::Part,
     framework::{Camera, Entry, Setup, values::count},
+    names,
     run::{LAST_STEP, Score},
     scene,
 };
 
 /// The version of the format that this release writes. It reads every earlier one.
-pub const FORMAT: i64 = 1;
+pub const FORMAT: i64 = 2;
+
+const NEEDS_SCENE: &str = "this needs a scene, and the slide names none";
 
 /// Something wrong in a lesson's file.
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +31,7 @@ pub struct Mistake {
 }
 
 type Key<T> = Option<Spanned<T>>;
+type Names = Key<Vec<Spanned<String>>>;
 type Settings = IndexMap<Spanned<String>, Value>;
 
 #[derive(Deserialize)]
@@ -53,6 +59,7 @@ struct Section {
     more: Key<String>,
     #[serde(rename = "try")]
     exercise: Key<String>,
+    try_to: Key<Value>,
     beat: Key<Vec<Spanned<Section>>>,
     seed: Key<Value>,
     settings: Option<Settings>,
@@ -64,11 +71,77 @@ struct Section {
     speed: Key<Value>,
     view: Key<String>,
     lane: Key<usize>,
-    magnify: Option<u8>,
+    magnify: Key<u8>,
+    only: Names,
+    show: Names,
+    hide: Names,
+    withhold: Names,
+    numbers: Key<bool>,
+    code: Key<bool>,
     caption: Key<String>,
     ask: Key<String>,
     answer: Key<String>,
+    choices: Key<Vec<Choice>>,
+    notes: Key<String>,
     claims: Key<Vec<String>>,
+    subtitle: Key<String>,
+    list: Key<Vec<String>>,
+    derivation: Key<Vec<Equation>>,
+    listing: Key<String>,
+    light: Key<Value>,
+}
+
+/// A key's name and place, if it is given.
+type Given = Option<(&'static str, Range<usize>)>;
+
+fn given<T>(name: &'static str, key: &Key<T>) -> Given {
+    key.as_ref().map(|key| (name, key.span()))
+}
+
+impl Section {
+    /// Some key that only a slide may have.
+    fn key_of_slide(&self) -> Given {
+        let texts = [("title", &self.title), ("scene", &self.scene), ("more", &self.more), ("try", &self.exercise)];
+        let text = texts.into_iter().find_map(|(name, key)| given(name, key));
+        text.or(given("try-to", &self.try_to)).or(given("beat", &self.beat))
+    }
+
+    /// Some key that means nothing without a scene.
+    fn key_of_scene(&self) -> Given {
+        let values = [("seed", &self.seed), ("step", &self.step), ("run-to", &self.run_to), ("speed", &self.speed)];
+        let parts = [("only", &self.only), ("show", &self.show), ("hide", &self.hide), ("withhold", &self.withhold)];
+        let others = [
+            self.first_setting().map(|span| ("settings", span)),
+            self.edit.first().map(|edit| ("edit", edit.step.span())),
+            given("try-to", &self.try_to),
+            given("view", &self.view),
+            given("lane", &self.lane),
+            given("magnify", &self.magnify),
+            given("numbers", &self.numbers),
+            given("code", &self.code),
+            given("claims", &self.claims),
+        ];
+        let (values, parts) = (values.map(|(name, key)| given(name, key)), parts.map(|(name, key)| given(name, key)));
+        others.into_iter().chain(values).chain(parts).flatten().next()
+    }
+
+    fn first_setting(&self) -> Option<Range<usize>> {
+        self.settings.iter().chain(&self.set).flat_map(Settings::keys).map(Spanned::span).next()
+    }
+
+    /// What it writes on a board, with the key that does.
+    fn boards(&self) -> impl Iterator<Item = ((&'static str, Range<usize>), Board)> {
+        // The first line's indentation counts as much as any other's.
+        let code = |text: &str| text.replace('\r', "").replace('\t', "    ").trim_start_matches('\n').trim_end().into();
+        let boards = [
+            given("subtitle", &self.subtitle).zip(text(&self.subtitle).map(Board::Subtitle)),
+            given("list", &self.list).zip(self.list.clone().map(|items| Board::List(items.into_inner()))),
+            given("derivation", &self.derivation)
+                .zip(self.derivation.clone().map(|it| Board::Derivation(it.into_inner()))),
+            given("listing", &self.listing).zip(self.listing.as_ref().map(|text| Board::Listing(code(text.get_ref())))),
+        ];
+        boards.into_iter().flatten()
+    }
 }
 
 #[derive(Deserialize)]
@@ -96,7 +169,7 @@ pub fn parse(text: &str, source: &Source) -> Result<Lesson, Mistake> {
     match reader.read::<Version>()?.format {
         Some(format) if (1..=FORMAT).contains(format.get_ref()) => {}
         Some(format) => {
-            return Err(reader.wrong(format.span(), "format", format!("this release reads format {FORMAT}")));
+            return Err(reader.wrong(format.span(), "format", format!("this release reads formats 1 to {FORMAT}")));
         }
         None => return Err(reader.wrong(0..0, "format", format!("a lesson begins with the line `format = {FORMAT}`"))),
     }
@@ -174,43 +247,137 @@ impl Reader<'_> {
 
     fn slide(&self, section: &Spanned<Section>) -> Result<Slide, Mistake> {
         let (at, section) = (section.span(), section.get_ref());
-        let name = section.scene.as_ref().ok_or_else(|| self.wrong(at.clone(), "scene", "every slide needs one"))?;
-        let entry = scene::named(name.get_ref()).map_err(|unknown| self.wrong(name.span(), "scene", unknown))?;
+        let entry = match &section.scene {
+            Some(name) => scene::named(name.get_ref()).map_err(|unknown| self.wrong(name.span(), "scene", unknown))?,
+            None if let Some((key, span)) = section.key_of_scene() => return Err(self.wrong(span, key, NEEDS_SCENE)),
+            None if section.boards().next().is_none() && section.ask.is_none() => {
+                return Err(self.wrong(
+                    at,
+                    "scene",
+                    "a slide needs one, or a subtitle, list, derivation, listing or ask",
+                ));
+            }
+            None => &BLANK,
+        };
         let setup = self.setup(entry, None, section.settings.as_ref().unwrap_or(&Settings::new()), at.clone())?;
         let opening = Beat {
             score: Arc::new(Score::new(setup, 1)),
             from: 0,
             to: 0,
             speed: crate::run::Speed::PerSecond(entry.about.speed),
-            camera: Camera::default(),
+            camera: Camera::default().showing(Part::Focus, false),
             caption: String::new(),
             ask: String::new(),
             answer: String::new(),
+            reveals: false,
+            choices: Vec::new(),
+            asked_at: 0,
+            withheld: Vec::new(),
+            notes: String::new(),
+            board: section.scene.is_none().then(|| Board::List(Vec::new())),
+            lit: Vec::new(),
             claims: Vec::new(),
             lines: IndexMap::new(),
         };
-        let mut beats = vec![self.beat(section, at, &opening)?];
+        let mut beats = vec![self.beat(section, at, 0, &opening)?];
         for later in section.beat.iter().flat_map(Spanned::get_ref) {
             let (at, later) = (later.span(), later.get_ref());
-            let texts =
-                [("title", &later.title), ("scene", &later.scene), ("more", &later.more), ("try", &later.exercise)];
-            let misplaced = texts.into_iter().find_map(|(key, text)| Some((key, text.as_ref()?.span())));
-            if let Some((key, span)) = misplaced.or(later.beat.as_ref().map(|beats| ("beat", beats.span()))) {
+            if let Some((key, span)) = later.key_of_slide() {
                 return Err(self.wrong(span, key, "this belongs to the slide: move it above the first [[slide.beat]]"));
+            }
+            if let Some((key, span)) = later.key_of_scene().filter(|_| section.scene.is_none()) {
+                return Err(self.wrong(span, key, NEEDS_SCENE));
             }
             let mut before = beats[beats.len() - 1].clone();
             if let Some(settings) = &later.settings {
                 let setup = self.setup(entry, Some(before.score.setup_at(before.to)), settings, at.clone())?;
                 (before.score, before.to) = (Arc::new(Score::new(setup, before.score.seed)), 0);
             }
-            beats.push(self.beat(later, at, &before)?);
+            beats.push(self.beat(later, at, beats.len(), &before)?);
         }
-        let [more, exercise] = [&section.more, &section.exercise].map(|words| text(words).unwrap_or_default());
-        Ok(Slide { title: text(&section.title).unwrap_or(entry.about.title.into()), more, exercise, beats })
+        let last = &beats[beats.len() - 1];
+        let waiting = [("choices", last.choices.is_empty()), ("withhold", last.withheld.is_empty())];
+        if let Some((key, _)) = waiting.into_iter().find(|(_, is_empty)| !is_empty && !last.reveals) {
+            let message = format!("{key}: no `answer` follows on this slide");
+            return Err(Mistake { file: self.source.name(), line: last.lines.get(key).copied().unwrap_or(1), message });
+        }
+        let words = |key| literal_on(&last.board, text(key).unwrap_or_default());
+        let (more, exercise) = (words(&section.more), words(&section.exercise));
+        let title = text(&section.title).unwrap_or(entry.about.title.into());
+        Ok(Slide { title, more, exercise, try_to: self.step("try-to", &section.try_to)?, beats })
     }
 
-    /// A beat, which takes up where `before` ended and keeps whatever it does not mention.
-    fn beat(&self, section: &Section, at: Range<usize>, before: &Beat) -> Result<Beat, Mistake> {
+    fn parts(&self, key: &str, names: &Names) -> Result<Vec<Part>, Mistake> {
+        let part = |name: &Spanned<String>| {
+            let part = names::find("part", name.get_ref(), Part::VARIANTS, |part| part.into());
+            part.copied().map_err(|unknown| self.wrong(name.span(), key, unknown))
+        };
+        names.iter().flat_map(Spanned::get_ref).map(part).collect()
+    }
+
+    fn camera(&self, section: &Section, entry: &Entry, mut camera: Camera) -> Result<Camera, Mistake> {
+        if let Some(view) = &section.view {
+            camera.view = entry.view(view.get_ref()).map_err(|unknown| self.wrong(view.span(), "view", unknown))?;
+        }
+        camera = section.lane.as_ref().map_or(camera, |lane| camera.on_lane(*lane.get_ref()));
+        camera.magnification = section.magnify.as_ref().map_or(camera.magnification, |times| *times.get_ref());
+        camera.code = section.code.as_ref().map(|code| *code.get_ref()).or(camera.code);
+        let changes = [
+            (Part::panels().filter(|_| section.only.is_some()).collect(), false),
+            (self.parts("only", &section.only)?, true),
+            (self.parts("show", &section.show)?, true),
+            (self.parts("hide", &section.hide)?, false),
+        ];
+        for (parts, is_shown) in changes {
+            camera = parts.into_iter().fold(camera, |camera, part| camera.showing(part, is_shown));
+        }
+        Ok(section.numbers.as_ref().map_or(camera, |numbers| camera.showing(Part::Numbers, *numbers.get_ref())))
+    }
+
+    /// The board of the beat at `index`, and its rows that stand out: those just added, or those that it lights.
+    fn board(&self, section: &Section, index: usize, before: &Beat) -> Result<(Option<Board>, Vec<usize>), Mistake> {
+        let (mut board, mut lit) = (before.board.clone(), before.lit.clone());
+        for (count, ((key, span), more)) in section.boards().enumerate() {
+            let Some(old) = &board else { return Err(self.wrong(span, key, "a slide with a scene cannot have this")) };
+            let new = if index + count == 0 { Some(more) } else { old.followed_by(more) };
+            let why = "a slide holds one kind of text, and only a list or a derivation can be added to";
+            let new = new.ok_or_else(|| self.wrong(span, key, why))?;
+            lit = (old.rows()..new.rows()).filter(|_| matches!(new, Board::List(_) | Board::Derivation(_))).collect();
+            board = Some(new);
+        }
+        if let Some(light) = &section.light {
+            let rows = board.as_ref().map_or(0, Board::rows);
+            let numbers = light.get_ref().as_array().map_or(std::slice::from_ref(light.get_ref()), Vec::as_slice);
+            let row =
+                |number: &Value| usize::try_from(number.as_integer()?).ok()?.checked_sub(1).filter(|&at| at < rows);
+            let why = format!("expected the number of one of the slide's {rows} lines, or a list of them");
+            lit =
+                numbers.iter().map(row).collect::<Option<_>>().ok_or_else(|| self.wrong(light.span(), "light", why))?;
+        }
+        Ok((board, lit))
+    }
+
+    /// The choices of a new question.
+    fn choices(&self, section: &Section, board: &Option<Board>) -> Result<Vec<Choice>, Mistake> {
+        let Some(key) = &section.choices else { return Ok(Vec::new()) };
+        let (choices, most) = (key.get_ref(), Choice::LETTERS.len());
+        let why = if text(&section.ask).is_none_or(|ask| ask.is_empty()) {
+            "they need an `ask` in the same beat".to_owned()
+        } else if !(2..=most).contains(&choices.len()) {
+            format!("give from 2 to {most}")
+        } else if choices.iter().filter(|choice| choice.right).count() != 1 {
+            "exactly one must have `right = true`".to_owned()
+        } else if choices.iter().any(|choice| choice.text.trim().is_empty() || choice.why.trim().is_empty()) {
+            "each needs a `text` and a `why`".to_owned()
+        } else {
+            let words = |text: &str| literal_on(board, text.trim().to_owned());
+            return Ok(choices.iter().map(|it| Choice { text: words(&it.text), why: words(&it.why), ..*it }).collect());
+        };
+        Err(self.wrong(key.span(), "choices", why))
+    }
+
+    /// The beat at `index` of its slide, which takes up where `before` ended and keeps whatever it does not mention.
+    fn beat(&self, section: &Section, at: Range<usize>, index: usize, before: &Beat) -> Result<Beat, Mistake> {
         let mut score = Score::clone(&before.score);
         let entry = score.setup.entry;
         if let Some(seed) = &section.seed {
@@ -227,52 +394,54 @@ impl Reader<'_> {
         if let Some(run_to) = section.run_to.as_ref().filter(|_| to < from) {
             return Err(self.wrong(run_to.span(), "run-to", format!("the beat opens at step {from}, which is later")));
         }
-        let mut camera =
-            Camera { magnification: section.magnify.unwrap_or(before.camera.magnification), ..before.camera };
-        if let Some(view) = &section.view {
-            camera.view = entry.view(view.get_ref()).map_err(|unknown| self.wrong(view.span(), "view", unknown))?;
-        }
-        if let Some(lane) = &section.lane {
-            camera = camera.on_lane(*lane.get_ref());
-        }
         let speed = section.speed.as_ref().map(|speed| self.value("speed", speed, str::parse)).transpose()?;
         let mut lines = before.lines.clone();
-        let texts = [
-            ("caption", &section.caption),
-            ("ask", &section.ask),
-            ("answer", &section.answer),
-            ("more", &section.more),
-            ("try", &section.exercise),
+        let spans = [
+            given("caption", &section.caption),
+            given("ask", &section.ask),
+            given("answer", &section.answer),
+            given("choices", &section.choices),
+            given("withhold", &section.withhold),
+            given("more", &section.more),
+            given("try", &section.exercise),
+            given("claims", &section.claims),
+            given("lane", &section.lane),
+            Some(("settings", section.first_setting().unwrap_or(at))),
         ];
-        let spans = texts.map(|(key, text)| (key, text.as_ref().map(Spanned::span))).into_iter().chain([
-            ("claims", section.claims.as_ref().map(Spanned::span)),
-            ("lane", section.lane.as_ref().map(Spanned::span)),
-            (
-                "settings",
-                section
-                    .settings
-                    .iter()
-                    .chain(&section.set)
-                    .flat_map(Settings::keys)
-                    .map(Spanned::span)
-                    .next()
-                    .or(Some(at)),
-            ),
-        ]);
-        lines.extend(spans.filter_map(|(key, span)| Some((key, self.line(span?)))));
+        lines.extend(spans.into_iter().flatten().map(|(key, span)| (key, self.line(span))));
+        let (board, lit) = self.board(section, index, before)?;
+        let words = |key| text(key).map(|text| literal_on(&before.board, text));
         // A question stands until the beat that answers it has run.
-        let standing = Some(before.ask.clone()).filter(|_| before.answer.is_empty());
+        let (ask, choices, asked_at) = match (words(&section.ask), self.choices(section, &board)?) {
+            (None, _) if !before.reveals => (before.ask.clone(), before.choices.clone(), before.asked_at),
+            (ask, choices) => (ask.unwrap_or_default(), choices, index),
+        };
+        let mut withheld = self.parts("withhold", &section.withhold)?;
+        withheld.extend(before.withheld.iter().filter(|_| !before.reveals));
+        let answer = words(&section.answer);
         Ok(Beat {
             score: Arc::new(score),
             from,
             to,
             speed: speed.unwrap_or(before.speed),
-            camera,
-            caption: text(&section.caption).unwrap_or_else(|| before.caption.clone()),
-            ask: text(&section.ask).or(standing).unwrap_or_default(),
-            answer: text(&section.answer).unwrap_or_default(),
+            camera: self.camera(section, entry, before.camera)?,
+            caption: words(&section.caption).unwrap_or_else(|| before.caption.clone()),
+            ask,
+            reveals: answer.as_ref().is_some_and(|answer| !answer.is_empty() || !choices.is_empty()),
+            answer: answer.unwrap_or_default(),
+            choices,
+            asked_at,
+            withheld,
+            notes: text(&section.notes).unwrap_or_default(),
+            board,
+            lit,
             claims: section.claims.clone().map(Spanned::into_inner).unwrap_or_default(),
             lines,
         })
     }
+}
+
+/// A board has no figures, so braces in any of its words stand for themselves.
+fn literal_on(board: &Option<Board>, text: String) -> String {
+    if board.is_some() { Figures::escape(&text) } else { text }
 }

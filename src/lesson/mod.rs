@@ -1,11 +1,14 @@
 //! Lessons: slides that are scenes with settings and words, read from TOML.
 
+mod board;
 mod caption;
 mod file;
 mod rehearse;
 
+pub use board::{Board, Equation};
 pub use caption::Figures;
 pub use file::{FORMAT, Mistake};
+pub use rehearse::Trial;
 
 use std::{
     path::{Path, PathBuf},
@@ -15,6 +18,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use crate::{
+    figure::Part,
     framework::Camera,
     names,
     run::{Score, Speed},
@@ -22,6 +26,9 @@ use crate::{
 
 /// A lesson's file may be this long.
 const MOST_BYTES: u64 = 1 << 20;
+
+/// The longest that a changed run takes to play on, in seconds, where no beat says how fast.
+const SECONDS_TO_TRY: f64 = 4.0;
 
 /// A lesson inside the program.
 pub struct BuiltIn {
@@ -111,7 +118,7 @@ pub struct Lesson {
     pub files: Vec<PathBuf>,
 }
 
-/// One scene and what is said of it.
+/// One scene or board, and what is said of it.
 pub struct Slide {
     /// Its heading.
     pub title: String,
@@ -119,8 +126,53 @@ pub struct Slide {
     pub more: String,
     /// Something for that student to try.
     pub exercise: String,
+    /// The step at which the point of that shows, if no beat ends there.
+    try_to: Option<u64>,
     /// What each press of PgDn shows; there is at least one.
     pub beats: Vec<Beat>,
+}
+
+impl Slide {
+    /// Whether it reveals the answer to a question.
+    pub fn has_answers(&self) -> bool {
+        self.beats.iter().any(|beat| beat.reveals)
+    }
+
+    /// The steps from and to which a run that was changed at a beat plays on, and how fast: those of the next that runs.
+    pub fn replay(&self, beat: usize) -> (u64, u64, Speed) {
+        let Beat { score, speed, .. } = &self.beats[beat];
+        let to = match (self.try_to, self.beats[beat..].iter().find(|beat| beat.to > 0)) {
+            (Some(to), _) => to,
+            (None, Some(next)) if next.from < next.to => return (next.from, next.to, next.speed),
+            (None, Some(next)) => next.to,
+            (None, None) => score.setup.entry.about.steps.min((speed.rate() * SECONDS_TO_TRY).ceil() as u64),
+        };
+        let needed = (to as f64 / SECONDS_TO_TRY).ceil();
+        (0, to, if speed.rate() < needed { Speed::PerSecond(needed) } else { *speed })
+    }
+}
+
+/// One of the answers that a question offers.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Choice {
+    /// The answer.
+    pub text: String,
+    /// Why it is right or wrong.
+    pub why: String,
+    /// Whether it is the right one.
+    #[serde(default)]
+    pub right: bool,
+}
+
+impl Choice {
+    /// The names of a question's choices, which are also their keys.
+    pub const LETTERS: [char; 5] = ['A', 'B', 'C', 'D', 'E'];
+
+    /// The name of the choice at an index.
+    pub fn letter(index: usize) -> char {
+        Self::LETTERS[index % Self::LETTERS.len()]
+    }
 }
 
 /// One stretch of a run, with its words. It depends on nothing but the lesson's file.
@@ -136,20 +188,46 @@ pub struct Beat {
     pub speed: Speed,
     /// How it is looked at.
     pub camera: Camera,
-    /// The words under the picture, with `{figures}` from the run.
+    /// The words above the picture, with `{figures}` from the run.
     pub caption: String,
     /// A prediction that the audience is asked for.
     pub ask: String,
     /// What takes the question's place once the beat has run.
     pub answer: String,
+    /// Whether the question is answered once the beat has run.
+    pub reveals: bool,
+    /// The answers that the question offers, if any.
+    pub choices: Vec<Choice>,
+    /// The index in its slide of the beat that put the question.
+    pub asked_at: usize,
+    /// The parts that stay hidden until the answer.
+    pub withheld: Vec<Part>,
+    /// What the lecturer means to say, for the handout.
+    pub notes: String,
+    /// What is written on a slide without a scene.
+    pub board: Option<Board>,
+    /// The indices of the board's rows that stand out.
+    pub lit: Vec<usize>,
     /// Comparisons of figures that must hold at the end of the beat.
     pub claims: Vec<String>,
     /// The line of the file at which each key was last given, for naming mistakes.
     lines: indexmap::IndexMap<&'static str, usize>,
 }
 
+impl Beat {
+    /// Whether it puts a new question, given its own index in its slide.
+    pub fn asks_at(&self, index: usize) -> bool {
+        !self.ask.is_empty() && self.asked_at == index
+    }
+
+    /// Whether a run of `played` at `step` is no longer the one that this beat's words describe.
+    pub fn is_left_by(&self, played: &Score, step: u64) -> bool {
+        self.board.is_none() && !self.score.agrees_with(played, step)
+    }
+}
+
 /// A beat of a lesson, by index.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     /// The slide.
     pub slide: usize,

@@ -1,17 +1,24 @@
 //! One moment of a show, whole: a run, how it is looked at, and any slide's words.
 
+mod board;
 mod glossary;
 mod key;
+mod words;
 
 use std::sync::Arc;
 
 use crate::{
-    figure::{Line, Panel, Part, Phrase, Priority, Slot, Styled, Tone, number},
-    framework::{About, Camera},
-    lesson::{Beat, Figures, Lesson, Place},
+    figure::{Line, Panel, Part, Phrase, Priority, Slot, Styled, number},
+    framework::{About, Camera, Motion},
+    lesson::{Beat, Figures, Lesson, Place, Slide},
     render::layout::{Alphabet, least_height},
     run::{Run, Score, Speed},
 };
+use board::Easel;
+use words::Words;
+
+/// At this many steps a second or fewer, each is acted out.
+pub const SLOW_MOTION: f64 = 2.0;
 
 /// A place in a lesson.
 #[derive(Clone)]
@@ -20,9 +27,23 @@ pub struct Cue {
     pub lesson: Arc<Lesson>,
     /// The beat being shown.
     pub place: Place,
+    /// The index of the choice that the audience made, if the beat's question has had one.
+    pub chosen: Option<usize>,
+    /// Whether the picture goes without the beat's words, as on a page that has them as text.
+    pub is_bare: bool,
 }
 
 impl Cue {
+    /// A beat with its words, before any choice is made.
+    pub fn new(lesson: Arc<Lesson>, place: Place) -> Self {
+        Self { lesson, place, chosen: None, is_bare: false }
+    }
+
+    /// The slide being shown.
+    pub fn slide(&self) -> &Slide {
+        &self.lesson.slides[self.place.slide]
+    }
+
     /// The beat being shown.
     pub fn beat(&self) -> &Beat {
         self.lesson.beat(self.place)
@@ -48,13 +69,15 @@ impl Stage {
     /// A beat's run at step 0.
     pub fn start_of(cue: Cue) -> anyhow::Result<Self> {
         let Beat { score, camera, speed, .. } = cue.beat().clone();
+        let camera =
+            Camera { motion: if speed.rate() <= SLOW_MOTION { Motion::Slow(1.0) } else { camera.motion }, ..camera };
         Ok(Self { run: Arc::new(score.start()?), score, camera, speed, cue: Some(cue) })
     }
 
-    /// The end of a beat.
-    pub fn after(cue: Cue) -> anyhow::Result<Self> {
-        let (end, mut stage) = (cue.beat().to, Self::start_of(cue)?);
-        Arc::make_mut(&mut stage.run).advance_to(end, &stage.score);
+    /// A beat's run at a step.
+    pub fn at(cue: Cue, step: u64) -> anyhow::Result<Self> {
+        let mut stage = Self::start_of(cue)?;
+        Arc::make_mut(&mut stage.run).advance_to(step, &stage.score);
         Ok(stage)
     }
 
@@ -65,24 +88,55 @@ impl Stage {
 
     /// The slide's title, or else the scene's.
     pub fn title(&self) -> &str {
-        self.cue.as_ref().map_or(self.run.scene.title(), |cue| &cue.lesson.slides[cue.place.slide].title)
+        self.cue.as_ref().map_or(self.run.scene.title(), |cue| &cue.slide().title)
     }
 
     /// Whether the run is no longer the one that the slide's words describe.
     pub fn is_off_script(&self) -> bool {
-        self.cue.as_ref().is_some_and(|cue| !cue.beat().score.agrees_with(&self.score, self.run.step))
+        self.beat().is_some_and(|beat| beat.is_left_by(&self.score, self.run.step))
     }
 
-    /// The run's figures, for captions.
+    /// The beat being shown, in a lesson.
+    pub fn beat(&self) -> Option<&Beat> {
+        self.cue.as_ref().map(Cue::beat)
+    }
+
+    /// Whether the slide is one without a scene.
+    pub fn is_board(&self) -> bool {
+        self.beat().is_some_and(|beat| beat.board.is_some())
+    }
+
+    /// Whether the beat has run, and so given its answer.
+    pub fn is_answered(&self) -> bool {
+        let has_run = |beat: &Beat| self.run.step >= beat.to.min(self.run.last_step());
+        self.beat().is_some_and(|beat| beat.reveals && has_run(beat)) && !self.is_off_script()
+    }
+
+    /// The parts that wait for an answer. Whoever takes over at the beat that gives it waits no longer.
+    pub fn withheld(&self) -> &[Part] {
+        let is_over = |beat: &Beat| self.is_answered() || beat.reveals && self.is_off_script();
+        self.beat().filter(|beat| !is_over(beat)).map_or(&[], |beat| &beat.withheld)
+    }
+
+    /// The camera, without the parts that are withheld.
+    pub fn shown(&self) -> Camera {
+        self.withheld().iter().fold(self.camera, |camera, &part| camera.showing(part, false))
+    }
+
+    /// The run's figures, for captions. They give no exact answer while the picture gives none.
     pub fn figures(&self) -> Figures {
-        Figures::of(&self.run.report(&self.score))
+        let figures = Figures::of(&self.run.report(&self.score));
+        if self.shown().shows(Part::Truth) { figures } else { figures.without_truth() }
     }
 
     /// The slide's words as they stand now; empty outside a lesson.
     pub fn caption(&self) -> Phrase {
-        let Some(beat) = self.cue.as_ref().map(Cue::beat) else { return Phrase::default() };
-        let words = words(beat, &self.figures(), self.run.step >= beat.to && !self.is_off_script());
-        if self.is_off_script() { words.tone(Tone::Faint) } else { words }
+        self.cue.as_ref().map(|cue| self.words(cue).phrase()).unwrap_or_default()
+    }
+
+    fn words(&self, cue: &Cue) -> Words {
+        let words = Words::of(cue.beat(), &self.figures(), self.is_answered(), cue.chosen);
+        if self.is_off_script() { words.dimmed() } else { words }
     }
 
     /// The whole picture for a screen this wide: heading, words and scene.
@@ -92,25 +146,39 @@ impl Stage {
 
     /// The rows of the picture, with `status` beside the step in the heading.
     pub fn slots(&self, status: Phrase, width: u16, alphabet: Alphabet) -> Vec<Slot<'_>> {
-        let picture = self.run.scene.picture(self.camera).slot().at_least(1).weight(1).priority(Priority::Essential);
-        let heading = self.heading(status).slot().priority(Priority::Essential);
-        vec![heading, self.words(width, alphabet).priority(Priority::High), Slot::gap(), picture]
-    }
-
-    /// The caption, or else the view's own sentence. It stands on top, where heads do not hide it.
-    fn words(&self, width: u16, alphabet: Alphabet) -> Slot<'static> {
-        let Some(cue) = &self.cue else { return Panel::paragraph(self.run.scene.sentence(self.camera)).slot() };
-        // The caption keeps the height of the slide's longest, so that the picture never jumps.
-        let figures = self.figures();
-        let beats = cue.lesson.slides[cue.place.slide].beats.iter();
-        let variants = beats.flat_map(|beat| [false, true].map(|answered| words(beat, &figures, answered)));
-        // Figures grow as the run goes on, so a little is kept in hand.
-        let rows = |words| least_height(&Panel::paragraph(words), width.saturating_sub(4).max(1), alphabet);
-        Panel::paragraph(self.caption()).slot().exactly(variants.map(rows).max().unwrap_or(0))
+        let words = match &self.cue {
+            None => Panel::paragraph(self.run.scene.sentence(self.camera)).slot(),
+            Some(cue) if cue.is_bare => Panel::Lines(Vec::new()).slot(),
+            Some(cue) => {
+                let (slide, beat, figures) = (cue.slide(), cue.beat(), Figures::of(&self.run.report(&self.score)));
+                let variants: Vec<_> = slide.beats.iter().flat_map(|beat| Words::variants(beat, &figures)).collect();
+                // The words keep the height of the slide's longest, so that the picture never jumps.
+                let words = |width| {
+                    let rows =
+                        variants.iter().map(|words| least_height(&words.panel(width, alphabet), width, alphabet));
+                    self.words(cue)
+                        .panel(width, alphabet)
+                        .slot()
+                        .exactly(rows.max().unwrap_or(0))
+                        .priority(Priority::High)
+                };
+                if let Some(board) = &beat.board {
+                    let wanted = variants.iter().map(|words| words.width(alphabet)).max().unwrap_or(0);
+                    return vec![whole(Easel { slide, beat, width, alphabet }.panel(board, wanted, words))];
+                }
+                // Figures grow as the run goes on, so a little is kept in hand.
+                words(width.saturating_sub(4).max(1))
+            }
+        };
+        let (camera, mut heading) = (self.shown(), self.heading(status));
+        heading.keep(camera.parts);
+        let picture = whole(self.run.scene.picture(camera));
+        // The words stand on top, where heads do not hide them.
+        vec![heading.slot().priority(Priority::Essential), words.priority(Priority::High), Slot::gap(), picture]
     }
 
     fn heading(&self, status: Phrase) -> Panel<'static> {
-        let (title, has_numbers) = (self.title().bold(), self.camera.shows(Part::Numbers));
+        let (title, has_numbers) = (self.title().bold(), self.shown().shows(Part::Numbers));
         // A slide's words say what is being run, for as long as it is their run.
         let is_told = self.cue.is_some() && !self.is_off_script() && !has_numbers;
         let subjects = self.run.scene.subject().0;
@@ -125,17 +193,7 @@ impl Stage {
     }
 }
 
-/// A beat's caption, over its question or the answer.
-fn words(beat: &Beat, figures: &Figures, answered: bool) -> Phrase {
-    let (label, tone, text) = match answered && !beat.answer.is_empty() {
-        true => ("▸ ", Tone::Accept, &beat.answer),
-        false => ("Predict: ", Tone::Warn, &beat.ask),
-    };
-    let caption = figures.fill(&beat.caption);
-    match (beat.caption.is_empty(), text.is_empty()) {
-        (_, true) => caption,
-        (alone, false) => {
-            caption + if alone { "" } else { "\n" } + label.tone(tone).bold() + figures.fill(text).tone(tone)
-        }
-    }
+/// The slot that takes all the room that words leave.
+fn whole(picture: Panel<'_>) -> Slot<'_> {
+    picture.slot().at_least(1).weight(1).priority(Priority::Essential)
 }

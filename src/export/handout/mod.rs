@@ -1,11 +1,12 @@
 //! A lesson as a folder of pictures, with one web page that shows them all.
 
+mod page;
 mod seal;
 mod unsealed;
 
-use std::{fmt::Write, fs, path::Path, sync::Arc};
+use std::{fs, path::Path, sync::Arc};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::{
@@ -15,126 +16,119 @@ use super::{
     screen::Screen,
 };
 use crate::{
-    figure::Phrase,
+    figure::Part,
     lesson::{Lesson, Place},
-    render::{Look, vector::Escaped},
+    render::Look,
     stage::{Cue, Stage},
 };
+use page::Entry;
 use seal::Kind;
 
 const PAGE: &str = "index.html";
 /// Larger than any file of a handout.
 const MOST_BYTES: u64 = 1 << 28;
 
-const STYLE: &str = "\
-body { font: 1.05rem/1.5 Georgia, serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #16181d }
-h1, h2 { font-family: system-ui, sans-serif; break-after: avoid }
-h2 { margin-top: 3rem }
-figure { margin: 1.5rem 0; break-inside: avoid }
-img { width: 100%; border: 1px solid #d5d8de }
-p { white-space: pre-line }
-.try { border-left: 3px solid #5b21b6; padding-left: 1rem }
-@media print { nav { display: none } }
-";
+/// A beat's place on the page.
+struct Showing {
+    place: Place,
+    step: u64,
+    /// The name of its picture, without an ending.
+    stem: Option<String>,
+    is_at_back: bool,
+}
 
-/// Writes the end of every beat as SVG and PNG in `folder`, and `index.html` last of all.
+impl Showing {
+    /// The kinds and names of its files.
+    fn files(&self) -> impl Iterator<Item = (Kind, String)> {
+        self.stem.iter().flat_map(|stem| [(Kind::Svg, format!("{stem}.svg")), (Kind::Png, format!("{stem}.png"))])
+    }
+}
+
+/// Writes the picture of every beat as SVG and PNG in `folder`, and `index.html` last of all.
 ///
-/// Nothing is written if one of those names is taken by a file that is not a handout's. `progress` hears of each beat that is done.
+/// Nothing is written if one of those names is taken by a file that is not a handout's. `progress` hears of each slide that is done.
 pub fn handout(
     lesson: &Arc<Lesson>,
     look: Look,
     screen: Screen,
     folder: &Path,
+    with_answers: bool,
     progress: impl Fn() + Sync,
 ) -> Result<()> {
-    claim(folder, lesson)?;
+    let slides: Vec<_> = (0..lesson.slides.len()).map(|slide| showings(lesson, slide)).collect();
+    let is_kept = |showing: &Showing| with_answers || !showing.is_at_back;
+    let (kept, left_out): (Vec<_>, Vec<_>) = slides.iter().flatten().partition(|showing| is_kept(showing));
+    claim(folder, kept.into_iter().flat_map(Showing::files))?;
+    // The pictures of an earlier edition would give the answers away.
+    for (kind, name) in left_out.into_iter().flat_map(Showing::files) {
+        if is_ours(folder, kind, &name).unwrap_or(false) {
+            fs::remove_file(folder.join(&name)).with_context(cannot_write(&folder.join(&name)))?;
+        }
+    }
     let write = |kind, name: &str, bytes: &[u8]| {
         write_whole(&folder.join(name), |file| Ok(file.write_all(&seal::sealed(kind, name, bytes))?))
     };
-    let places: Vec<Place> = lesson.places().collect();
-    let parts = places.into_par_iter().map(|place| {
-        let stage = Stage::after(Cue { lesson: lesson.clone(), place })?;
-        for (kind, name) in pictures(lesson, place) {
+    let entry = |showing: &Showing| -> Result<Entry> {
+        let cue = Cue { is_bare: true, ..Cue::new(lesson.clone(), showing.place) };
+        let hides_truth = !with_answers && cue.slide().has_answers();
+        let mut stage = Stage::at(cue, showing.step)?;
+        stage.camera = stage.camera.showing(Part::Truth, stage.camera.shows(Part::Truth) && !hides_truth);
+        for (kind, name) in showing.files().filter(|_| is_kept(showing)) {
             write(kind, &name, &picture(&stage, look, screen, Format::of(name.as_ref())?)?)?;
         }
+        Ok(Entry { stage, picture: showing.stem.clone(), is_at_back: showing.is_at_back })
+    };
+    let slides = slides.par_iter().map(|showings| {
+        let entries = showings.iter().map(entry).collect();
         progress();
-        part(lesson, place, &stage)
+        entries
     });
-    let body: String = parts.collect::<Result<_>>()?;
-    let mut contents = String::new();
-    for (slide, number) in lesson.slides.iter().zip(1..) {
-        writeln!(contents, r##"<li><a href="#slide-{number}">{}</a></li>"##, Escaped(&slide.title))?;
+    write(Kind::Page, PAGE, page::page(lesson, &slides.collect::<Result<Vec<_>>>()?, with_answers)?.as_bytes())
+}
+
+/// A slide's beats, each at its end. Those from the first answer on go to the back.
+fn showings(lesson: &Lesson, slide: usize) -> Vec<Showing> {
+    let beats = &lesson.slides[slide].beats;
+    let first_answer = beats.iter().position(|beat| beat.reveals).unwrap_or(beats.len());
+    let mut showings = Vec::new();
+    for (index, beat) in beats.iter().enumerate() {
+        let number = if beats.len() > 1 { format!("-{}", index + 1) } else { String::new() };
+        let stem = |ending: &str| beat.board.is_none().then(|| format!("slide-{:02}{number}{ending}", slide + 1));
+        let place = Place { slide, beat: index };
+        // A beat that answers its own question is also shown as it opens, unless that is its end already.
+        if index == first_answer && (index == 0 || beat.asks_at(index)) {
+            let stem = stem("-question").filter(|_| beat.from < beat.to);
+            showings.push(Showing { place, step: beat.from, stem, is_at_back: false });
+        }
+        showings.push(Showing { place, step: beat.to, stem: stem(""), is_at_back: index >= first_answer });
     }
-    let title = Escaped(&lesson.title);
-    let page = format!(
-        "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
-         <h1>{title}</h1>\n<nav><ol>\n{contents}</ol></nav>\n{body}</body>\n</html>\n"
-    );
-    write(Kind::Page, PAGE, page.as_bytes())
+    showings
+}
+
+/// Whether the file of this name is one that a handout wrote, and unchanged.
+fn is_ours(folder: &Path, kind: Kind, name: &str) -> std::io::Result<bool> {
+    let found = folder.join(name).symlink_metadata()?;
+    let file = (found.is_file() && found.len() <= MOST_BYTES).then(|| fs::read(folder.join(name))).transpose()?;
+    Ok(file.is_some_and(|file| seal::is_intact(kind, name, &file) || unsealed::is_recognised(kind, &file)))
 }
 
 /// Makes the folder if need be, and makes sure that every name that the handout needs is free or a handout's own.
-fn claim(folder: &Path, lesson: &Lesson) -> Result<()> {
+fn claim(folder: &Path, pictures: impl Iterator<Item = (Kind, String)>) -> Result<()> {
     ensure!(
         folder.is_dir() || folder.symlink_metadata().is_err(),
         "{} is in the way, and is no folder",
         folder.display()
     );
     fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    let names = [(Kind::Page, PAGE.to_owned())].into_iter().chain(lesson.places().flat_map(|it| pictures(lesson, it)));
-    for (kind, name) in names {
+    for (kind, name) in [(Kind::Page, PAGE.to_owned())].into_iter().chain(pictures) {
         let path = folder.join(&name);
-        if let Ok(found) = path.symlink_metadata() {
-            let file = (found.is_file() && found.len() <= MOST_BYTES).then(|| fs::read(&path)).transpose();
-            let is_ours = |file: Vec<u8>| seal::is_intact(kind, &name, &file) || unsealed::is_recognised(kind, &file);
-            if !file.with_context(cannot_write(&path))?.is_some_and(is_ours) {
-                bail!(
-                    "the handout would replace {}, which monte did not write or which has been changed since; \
-                     move it away, or give --render another folder",
-                    path.display()
-                );
-            }
-        }
+        ensure!(
+            path.symlink_metadata().is_err() || is_ours(folder, kind, &name).with_context(cannot_write(&path))?,
+            "the handout would replace {}, which monte did not write or which has been changed since; \
+             move it away, or give --render another folder",
+            path.display()
+        );
         writable(&path)?;
     }
     Ok(())
-}
-
-/// The kinds and names of a beat's files.
-fn pictures(lesson: &Lesson, place: Place) -> [(Kind, String); 2] {
-    let stem = stem(lesson, place);
-    [(Kind::Svg, format!("{stem}.svg")), (Kind::Png, format!("{stem}.png"))]
-}
-
-/// The name of a beat's files: `slide-07`, or `slide-07-2` where the slide has several.
-fn stem(lesson: &Lesson, Place { slide, beat }: Place) -> String {
-    let beat = if lesson.slides[slide].beats.len() > 1 { format!("-{}", beat + 1) } else { String::new() };
-    format!("slide-{:02}{beat}", slide + 1)
-}
-
-/// One beat's part of the page. The first brings the slide's heading, and the last its further words.
-fn part(lesson: &Lesson, place: Place, stage: &Stage) -> Result<String> {
-    let (slide, number, mut html) = (&lesson.slides[place.slide], place.slide + 1, String::new());
-    if place.beat == 0 {
-        writeln!(html, r#"<h2 id="slide-{number}">{number}. {}</h2>"#, Escaped(&slide.title))?;
-    }
-    let (stem, caption) = (stem(lesson, place), stage.caption().to_string());
-    writeln!(html, r#"<figure><img src="{stem}.svg" alt="{}"></figure>"#, Escaped(&caption))?;
-    if place.beat + 1 == slide.beats.len() {
-        let words = |text| marked_up(&stage.figures().fill(text));
-        if !slide.more.is_empty() {
-            writeln!(html, "<p>{}</p>", words(&slide.more))?;
-        }
-        if !slide.exercise.is_empty() {
-            writeln!(html, r#"<p class="try"><b>Try:</b> {}</p>"#, words(&slide.exercise))?;
-        }
-    }
-    Ok(html)
-}
-
-fn marked_up(phrase: &Phrase) -> String {
-    let spans = phrase.0.iter().map(|span| (Escaped(&span.text), span.bold));
-    spans.map(|(text, bold)| if bold { format!("<b>{text}</b>") } else { text.to_string() }).collect()
 }
