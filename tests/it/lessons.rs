@@ -8,7 +8,7 @@ use monte::{
     export::save_moment,
     lesson::{CATALOGUE, Lesson, Place, Source, Trial},
     render::Look,
-    stage::Cue,
+    stage::{Cue, Stage},
     terminal::clock,
 };
 use proptest::prelude::*;
@@ -382,14 +382,13 @@ fn a_handout_keeps_answers_at_the_back_or_leaves_them_out() {
 }
 
 #[test]
-fn the_picture_of_a_slow_beat_has_its_arithmetic() {
-    let folder = tempfile::tempdir().unwrap();
-    let has_arithmetic = |speed| {
-        let text = format!("format = 2\n[[slide]]\nscene = 'metropolis'\nrun-to = 9\nspeed = {speed}");
-        std::fs::write(folder.path().join("lesson.toml"), text).unwrap();
-        printed(&["play", folder.path().to_str().unwrap(), "--screen", "80x24", "--render", "-"]).contains("u = ")
-    };
-    assert_eq!([1, 30].map(has_arithmetic), [true, false]);
+fn the_picture_of_a_slow_beat_is_in_slow_motion_as_it_is_live() {
+    for (speed, is_slow) in [(2, true), (30, false)] {
+        let text = format!("format = 2\n[[slide]]\nscene = 'metropolis'\nrun-to = 3\nspeed = {speed}");
+        let live = beat_of(&text, 1, 1).ticks(99).0.stage();
+        let drawn = Stage::at(live.cue.clone().unwrap(), 3).unwrap();
+        assert_eq!((drawn.camera, drawn.camera.is_slow()), (live.camera, is_slow));
+    }
 }
 
 #[test]

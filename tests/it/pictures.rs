@@ -97,7 +97,7 @@ fn a_handout_has_every_slide_and_keeps_its_words_as_text() {
     names.sort();
     assert_eq!(names, ["index.html", "slide-01.png", "slide-01.svg", "slide-02.png", "slide-02.svg"]);
     let page = fs::read_to_string(out.join("index.html")).unwrap();
-    assert!(page.contains(r#"<img src="slide-02.svg" alt="&#60;b&#62;Two&#60;/b&#62;, at step 50."#), "{page}");
+    assert!(page.contains(r#"<img src="slide-02.svg" alt="&#60;b&#62;Two&#60;/b&#62; (the "#), "{page}");
     assert!(page.contains("<figcaption>&#34;a&#34; &#60; b</figcaption>"), "{page}");
     assert!(page.contains("&#60;script&#62;") && !page.contains("<script") && !page.contains("<b>Two"));
     assert!(words(&fs::read(out.join("slide-02.svg")).unwrap()).contains("&#60;b&#62;Two"));

@@ -110,7 +110,8 @@ fn beats(html: &mut String, entries: &[&Entry]) -> Result {
 fn description(stage: &Stage, may_tell: bool) -> String {
     let (about, step) = (stage.about(), number::count(stage.run.step));
     let sentence = if may_tell { stage.run.scene.sentence(stage.shown()) } else { Phrase::default() };
-    format!("{}, at {} {step}. {sentence}", stage.title(), about.unit).trim_end().to_owned()
+    let view = stage.score.setup.entry.views().get(stage.camera.view).map_or("", |&(name, _)| name);
+    format!("{} (the {view} view, at {} {step}) {sentence}", stage.title(), about.unit).trim_end().to_owned()
 }
 
 fn question(html: &mut String, beat: &Beat, filled: impl Fn(&str) -> String) -> Result {
