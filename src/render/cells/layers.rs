@@ -67,6 +67,10 @@ impl Painter<'_> {
                 for point in points {
                     if let Some(dot) = self.canvas.locate(self.place(*point)) {
                         self.canvas.block(dot, palette.colour(*tone), thickness);
+                        // Dots would blur the cell's halves into one, so solid points cover the lines beneath them.
+                        if *fill == Fill::Solid {
+                            self.canvas.cell(dot).dots = 0;
+                        }
                     }
                 }
             }
