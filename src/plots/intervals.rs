@@ -1,7 +1,7 @@
 //! Estimates in named rows, with their intervals on one axis and one mark for the truth.
 
 use crate::{
-    figure::{Anchor, Axis, Glyph, Layer, Mark, Phrase, Plot, Stroke, Styled, Tone, number},
+    figure::{Anchor, Axis, Glyph, Layer, Mark, Part, Phrase, Plot, Priority, Slot, Stroke, Styled, Tone, number},
     geometry::Interval,
     math::{exp2, log2},
     stats::Estimate,
@@ -42,6 +42,15 @@ pub fn marks<'a>(estimate: &Estimate, y: f64, tone: Tone, range: Interval) -> Ve
         Layer::Marker([end + past * range.width(), y], glyph, tone).means(meaning)
     });
     bar.into_iter().chain(value).chain(signs).collect()
+}
+
+/// One estimate in two rows: over its exact answer, or else over an axis. A wash parts it from any axis above.
+pub fn alone<'a>(name: &str, estimate: &Estimate, tone: Tone, range: Interval) -> Slot<'a> {
+    let has_axis = estimate.truth.is_none() && estimate.value.is_some();
+    let x = if has_axis { Axis::new("", range) } else { Axis::hidden(range) };
+    let plot = intervals([(name.muted(), estimate, tone)], x, true);
+    let wash = Layer::stretch(plot.x.range, Tone::Faint).means("a close-up, on a scale of its own");
+    plot.with(wash).slot().exactly(2).priority(Priority::High).part(Part::Estimates)
 }
 
 /// Estimates of one quantity, a row each, over a row for its exact answer. `figure` says whether that is written out.

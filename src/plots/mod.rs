@@ -3,6 +3,7 @@
 mod autocorrelation;
 mod bars;
 pub mod gauge;
+mod heavy;
 mod histogram;
 pub mod intervals;
 pub mod pair;
@@ -12,6 +13,7 @@ mod trace;
 
 pub use autocorrelation::{autocorrelation, correlations};
 pub use bars::{Bar, bars, share};
+pub use heavy::heavy;
 pub use histogram::{histogram, marginal};
 pub use intervals::intervals;
 pub use running_mean::{closing, range_around, running_mean, widening};
