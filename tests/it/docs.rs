@@ -29,8 +29,10 @@ fn option_table<'a>(options: impl Iterator<Item = &'a Arg>) -> String {
             .into_iter()
             .chain(value.filter(|_| takes_value))
             .collect();
-        let default = option.get_default_values().first().filter(|_| takes_value);
-        let default = default.map_or(String::new(), |value| format!(" [default: {}]", value.display()));
+        let defaults =
+            option.get_default_values().iter().filter(|_| takes_value).map(|value| value.display().to_string());
+        let default = defaults.reduce(|all, next| format!("{all} {next}"));
+        let default = default.map_or(String::new(), |values| format!(" [default: {values}]"));
         let [name, help] =
             [name.join(" "), format!("{}{default}", option.get_help().unwrap())].map(|cell| cell.replace('|', "\\|"));
         writeln!(table, "| `{name}` | {help} |").unwrap();
