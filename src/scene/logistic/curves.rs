@@ -2,7 +2,7 @@
 
 use super::{
     fit::Fit,
-    pictures::{CHAIN, LAPLACE, MLE, estimate_rows, histogram},
+    pictures::{CHAIN, LAPLACE, MLE, estimate_rows, histogram, interval},
     study::{Plotted, Study},
 };
 use crate::{
@@ -10,8 +10,13 @@ use crate::{
     geometry::{RADIUS_95, ellipse},
     math::{ln, log10, pow, powi},
     model::logistic::chance,
+    plots::{Bar, intervals},
     scene::prelude::*,
 };
+
+/// The cases with the outcome, and those without.
+const WITH: Tone = Tone::Lane(3);
+const WITHOUT: Tone = Tone::Lane(5);
 
 /// The plot of chance against the first predictor.
 struct Chart<'s> {
@@ -22,106 +27,108 @@ struct Chart<'s> {
 
 impl<'s> Chart<'s> {
     fn of(study: &'s Study) -> Option<Self> {
-        let (data, at) = (study.plotted.as_ref()?, *study.question.at.first()?);
-        Some(Self { study, data, range: data.extent.union(Interval::new(at, at)).padded(0.05) })
+        study.plotted.as_ref().map(|data| Self { study, data, range: data.extent.padded(0.05) })
     }
 
     fn height(&self, [log_odds, slope]: Xy, x: f64) -> f64 {
         chance(log_odds + slope * (x - self.study.question.at[0]))
     }
 
-    fn curve<'a>(&self, curve: Xy, tone: Tone, stroke: Stroke) -> Layer<'a> {
-        Layer::Path(self.range.points(121).map(|x| [x, self.height(curve, x)]).collect(), tone, stroke)
+    fn points(&self, curve: Xy, count: usize) -> Vec<Xy> {
+        self.range.points(count).map(|x| [x, self.height(curve, x)]).collect()
     }
 
-    fn mle<'a>(&self) -> Option<Layer<'a>> {
-        self.study.mle.as_ref().ok().map(|mle| self.curve(self.study.curve(mle), MLE, Stroke::Dashed))
+    /// The one curve that fits best.
+    fn mle(&self) -> Option<Xy> {
+        self.study.mle.as_ref().ok().map(|mle| self.study.curve(mle))
+    }
+
+    /// Single cases stand in a row above the curves or in one below, by their outcome. Shares stand among the curves.
+    fn data<'a>(&self) -> Vec<Mark<'a>> {
+        let (shares, response) = (&self.data.shares, &self.study.response);
+        if self.data.grouped || shares.iter().any(|[_, share]| share.fract() != 0.0) {
+            let ring =
+                |&at| Layer::Marker(at, Glyph::Ring, WITH).means("the data: the share of cases with the outcome");
+            return shares.iter().map(ring).collect();
+        }
+        // Each name goes at the end of its row where the curves are not.
+        let falls = self.study.plane[1].centre < 0.0;
+        let rows = [(1.0, 1.1, WITH, response.clone(), falls), (0.0, -0.1, WITHOUT, format!("no {response}"), !falls)];
+        let row = |(outcome, y, tone, name, is_right): (f64, f64, Tone, String, bool)| {
+            let cases = shares.iter().filter(|[_, share]| *share == outcome).map(|&[x, _]| ([x, y], 1.5));
+            let (x, anchor) =
+                if is_right { (self.range.upper, Anchor::End) } else { (self.range.lower, Anchor::Start) };
+            let cases = Layer::Discs(cases.collect(), tone).means(format!("a case in the data with {name}"));
+            [cases, Layer::Label([x, 0.02 + 0.96 * outcome], name, tone, anchor).into()]
+        };
+        rows.into_iter().flat_map(row).collect()
     }
 
     /// Curves between the axes and the data.
-    fn plot<'a>(&self, title: Line, curves: impl IntoIterator<Item = Layer<'a>>) -> Plot<'a> {
-        let ticks = Ticks::Named([(0.0, "0"), (0.5, "½"), (1.0, "1")].map(|(at, name)| (at, name.to_owned())).into());
-        let data = self.data.shares.iter().map(|&at| Layer::Marker(at, Glyph::Ring, Tone::Ink));
-        Plot::new(Axis::new(&self.data.label, self.range), Axis::new("P", Interval::new(-0.04, 1.04)).ticks(ticks))
-            .titled(title)
+    fn plot<'a>(&self, curves: impl IntoIterator<Item = Mark<'a>>) -> Plot<'a> {
+        let others = if self.study.question.at.len() > 1 { ", with the other predictors fixed" } else { "" };
+        let title = format!("chance of {}", self.study.response);
+        let ticks = Ticks::Named(vec![(0.0, "0".into()), (1.0, "1".into())]);
+        Plot::new(Axis::new(&self.data.label, self.range), Axis::new("", Interval::new(-0.13, 1.13)).ticks(ticks))
+            .titled((title.clone() + others).muted().or(title.muted()).or("chance".muted()))
             .with_all(curves)
-            .with_all(data)
-    }
-
-    /// A legend, with as much about the data as there is room for.
-    fn legend(&self, curves: Phrase, brief: Phrase) -> Line {
-        let data = Phrase::from("○ ") + format!("{}  ", self.study.response).muted();
-        let grouped = Phrase::from("○ ") + format!("share of {}  ", self.study.response).muted();
-        let first = if self.data.grouped { grouped } else { data.clone() } + curves.clone();
-        let others = if self.study.question.at.len() > 1 { "  (curves hold the other predictors fixed)" } else { "" };
-        let short = Phrase::from("○") + " data  ".muted();
-        (first.clone() + others.muted())
-            .or(first)
-            .or(data + curves.clone())
-            .or(short + curves.clone())
-            .or(curves)
-            .or(brief)
-    }
-
-    fn mle_key(&self, name: &str) -> Phrase {
-        self.study.mle.as_ref().map_or_else(|_| Phrase::default(), |_| format!("  ┄ {name}").tone(MLE))
+            .with_all(self.data())
     }
 }
 
-/// The chain among the coefficients, beside the curves that its latest draws stand for.
-pub fn fit(fit: &Fit, camera: Camera) -> Panel<'_> {
-    let Some(chart) = Chart::of(&fit.study) else { return Panel::line("") };
+/// The latest draw as a heavy curve among those before it, beside the point that it is on the chain's map.
+pub fn fit(fit: &Fit, camera: Camera) -> Option<Panel<'_>> {
+    let (chart, has_numbers) = (Chart::of(&fit.study)?, camera.shows(Part::Numbers));
     // The latest draw would give away the verdict that is being acted out.
     let mut latest = fit.recent.iter().rev().skip(usize::from(camera.phase() < 0.75)).copied();
     let now = latest.next().unwrap_or_else(|| fit.study.curve(&[0.0; 2]));
     let curves = |count: usize| {
-        let earlier = latest.clone().take(count).map(|curve| chart.curve(curve, CHAIN, Stroke::Soft));
-        let key = "─ now".bold() + "  ─ earlier".tone(CHAIN) + chart.mle_key("MLE");
-        let layers = earlier.chain(chart.mle()).chain([chart.curve(now, Tone::Ink, Stroke::Solid)]);
-        Panel::from(chart.plot(chart.legend(key, "curves".muted()), layers))
+        let earlier = |curve| Layer::Path(chart.points(curve, 121), CHAIN, Stroke::Solid).means("the draws before it");
+        let now = plots::heavy(&chart.points(now, 61), Tone::Ink).means("the latest draw, as a curve");
+        let mle = chart
+            .mle()
+            .filter(|_| has_numbers)
+            .map(|mle| Layer::Path(chart.points(mle, 121), MLE, Stroke::Dashed).means("the MLE"));
+        Panel::from(chart.plot(latest.clone().take(count).map(earlier).chain(mle).chain([now])))
     };
     let plots = Panel::columns([
-        curves(20).or_below(70, 20, curves(7)).slot().weight(6).priority(Priority::High),
-        map(fit, chart.data, camera).slot().weight(5),
+        curves(20).or_below(70, 20, curves(12)).slot().weight(2).priority(Priority::High).part(Part::Curve),
+        map(fit, chart.data, camera).slot().at_least(26).part(Part::Map),
     ]);
-    let trace = |axis: usize| plots::trace(&fit.lane, fit.lane.problem.pair[axis], Span::Whole);
-    let traces = [0, 1].map(|axis| trace(axis).slot().weight(6 - axis as u16));
-    Panel::rows([
-        plots.slot().at_least(14).weight(6).priority(Priority::Essential),
-        Panel::columns(traces).slot().at_least(7).weight(1).priority(Priority::Spare),
-        Panel::Lines(estimate_rows(fit)).slot().priority(Priority::High),
-    ])
+    let trace = |axis: usize| plots::trace(&fit.lane, fit.lane.problem.pair[axis], Span::Latest(200)).slot();
+    Some(Panel::rows([
+        plots.slot().at_least(12).weight(6).priority(Priority::Essential),
+        Panel::columns([0, 1].map(trace)).slot().at_least(7).priority(Priority::Spare).part(Part::Traces),
+        match has_numbers {
+            true => Panel::Lines(estimate_rows(fit)).slot().priority(Priority::High),
+            false => interval(fit, 1, "mean slope"),
+        },
+    ]))
 }
 
 fn map<'a>(fit: &'a Fit, data: &Plotted, camera: Camera) -> Plot<'a> {
     let (study, lane) = (&*fit.study, &fit.lane);
+    let relief = study.relief.as_ref().map(|grid| {
+        Layer::DensityMap(Field::new(|raster| grid.resample(raster))).means("the posterior: a hill seen from above")
+    });
     let covariance = study.plane.each_ref().map(|row| study.plane.each_ref().map(|column| row.covariance(column)));
-    let laplace = ellipse(study.on_plane(&[0.0; 2]), covariance, RADIUS_95);
-    let relief = study.relief.as_ref().map(|grid| Layer::DensityMap(Field::new(|raster| grid.resample(raster))));
-    let recent = lane.lead().recent.iter().rev().take(400).skip(1).copied();
-    let cloud = pair::all(lane).filter(|_| lane.kept() > 400);
-    let present = match lane.story.as_ref().filter(|_| camera.motion != Motion::Fast) {
-        Some(story) => story::layers(story, camera),
-        None => vec![Layer::Marker(lane.position(0), Glyph::Disc, Tone::Ink)],
-    };
-
-    let mle = study.mle.as_ref().map_or_else(|_| Phrase::default(), |_| "  ▲ MLE".tone(MLE));
-    let key = |laplace: &str| "● now".bold() + mle.clone() + laplace.tone(LAPLACE);
-    let title = ("slope against log-odds: ".muted() + key("  ─ Laplace 95%"))
-        .or("slope  ".muted() + key("  ─ Laplace"))
-        .or("slope".muted());
+    let laplace = Layer::Path(ellipse(study.on_plane(&[0.0; 2]), covariance, RADIUS_95), LAPLACE, Stroke::Solid);
+    let mle = study.mle.as_ref().ok().map(|mle| Layer::Marker(study.on_plane(mle), Glyph::Triangle, MLE));
+    let fits = [laplace.means("95% of the Laplace approximation")].into_iter().chain(mle.map(|it| it.means("the MLE")));
     let level = match study.question.at.len() {
-        1 => format!("log-odds at {}", number::to_error(data.mean, data.extent.width())),
+        1 => format!("log-odds at {}", number::to_error(data.mean, 10.0 * data.extent.width())),
         _ => "log-odds at the means".to_owned(),
     };
-    Plot::new(Axis::new(level, study.window.x), Axis::new("", study.window.y))
-        .titled(title)
+    let map = Plot::new(Axis::new(level, study.window.x), Axis::new("slope", study.window.y))
         .with_all(relief)
-        .with(Layer::Points(recent.clone().collect(), CHAIN, if cloud.is_some() { Fill::Wash } else { Fill::Solid }))
-        .with_all(cloud)
-        .with(Layer::Path(laplace, LAPLACE, Stroke::Solid))
-        .with_all(study.mle.as_ref().ok().map(|mle| Layer::Marker(study.on_plane(mle), Glyph::Triangle, MLE)))
-        .with_all(present)
+        .with_all(pair::draws(lane, camera))
+        .with_all(fits.filter(|_| camera.shows(Part::Numbers)));
+    match lane.story.as_ref().filter(|_| camera.is_slow()) {
+        Some(story) => map.with_all(story::layers(story, camera)),
+        None => map
+            .with(Layer::Discs(vec![(lane.position(0), 2.0)], Tone::Ink).means("the latest draw, as a point"))
+            .with(Layer::Label(lane.position(0), "now".into(), Tone::Ink, Anchor::Start)),
+    }
 }
 
 /// A chance as a percentage, with enough digits to show how far it is from certainty.
@@ -132,22 +139,18 @@ fn percent(chance: f64) -> String {
     }
 }
 
-/// The rarer outcome as "1 in N", where that says more than a percentage does.
-fn rarity(chance: f64, response: &str) -> Phrase {
-    let odds = 1.0 / chance.min(1.0 - chance);
-    if !(20.0..1e12).contains(&odds) {
-        return Phrase::default();
-    }
+/// A small chance as "1 in N", where that says more than a percentage does.
+fn one_in(chance: f64) -> Option<String> {
+    let odds = Some(1.0 / chance).filter(|odds| (20.0..1e12).contains(odds))?;
     let unit = pow(10.0, log10(odds).floor() - 1.0);
-    let rounded = number::count(((odds / unit).round() * unit) as u64);
-    format!("  ({}{response}: 1 in {rounded})", if chance > 0.5 { "no " } else { "" }).muted()
+    Some(format!("1 in {}", number::count(((odds / unit).round() * unit) as u64)))
 }
 
 /// The mean curve in its credible band against the MLE's, and the chance at the chosen point.
-pub fn predictive(fit: &Fit) -> Panel<'_> {
-    let Some(chart) = Chart::of(&fit.study) else { return Panel::line("") };
-    let (study, curves) = (chart.study, &fit.curves);
-
+pub fn predictive(fit: &Fit, camera: Camera) -> Option<Panel<'_>> {
+    let (study, curves, estimate) = (&*fit.study, &fit.curves, &fit.findings()[0]);
+    let (chart, at) = (Chart::of(study)?, study.question.at[0]);
+    let chart = Chart { range: chart.data.extent.union(Interval::new(at, at)).padded(0.05), ..chart };
     let column = |x: f64| {
         let mut chances: Vec<_> = curves.iter().map(|&curve| chart.height(curve, x)).collect();
         let (mean, tail) = (chances.iter().sum::<f64>() / chances.len() as f64, chances.len() / 40);
@@ -155,20 +158,57 @@ pub fn predictive(fit: &Fit) -> Panel<'_> {
             [tail, chances.len() - 1 - tail].map(|rank| *chances.select_nth_unstable_by(rank, f64::total_cmp).1);
         ((x, Interval::new(lower, upper)), [x, mean])
     };
-    let (band, mean) = chart.range.points(if curves.is_empty() { 0 } else { 61 }).map(column).unzip();
-    let at = study.question.at[0];
+    let (band, mean): (_, Vec<_>) = chart.range.points(if curves.is_empty() { 0 } else { 61 }).map(column).unzip();
     let anchor = if at > chart.range.centre() { Anchor::End } else { Anchor::Start };
-    let layers = [
-        Layer::Band(band, CHAIN, Fill::Wash),
-        Layer::Upright(at, Tone::Muted),
-        Layer::Label([at, 0.5], format!("at {}", number::plain(at)), Tone::Ink, anchor),
+    let marks = [
+        Layer::Band(band, CHAIN, Fill::Wash).means("where 95% of the curves pass"),
+        Layer::Upright(at, Tone::Ink).means("where the prediction is made"),
+        Layer::Label([at, 0.4], format!("at {}", number::plain(at)), Tone::Ink, anchor).into(),
     ];
-    let layers = layers.into_iter().chain([Layer::Path(mean, CHAIN, Stroke::Solid)]).chain(chart.mle());
-    let key = "─ predictive, 95% band".tone(CHAIN) + chart.mle_key("plug-in");
-    let left = chart.plot(chart.legend(key, "─ predictive".tone(CHAIN) + chart.mle_key("plug-in")), layers);
+    let mle =
+        chart.mle().map(|mle| plots::heavy(&chart.points(mle, 61), MLE).means("the curve that fits best: the plug-in"));
+    let mean = plots::heavy(&mean, CHAIN).means("the mean of all the curves: the predictive");
+    let plots = Panel::columns([
+        chart.plot(marks.into_iter().chain(mle).chain([mean])).slot().weight(3).priority(Priority::High),
+        chances(fit).slot().weight(2).part(Part::Numbers),
+    ]);
+    let plug_in = study.mle.as_ref().ok().map(|mle| chance(study.question.log_odds.at(mle)));
+    let below = match camera.shows(Part::Numbers) {
+        true => vec![Panel::Lines(figures(fit, plug_in)).slot().priority(Priority::High)],
+        false => {
+            let name = format!("chance of {}", study.response);
+            vec![rarer(fit, plug_in), intervals::alone(&name, estimate, CHAIN, intervals::span([estimate]))]
+        }
+    };
+    let plots = plots.slot().at_least(7).weight(5).priority(Priority::Essential).part(Part::Curve);
+    Some(Panel::rows([plots].into_iter().chain(below)))
+}
 
-    let mut right = histogram(fit, fit.log_odds(), &study.question.log_odds, "chance");
-    let range = right.x.range;
+/// The chance of the rarer outcome by each rule. Near certainty the curves look alike, and these bars do not.
+fn rarer<'a>(fit: &Fit, plug_in: Option<f64>) -> Slot<'a> {
+    let (study, estimate) = (&*fit.study, &fit.findings()[0]);
+    let is_likely = study.question.log_odds.centre > 0.0;
+    let bar = |name: &str, tone, chance: Option<f64>, missing: &str, query: &str| {
+        let chance = chance.map(|chance| if is_likely { 1.0 - chance } else { chance });
+        let figure = chance.map_or(missing.into(), |it| one_in(it).unwrap_or_else(|| percent(it)) + query);
+        Bar { name: name.tone(tone).bold(), tone, length: chance.unwrap_or(0.0), figure }
+    };
+    let bars = [
+        bar("predictive", CHAIN, estimate.value, "none yet", if estimate.doubt.is_some() { " ?" } else { "" }),
+        bar("plug-in", MLE, plug_in, "none", ""),
+    ];
+    // Alone, a rare chance is drawn small.
+    let full = bars.iter().map(|bar| bar.length).fold(if estimate.value.is_some() { 1e-300 } else { 1.0 }, f64::max);
+    let (no, at) = (if is_likely { "no " } else { "" }, number::plain(study.question.at[0]));
+    let title = format!("chance of {no}{} at {at}", study.response).bold();
+    let bars = plots::bars(bars, full, 16, "the chance of the rarer outcome; ? marks a run in doubt").titled(title);
+    bars.slot().at_least(3).at_most(11).weight(3).priority(Priority::High).part(Part::Estimates)
+}
+
+/// The histogram of each draw's chance at the chosen point.
+fn chances<'a>(fit: &Fit) -> Plot<'a> {
+    let mut plot = histogram(fit, fit.log_odds(), &fit.study.question.log_odds, "chance", true);
+    let range = plot.x.range;
     // The axis is of log-odds, and is labelled with the chances that they stand for.
     let marks = [(-6, "0.0001%"), (-4, "0.01%"), (-2, "1%"), (0, "50%"), (2, "99%"), (4, "99.99%"), (6, "99.9999%")];
     let nearer = [(-1, "10%"), (1, "90%")].into_iter().filter(|_| range.width() < 12.0);
@@ -177,37 +217,33 @@ pub fn predictive(fit: &Fit) -> Panel<'_> {
     let mut ticks: Vec<_> = marks.filter(|(at, _)| range.contains(*at)).collect();
     ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
     let quarters = [0.15, 0.5, 0.85].map(|share| (range.at(share), percent(chance(range.at(share)))));
-    right.x.ticks = Ticks::Named(if ticks.len() > 1 { ticks } else { quarters.into() });
-    let plug_in = study.mle.as_ref().map_or_else(|_| Phrase::default(), |_| "  ▲ plug-in".tone(MLE));
-    let each = format!("each draw's chance at {}", number::plain(at)).tone(CHAIN);
-    let right = right.titled((each + plug_in.clone()).or("each draw".tone(CHAIN) + plug_in).or("draws".muted()));
+    plot.x.ticks = Ticks::Named(if ticks.len() > 1 { ticks } else { quarters.into() });
+    plot.titled("each draw's chance there".muted().or("draws".muted()))
+}
 
-    let estimate = &fit.findings()[0];
+/// Both predictions in digits.
+fn figures(fit: &Fit, plug_in: Option<f64>) -> Vec<Line> {
+    let (study, estimate) = (&*fit.study, &fit.findings()[0]);
     let row = |name: &str, tone, chance: f64, more: Phrase| {
         let brief = name.tone(tone) + percent(chance).tone(tone).bold();
-        let rare = rarity(chance, &study.response);
+        let outcome = format!("{}{}", if chance > 0.5 { "no " } else { "" }, study.response);
+        let rare =
+            one_in(chance.min(1.0 - chance)).map_or(String::new(), |odds| format!("  ({outcome}: {odds})")).muted();
         (brief.clone() + rare.clone() + more).or(brief.clone() + rare).or(brief)
     };
     let credible = fit.credible(fit.log_odds()).map_or_else(Phrase::default, |ends| {
         format!("  95% credible {} to {}", percent(chance(ends.lower)), percent(chance(ends.upper))).muted()
     });
-    let rows = vec![
+    vec![
+        study.asked().bold().into(),
         estimate.value.map_or_else(
             || ("predictive ".tone(CHAIN) + "after the burn-in".muted()).into(),
             |chance| row("predictive ", CHAIN, chance, credible),
         ),
-        match &study.mle {
-            Ok(mle) => row("plug-in    ", MLE, chance(study.question.log_odds.at(mle)), "  from the MLE alone".muted()),
-            Err(_) => ("plug-in    ".tone(MLE) + "none, without an MLE".muted()).into(),
+        match plug_in {
+            Some(chance) => row("plug-in    ", MLE, chance, "  from the MLE alone".muted()),
+            None => ("plug-in    ".tone(MLE) + "none, without an MLE".muted()).into(),
         },
         estimate.value.map_or_else(Line::default, |_| readout::estimate("E[P]", estimate)),
-    ];
-    Panel::rows([
-        Panel::columns([left.slot().weight(3).priority(Priority::High), right.slot().weight(2)])
-            .slot()
-            .weight(1)
-            .priority(Priority::Essential),
-        Panel::line(study.asked().bold()).slot(),
-        Panel::Lines(rows).slot().priority(Priority::High),
-    ])
+    ]
 }

@@ -55,13 +55,27 @@ impl Scene for Logistic {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("fit", |scene, camera| scene.draw(Sight::Fit, camera),
-            "the chain among the coefficients, and each draw's curve over the data"),
+            "Each draw is one curve through the data. Their spread is what is left unknown."),
         View::new("predictive", |scene, camera| scene.draw(Sight::Predictive, camera),
-            "the predictive against the plug-in, at a chosen point"),
+            "The predictive averages all the curves. The plug-in trusts the best one alone."),
         View::new("coefficients", |scene, camera| scene.draw(Sight::Coefficients, camera),
-            "credible intervals, the MLE and the Laplace approximation"),
+            "What each coefficient may be, given the data. The colour holds 95% of draws."),
         View::new("evidence", |scene, camera| scene.draw(Sight::Evidence, camera),
-            "the log evidence with its error bar, closing on the truth"),
+            "Simulation closes on the evidence. Laplace's approximation stays where it is."),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("coefficient", "a number that shapes the curve: the intercept or a slope"),
+        ("log-odds", "log(p / (1 − p)) for a chance p; 0 is an even chance"),
+        ("intercept", "the log-odds where every predictor is 0"),
+        ("slope", "the change in log-odds for one unit of a predictor"),
+        ("predictive", "the chance, averaged over all the curves"),
+        ("plug-in", "the chance from the one curve that fits best"),
+        ("MLE", "maximum likelihood estimate: the curve that fits best"),
+        ("Laplace", "the bell curve fitted at the posterior's peak"),
+        ("credible", "holding the coefficient with this probability, given the data"),
+        ("evidence", "p(y): the likelihood averaged over the prior"),
+        ("sd", "standard deviation: a typical distance from the mean"),
     ];
 
     fn controls() -> Controls<Self> {
@@ -108,28 +122,30 @@ impl Scene for Logistic {
 
 impl Logistic {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
-        // One lane needs the whole width, so the others wait behind Tab.
-        Camera { solo: true, ..camera }.lanes(self.lanes.len(), |index| {
-            let fit = &self.lanes[index];
+        let body = |fit| {
             let view = match sight {
-                Sight::Fit | Sight::Predictive if self.study.plotted.is_none() => pictures::coefficients(fit),
                 Sight::Fit => curves::fit(fit, camera),
-                Sight::Predictive => curves::predictive(fit),
-                Sight::Coefficients => pictures::coefficients(fit),
-                Sight::Evidence => pictures::evidence(fit),
+                Sight::Predictive => curves::predictive(fit, camera),
+                Sight::Coefficients => None,
+                Sight::Evidence => Some(pictures::evidence(fit, camera)),
             };
+            // Without a predictor there are no curves.
+            let view = view.unwrap_or_else(|| pictures::coefficients(fit, camera));
             let notes = [fit.lane.troubles(), self.study.notes.clone()].concat();
             let view = view.slot().weight(1).priority(Priority::Essential);
-            // The evidence's view gives the reason itself.
-            let withheld = self.study.quadrature.as_ref().err().filter(|_| sight != Sight::Evidence);
-            let withheld = withheld.map(|reason| {
+            let withheld = self.study.quadrature.as_ref().err().map(|reason| {
                 Panel::line(format!("no exact answer: {reason}").muted().or("no exact answer".muted())).slot()
             });
-            let body = Panel::rows(
-                datafile::notes(&notes).chain(datafile::roles(&self.study.roles)).chain([view]).chain(withheld),
-            );
-            (fit.lane.name.clone(), words::acceptance(&fit.lane), body)
-        })
+            Panel::rows(datafile::notes(&notes).chain(datafile::roles(&self.study.roles)).chain([view]).chain(withheld))
+        };
+        match &self.lanes[..] {
+            [only] if !camera.shows(Part::Numbers) => body(only),
+            // One lane needs the whole width, so the others wait behind Tab.
+            lanes => Camera { solo: true, ..camera }.lanes_in(lanes.iter().map(|_| pictures::CHAIN), |index| {
+                let lane = &lanes[index].lane;
+                (lane.name.clone(), words::acceptance(lane), body(&lanes[index]))
+            }),
+        }
     }
 }
 

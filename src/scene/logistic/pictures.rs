@@ -1,7 +1,7 @@
 //! The views of the coefficients and of the evidence.
 
 use super::fit::Fit;
-use crate::{figure::Table, model::logistic::Linear, scene::prelude::*, stats::Normal};
+use crate::{figure::Table, model::logistic::Linear, plots::intervals, scene::prelude::*, stats::Normal};
 
 pub const CHAIN: Tone = Tone::Lane(0);
 pub const MLE: Tone = Tone::Lane(1);
@@ -17,8 +17,14 @@ pub fn estimate_rows(fit: &Fit) -> Vec<Line> {
     named.map(|(name, estimate)| readout::estimate(name, estimate)).collect()
 }
 
-/// The draws of one quantity, with their central 95% picked out, and its value at the MLE.
-pub fn histogram<'a>(fit: &Fit, quantity: usize, linear: &Linear, name: &str) -> Plot<'a> {
+/// One coefficient's posterior mean, against its exact value.
+pub fn interval<'a>(fit: &Fit, coefficient: usize, name: &str) -> Slot<'a> {
+    let estimate = &fit.lane.estimates()[coefficient];
+    intervals::alone(name, estimate, CHAIN, intervals::span([estimate]))
+}
+
+/// The draws of one quantity, with their central 95% picked out, and perhaps its value at the MLE.
+pub fn histogram<'a>(fit: &Fit, quantity: usize, linear: &Linear, name: &str, has_mle: bool) -> Plot<'a> {
     let (study, laplace) = (&fit.study, Normal { mean: linear.centre, sd: linear.sd() });
     let draws = fit.lane.histogram(quantity).expect("the study counts every linear quantity");
     // Half a deviation at a time, so that the axis seldom moves.
@@ -35,30 +41,59 @@ pub fn histogram<'a>(fit: &Fit, quantity: usize, linear: &Linear, name: &str) ->
         let parts = heights.iter().enumerate().map(|(bar, &height)| Window::new(edge(bar), edge(bar + 1), 0.0, height));
         Layer::Boxes(parts.filter(|part| part.x.width() > 0.0).collect(), tone, Fill::Soft)
     };
+    let mle = study.mle.as_ref().ok().filter(|_| has_mle);
+    let tails = [[range.lower, credible.lower], [credible.upper, range.upper]];
     Plot::new(Axis::new(name, range), Axis::hidden(Interval::new(0.0, 1.3 * peak)))
-        .with(between(range.lower, credible.lower, Tone::Muted))
-        .with(between(credible.upper, range.upper, Tone::Muted))
-        .with(between(credible.lower, credible.upper, CHAIN))
-        .with_all(study.mle.as_ref().ok().map(|mle| Layer::Marker([linear.at(mle), 0.0], Glyph::Triangle, MLE)))
+        .with_all(tails.map(|[lower, upper]| between(lower, upper, Tone::Muted).means("the outer 5% of the draws")))
+        .with(between(credible.lower, credible.upper, CHAIN).means("the central 95% of the draws: a credible interval"))
+        .with_all(mle.map(|mle| Layer::Marker([linear.at(mle), 0.0], Glyph::Triangle, MLE).means("the MLE")))
+}
+
+/// One coefficient's draws under the Laplace approximation. Where they are skewed, their mean is off its peak.
+fn marginal<'a>(fit: &Fit, index: usize, camera: Camera) -> Plot<'a> {
+    let known = &fit.study.coefficients[index];
+    let name = if index == 0 { known.name.clone() } else { format!("slope of {}", known.name) };
+    let plot = histogram(fit, index, &known.linear, &name, camera.shows(Part::Numbers));
+    let (range, top, laplace) =
+        (plot.x.range, plot.y.range.upper, Normal { mean: known.linear.centre, sd: known.linear.sd() });
+    let mean = fit.lane.estimates()[index].value;
+    let (side, [towards, away]) = match mean.is_some_and(|mean| mean < laplace.mean) {
+        true => (1.0, [Anchor::End, Anchor::Start]),
+        false => (-1.0, [Anchor::Start, Anchor::End]),
+    };
+    let mean = mean.into_iter().flat_map(|mean| {
+        let line = Layer::Upright(mean, Tone::Ink).means("the mean of the draws");
+        [line, Layer::Label([mean, 0.99 * top], "mean".into(), Tone::Ink, towards).into()]
+    });
+    let zero = (index > 0).then(|| Layer::Upright(0.0, Tone::Muted).means("a slope of 0: no effect"));
+    let bell = Layer::curve(range, |x| laplace.density(x), LAPLACE, Stroke::Solid);
+    plot.with(bell.means("the Laplace approximation"))
+        .with(Layer::Label([laplace.mean + 0.4 * side * laplace.sd, 0.8 * top], "Laplace".into(), LAPLACE, away))
+        .with_all(zero)
+        .with_all(mean)
 }
 
 /// Every slope on one scale: the change in log-odds for one deviation of its predictor.
 fn forest<'a>(fit: &Fit) -> Plot<'a> {
     let study = &*fit.study;
-    let slopes = study.coefficients.iter().enumerate().skip(1).zip(study.posterior.scalings());
-    let (mut layers, mut range) = (vec![Layer::Level(0.0, Tone::Faint)], Interval::new(0.0, 0.0));
-    for ((place, known), scaling) in slopes {
-        let at = |value: f64| [place as f64, value * scaling.sd];
-        range = range.union(Interval::around(known.linear.centre * scaling.sd, 3.5 * known.linear.sd() * scaling.sd));
-        layers.extend(
-            fit.credible(place).map(|ends| Layer::Path(vec![at(ends.lower), at(ends.upper)], CHAIN, Stroke::Solid)),
+    let slopes =
+        study.coefficients.iter().zip(fit.lane.estimates()).enumerate().skip(1).zip(study.posterior.scalings());
+    let (mut names, mut marks, mut range) = (Vec::new(), Vec::new(), Interval::new(0.0, 0.0));
+    for ((place, (known, estimate)), scaling) in slopes {
+        let (row, sd) = (names.len() as f64, scaling.sd);
+        names.push(known.name.as_str().muted() + if estimate.doubt.is_some() { " ?" } else { "" }.tone(Tone::Warn));
+        range = range.union(Interval::around(known.linear.centre * sd, 3.5 * known.linear.sd() * sd));
+        marks.extend(fit.credible(place).map(|ends| {
+            Layer::Bar(Interval::new(ends.lower * sd, ends.upper * sd), row, CHAIN, Fill::Soft)
+                .means("a 95% credible interval; ? marks a run in doubt")
+        }));
+        marks.extend(
+            estimate.value.map(|mean| Layer::Marker([mean * sd, row], Glyph::Disc, Tone::Ink).means("the mean")),
         );
-        layers.extend(fit.lane.estimates()[place].value.map(|mean| Layer::Marker(at(mean), Glyph::Disc, CHAIN)));
     }
-    let places = Axis::new("predictor", Interval::new(0.5, study.coefficients.len() as f64 - 0.5)).ticks(Ticks::Whole);
-    let title =
-        "log-odds for one sd of each predictor, with 95% credible intervals".muted().or("per sd, 95% credible".muted());
-    Plot::new(places, Axis::new("", range.padded(0.1))).titled(title).with_all(layers)
+    Plot::new(Axis::new("log-odds for one sd", range.padded(0.1)), Axis::rows(names))
+        .with(Layer::Upright(0.0, Tone::Muted).means("a slope of 0: no effect"))
+        .with_all(marks)
 }
 
 fn table(fit: &Fit) -> Table {
@@ -79,9 +114,8 @@ fn table(fit: &Fit) -> Table {
             if estimate.doubt.is_some() && margin.is_some() { (Tone::Warn, "?") } else { (Tone::Muted, "") };
         let credible =
             fit.credible(index).map(|ends| [ends.lower, ends.upper].map(|end| number::to_error(end, sd)).join(" to "));
-        let place = if study.coefficients.len() > 4 && index > 0 { format!("{index} ") } else { String::new() };
         cells([
-            place.muted() + &known.name[..],
+            known.name.as_str().into(),
             fine(estimate.value).bold(),
             (fine(margin) + query).tone(tone),
             fine(estimate.truth).tone(Tone::Truth),
@@ -97,58 +131,48 @@ fn table(fit: &Fit) -> Table {
 }
 
 /// Each coefficient's posterior beside the two approximations to it.
-pub fn coefficients(fit: &Fit) -> Panel<'_> {
-    let study = &*fit.study;
-    let count = study.coefficients.len() as u16;
-    let table = || Panel::Table(table(fit)).slot().priority(Priority::Essential);
+pub fn coefficients(fit: &Fit, camera: Camera) -> Panel<'_> {
+    let (count, has_numbers) = (fit.study.coefficients.len(), camera.shows(Part::Numbers));
+    let table = Panel::Table(table(fit)).slot().priority(Priority::Essential).part(Part::Numbers);
     if count > 4 {
-        let rows = || table().at_least(6).at_most(count + 1).weight(1);
-        let beside = Panel::columns([Panel::rows([rows()]).slot().at_least(90), forest(fit).slot().at_least(50)]);
-        let above = Panel::rows([forest(fit).slot().at_least(9).weight(1), rows()]);
         let more = Panel::line(format!("{count} coefficients; --report lists them all").muted()).slot();
-        return Panel::rows([beside.or_below(145, 1, above).slot().weight(1).priority(Priority::Essential), more]);
+        let forest = forest(fit).slot().at_least(count.min(8) as u16 + 1).part(Part::Estimates);
+        return Panel::rows([forest, table.at_least(count.min(14) as u16 + 1), more.priority(Priority::High)]);
     }
-    let each = study.coefficients.iter().enumerate();
-    let plots = each.map(|(index, known)| {
-        let plot = histogram(fit, index, &known.linear, &known.name);
-        let (range, laplace) = (plot.x.range, Normal { mean: known.linear.centre, sd: known.linear.sd() });
-        plot.with(Layer::curve(range, |x| laplace.density(x), LAPLACE, Stroke::Solid)).slot()
-    });
-    let brief = "█ central 95%".tone(CHAIN) + "  ─ Laplace".tone(LAPLACE) + "  ▲ MLE".tone(MLE);
-    let key = (brief.clone() + "    ± is the Monte Carlo error of the mean".muted()).or(brief);
-    Panel::rows([Panel::line(key).slot(), Panel::columns(plots).slot().at_least(5).weight(1), table()])
+    let column = |index| {
+        let mean = (!has_numbers).then(|| interval(fit, index, "mean"));
+        let draws = marginal(fit, index, camera).slot().part(Part::Histogram);
+        Panel::rows([draws].into_iter().chain(mean)).slot().at_least(17)
+    };
+    Panel::rows([Panel::columns((0..count).map(column)).slot().at_least(5), table])
 }
 
 /// The estimate of the log evidence closing on the truth, past the Laplace approximation's.
-pub fn evidence(fit: &Fit) -> Panel<'_> {
+pub fn evidence(fit: &Fit, camera: Camera) -> Panel<'_> {
     let ([_, estimate], laplace, lane) = (fit.findings(), fit.bridge.log_guess, &fit.lane);
     let centre = estimate.truth.or(estimate.value).unwrap_or(laplace);
     let range = plots::range_around([estimate], Interval::around(centre, 2.0))
         .union(Interval::around(laplace, 0.3 * (centre - laplace).abs()));
-    let time = plots::time_axis("t", lane.steps());
-    // The names stand apart, since the two levels can share a row.
-    let level = |value: f64, name: &str, along: f64, tone| {
-        [Layer::Level(value, tone), Layer::Label([time.range.at(along), value], name.into(), tone, Anchor::End)]
+    let widths = plots::widening(&fit.running_evidence(), lane.burn_in(), estimate);
+    let axes = [plots::time_axis("step", lane.steps()), Axis::new("log evidence", range)];
+    let plot = plots::closing(axes, widths, estimate.truth, CHAIN)
+        .with(Layer::Level(laplace, LAPLACE).means("the Laplace approximation"))
+        .with(Layer::Label([lane.steps() as f64, laplace], "Laplace".into(), LAPLACE, Anchor::End));
+    let below = if camera.shows(Part::Numbers) {
+        let approximation =
+            "Laplace  ".muted() + number::to_error(laplace, estimate.margin().unwrap_or(0.01)).tone(LAPLACE);
+        let method = if estimate.truth.is_some() { ", exact by quadrature" } else { "" };
+        let method = format!("estimate by bridge sampling{method}").muted();
+        Panel::Lines(vec![readout::estimate("log p(y)", estimate), approximation.into(), method.or("")]).slot()
+    } else {
+        let guess = Estimate::point(laplace);
+        let rows = [("simulation", estimate, CHAIN), ("Laplace", &guess, LAPLACE)];
+        let rows = rows.map(|(name, estimate, tone)| (name.tone(tone).bold(), estimate, tone));
+        // The gap between the approximation and the answer is the point, so it is a bar.
+        let gap = estimate.truth.map(|truth| Interval::new(truth.min(laplace), truth.max(laplace)));
+        let gap = gap.map(|gap| Layer::Bar(gap, 1.0, Tone::Miss, Fill::Soft).means("how far the approximation is off"));
+        let x = Axis::new("", intervals::span([estimate, &guess]));
+        plots::intervals(rows, x, true).with_all(gap).slot().at_most(10).weight(3).part(Part::Estimates)
     };
-    let levels: Vec<_> = [level(laplace, "Laplace", 0.8, LAPLACE)]
-        .into_iter()
-        .chain(estimate.truth.map(|truth| level(truth, "exact", 1.0, Tone::Truth)))
-        .flatten()
-        .collect();
-    let title = "log p(y), the evidence".bold() + ": the likelihood averaged over the prior".muted();
-    let intervals = plots::widening(&fit.running_evidence(), lane.burn_in(), estimate);
-    let plot = plots::closing([time, Axis::new("", range)], intervals, None, CHAIN)
-        .titled(title.or("log p(y)".bold()))
-        .with_all(levels);
-    let error = estimate.margin().unwrap_or(0.01);
-    let approximation = "Laplace  ".muted() + number::to_error(laplace, error).tone(LAPLACE);
-    let method = fit.study.quadrature.as_ref().map_or_else(
-        |reason| format!("no exact answer: {reason}"),
-        |_| "estimate by bridge sampling, exact by quadrature".into(),
-    );
-    let rows = vec![readout::estimate("log p(y)", estimate), approximation.into(), method.muted().or("")];
-    Panel::rows([
-        plot.slot().weight(1).priority(Priority::Essential),
-        Panel::Lines(rows).slot().priority(Priority::High),
-    ])
+    Panel::rows([plot.slot().weight(3).priority(Priority::Essential).part(Part::Curve), below.priority(Priority::High)])
 }
