@@ -3,6 +3,7 @@
 use super::pictures::{DATA, POSTERIOR};
 use crate::{
     model::gaussian::{Model, Nature},
+    plots::Bar,
     scene::prelude::*,
     stats::Z_95,
 };
@@ -55,44 +56,75 @@ impl Repetitions {
         [0, 1].map(|kind| (format!("coverage.{nature}.{}", KINDS[kind].0), self.coverage(kind)))
     }
 
-    fn stack<'a>(&self, kind: usize, reach: f64) -> Plot<'a> {
+    /// The latest intervals of one kind, side by side. Those that miss θ are heavy.
+    fn stack<'a>(&self, kind: usize, reach: f64, camera: Camera) -> Plot<'a> {
         let ((name, tone), radius) = (KINDS[kind], self.radii[kind]);
         let latest = self.errors.iter().take(self.count.min(SHOWN as u64) as usize).zip(0_u8..);
-        let bars = latest.flat_map(|(errors, place)| {
+        let bars = latest.map(|(errors, place)| {
             let (x, y) = (f64::from(place) + 0.5, Interval::around(errors[kind], radius));
-            let tone = if y.contains(0.0) { tone } else { Tone::Reject };
-            let cross = Layer::Marker([x, -0.9 * reach * errors[kind].signum()], Glyph::Cross, tone);
-            [Layer::Path(vec![[x, y.lower], [x, y.upper]], tone, Stroke::Solid)]
-                .into_iter()
-                .chain((!y.contains(0.0)).then_some(cross))
+            if y.contains(0.0) || !camera.shows(Part::Truth) {
+                return Layer::Path(vec![[x, y.lower], [x, y.upper]], tone, Stroke::Solid)
+                    .means("one experiment's 95% interval");
+            }
+            // A miss that is out of sight keeps a stub at the edge.
+            let points = y.points(60).map(|y| [x, y.max(-reach).min(reach)]);
+            Layer::Points(points.collect(), Tone::Miss, Fill::Solid).means("an interval that missed θ")
         });
         let coverage = self.coverage(kind);
         let [measured, exact] =
             [coverage.value, coverage.truth].map(|share| number::percent(share.unwrap_or(f64::NAN)));
         let exact = if self.shows_answers() { format!("  exact {exact}") } else { String::new() };
-        let (measured, exact) = (measured.bold(), exact.tone(Tone::Truth));
-        let title = (name.tone(tone).bold() + " covers ".muted() + measured.clone() + exact.clone())
-            .or(name.tone(tone) + " " + measured.clone() + exact)
-            .or(name.tone(tone) + " " + measured);
+        let (name, measured, exact) = (name.tone(tone).bold(), measured.bold(), exact.tone(Tone::Truth));
+        let figures = (name.clone() + " covers ".muted() + measured.clone() + exact.clone())
+            .or(name.clone() + " " + measured.clone() + exact)
+            .or(name.clone() + " " + measured);
         let y = Axis::new("", Interval::around(0.0, reach)).ticks(Ticks::Named(vec![(0.0, "θ".into())]));
         Plot::new(Axis::hidden(Interval::new(0.0, SHOWN as f64)), y)
-            .titled(title)
-            .with(Layer::Level(0.0, Tone::Ink))
+            .titled(if camera.shows(Part::Numbers) { figures } else { name.into() })
+            .with(Layer::Level(0.0, Tone::Ink).means("the θ that made the data"))
             .with_all(bars)
     }
 
-    fn column<'a>(&self, reach: f64) -> Slot<'a> {
+    fn missed(&self, kind: usize) -> Option<f64> {
+        self.coverage(kind).value.map(|covered| 1.0 - covered)
+    }
+
+    /// How often each kind has missed, on a scale that ends at `full`.
+    fn misses<'a>(&self, full: f64) -> Plot<'a> {
+        let bars = [0, 1].map(|kind| {
+            let (coverage, share, tone) = (self.coverage(kind), self.missed(kind), KINDS[kind].1);
+            let doubt = if share.is_some() && coverage.doubt.is_some() { "?" } else { " " }.tone(Tone::Warn);
+            let miss = if coverage.covers() == Some(false) { "≠" } else { " " }.tone(Tone::Miss);
+            let figure = format!("{:>5}", share.map_or_else(String::new, number::whole_percent)).bold();
+            let name = format!("{:<10}", KINDS[kind].0).tone(tone) + figure + doubt + miss;
+            Bar { name, tone, length: share.unwrap_or(0.0), figure: String::new() }
+        });
+        let exact = (0..2_u8).filter(|_| self.shows_answers()).filter_map(|kind| {
+            let at = [(1.0 - self.coverage(kind.into()).truth?).min(full), kind.into()];
+            Some(Layer::Marker(at, Glyph::Diamond, Tone::Truth).means("the exact share that misses"))
+        });
+        plots::bars(bars, full, 1, "the share that missed; ≠ if far from the exact share")
+            .titled("missed θ".bold())
+            .with_all(exact)
+    }
+
+    fn column<'a>(&self, reach: f64, full: f64, camera: Camera) -> Slot<'a> {
         let heading: Line = match self.nature {
             Nature::Fixed(theta) => {
                 let brief = format!("θ fixed at {}", number::plain(theta)).bold();
                 let distance = (theta - self.model.prior.mean) / self.model.prior.sd;
                 let (sign, times) = (if distance < 0.0 { '−' } else { '+' }, number::compact(distance.abs()));
-                (brief.clone() + format!(" = μ {sign} {times}κ").muted()).or(brief)
+                let full = brief.clone() + format!(" = μ {sign} {times}κ").muted();
+                if camera.shows(Part::Numbers) { full.or(brief) } else { brief.into() }
             }
-            Nature::FromPrior => "θ drawn from the prior each time".bold().or("θ from the prior".bold()),
+            Nature::FromPrior => "θ drawn from the prior".bold().or("θ from the prior".bold()),
         };
-        let stacks = [0, 1].map(|kind| self.stack(kind, reach).slot().at_least(4).priority(Priority::High));
-        Panel::rows([Panel::line(heading).slot()].into_iter().chain(stacks)).slot()
+        let stack = |kind| {
+            self.stack(kind, reach, camera).slot().at_least(4).weight(3).priority(Priority::High).part(Part::Traces)
+        };
+        let misses =
+            Panel::rows([self.misses(full).slot()]).slot().at_least(3).at_most(9).weight(4).part(Part::Estimates);
+        Panel::rows([Panel::line(heading).slot().priority(Priority::High), stack(0), stack(1), misses]).slot()
     }
 
     /// The exact coverage of both intervals at every fixed θ.
@@ -102,40 +134,33 @@ impl Repetitions {
         let fixed = if let Nature::Fixed(theta) = self.nature { theta } else { model.prior.mean };
         let reach = (4.0 * model.prior.sd).max(1.1 * (fixed - model.prior.mean).abs());
         let range = Interval::around(model.prior.mean, reach);
-        let title = "exact coverage at each fixed θ: ".muted()
-            + "credible".tone(POSTERIOR)
-            + " and ".muted()
-            + "confidence".tone(DATA);
         let y = Interval::new(coverage(range.upper).min(90.0), 100.0);
         let answers = [
-            Layer::curve(range, coverage, POSTERIOR, Stroke::Solid),
-            Layer::Marker([fixed, coverage(fixed)], Glyph::Diamond, Tone::Truth),
+            Layer::curve(range, coverage, Tone::Truth, Stroke::Solid)
+                .means("how often a credible interval holds each θ"),
+            Layer::Marker([fixed, coverage(fixed)], Glyph::Diamond, Tone::Truth).means("the same at the fixed θ"),
         ];
         Plot::new(Axis::new("θ", range), Axis::new("%", y))
-            .titled(title + "; the prior's central 95% is shaded".muted())
-            .with(Layer::Boxes(vec![Window { x: model.prior.central(), y }], Tone::Faint, Fill::Wash))
-            .with(Layer::Level(95.0, DATA))
+            .titled("how often a credible interval holds each fixed θ".muted())
+            .with(
+                Layer::Boxes(vec![Window { x: model.prior.central(), y }], Tone::Faint, Fill::Wash)
+                    .means("the prior's central 95%"),
+            )
+            .with(Layer::Level(95.0, DATA).means("a confidence interval holds every θ 95% of the time"))
             .with_all(answers.into_iter().filter(|_| self.shows_answers()))
     }
 }
 
 /// The latest intervals of both kinds, under both kinds of repetition.
-pub fn picture<'a>(repetitions: &[Repetitions; 2]) -> Panel<'a> {
+pub fn picture<'a>(repetitions: &[Repetitions; 2], camera: Camera) -> Panel<'a> {
     let fixed = &repetitions[0];
-    let reach = 2.7 * fixed.radii[1];
+    let most = repetitions.iter().flat_map(|each| [0, 1].map(|kind| each.missed(kind))).flatten().fold(0.2, f64::max);
+    let column = |each: &Repetitions| each.column(2.7 * fixed.radii[1], (5.0 * most).ceil() / 5.0, camera);
     let (count, size) = (number::count(fixed.count), number::count(fixed.observations as u64));
-    let key = "✗".tone(Tone::Reject) + " misses θ".muted();
-    let footer = (format!("{count} repetitions; each bar is a 95% interval from {size} new observations; ").muted()
-        + key.clone())
-    .or(format!("each bar is a 95% interval from {size} new observations; ").muted() + key.clone())
-    .or(key);
+    let footer = format!("{count} repetitions, each of {size} new observations").muted();
     Panel::rows([
-        Panel::columns(repetitions.iter().map(|repetitions| repetitions.column(reach)))
-            .slot()
-            .at_least(18)
-            .weight(2)
-            .priority(Priority::Essential),
-        Panel::line(footer).slot(),
-        fixed.against_theta().slot().at_least(9).weight(1).priority(Priority::Low),
+        Panel::columns(repetitions.iter().map(column)).slot().at_least(18).weight(3).priority(Priority::Essential),
+        Panel::line(footer).slot().part(Part::Numbers),
+        fixed.against_theta().slot().at_least(9).priority(Priority::Low).part(Part::Curve),
     ])
 }

@@ -176,14 +176,34 @@ impl Scene for Gaussian {
 
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
-        View::new("update", |scene, _| scene.under_notes(pictures::update(scene)),
-            "observations arrive, and the prior becomes the posterior"),
+        View::new("update", |scene: &Self, _| scene.under_notes(pictures::update(scene)),
+            "Each observation pulls the posterior from the prior towards the data.")
+            .saying(|scene, _| (scene.draws.steps() == 0).then(|| "Before any data, the prior says where θ may lie.".into())),
         View::new("predictive", |scene, _| scene.under_notes(pictures::predictive(scene)),
-            "the law of the next observation, beside the plug-in rule"),
-        View::new("draws", |scene, _| scene.under_notes(pictures::draws(scene)),
-            "Monte Carlo draws agreeing with the closed form"),
-        View::new("intervals", |scene, _| scene.under_notes(intervals::picture(&scene.repetitions)),
-            "credible against confidence intervals, under repetition"),
+            "Where will the next observation fall? Doubt about θ widens the prediction."),
+        View::new("draws", |scene, camera| scene.under_notes(pictures::draws(scene, camera)),
+            "Random draws from the posterior fill in the curve that the formula gives."),
+        View::new("intervals", |scene, camera| scene.under_notes(intervals::picture(&scene.repetitions, camera)),
+            "Repeat the experiment. How often does each kind of 95% interval miss θ?"),
+        View::new("likelihood", |scene, _| scene.under_notes(pictures::likelihood(scene)),
+            "The data alone: the higher the curve, the better that θ explains them."),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("θ", "the unknown mean of the observations"),
+        ("y", "an observation"),
+        ("ȳ", "the mean of the observations"),
+        ("σ", "how far one observation typically strays from θ"),
+        ("μ", "the centre of the prior"),
+        ("κ", "the width of the prior"),
+        ("ν", "the centre of the posterior"),
+        ("ω", "the width of the posterior"),
+        ("N", "N(a, b²) is the bell curve with centre a and width b"),
+        ("credible", "holding θ with probability 95%, given the data and the prior"),
+        ("confidence", "holding θ in 95% of experiments, whatever θ is"),
+        ("missed", "the share of all the intervals that left θ out"),
+        ("predictive", "the law of the next observation, allowing for doubt about θ"),
+        ("plug-in", "the same as if θ were known to be the data's mean"),
     ];
 
     fn controls() -> Controls<Self> {

@@ -1,14 +1,18 @@
 //! The views of one data set: the update, the prediction and the draws.
 
 use super::{Gaussian, SINGLY, Study};
-use crate::{model::gaussian::Sample, scene::prelude::*, stats::Normal};
+use crate::{model::gaussian::Sample, plots::intervals, scene::prelude::*, stats::Normal};
 
 pub const POSTERIOR: Tone = Tone::Lane(0);
 pub const DATA: Tone = Tone::Lane(1);
 
+fn reach(law: Normal, deviations: f64) -> Interval {
+    Interval::around(law.mean, deviations * law.sd)
+}
+
 /// A density drawn finely however narrow it is beside the plot.
-fn bell<'a>(law: Normal, tone: Tone) -> Layer<'a> {
-    Layer::curve(Interval::around(law.mean, 4.0 * law.sd), |x| law.density(x), tone, Stroke::Solid)
+fn bell<'a>(law: Normal, tone: Tone, meaning: &'static str) -> Mark<'a> {
+    Layer::curve(reach(law, 4.0), |x| law.density(x), tone, Stroke::Solid).means(meaning)
 }
 
 fn area<'a>(law: Normal, over: Interval, tone: Tone, fill: Fill) -> Layer<'a> {
@@ -20,9 +24,14 @@ fn peak(law: Normal) -> f64 {
 }
 
 /// A law's name on its flank, on the side away from `other`.
-fn name<'a>(law: Normal, other: Normal, words: &str, tone: Tone) -> Layer<'a> {
+fn name<'a>(law: Normal, other: Normal, words: &str, tone: Tone) -> Mark<'a> {
     let (side, anchor) = if law.mean >= other.mean { (1.0, Anchor::Start) } else { (-1.0, Anchor::End) };
-    Layer::Label([law.mean + side * 0.9 * law.sd, 0.95 * peak(law)], words.into(), tone, anchor)
+    Layer::Label([law.mean + side * 0.9 * law.sd, 0.95 * peak(law)], words.into(), tone, anchor).into()
+}
+
+/// Words inside a law's bell.
+fn within<'a>(law: Normal, words: String) -> Mark<'a> {
+    Layer::Label([law.mean, 0.35 * peak(law)], words, Tone::Ink, Anchor::Middle).into()
 }
 
 fn ends(interval: Interval) -> String {
@@ -35,13 +44,13 @@ fn law(Normal { mean, sd }: Normal) -> String {
 }
 
 /// Densities up to `height`, with the observations so far along the foot and the newest picked out.
-fn stage<'a>(study: &Study, sample: Sample, x: Axis, height: f64, curves: Vec<Layer<'a>>) -> Plot<'a> {
+fn stage<'a>(study: &Study, sample: Sample, x: Axis, height: f64, curves: Vec<Mark<'a>>) -> Plot<'a> {
     const MOST: usize = 400;
     let seen = &study.observations[sample.count.saturating_sub(MOST)..sample.count];
     Plot::new(x, Axis::hidden(Interval::new(0.0, height)))
         .with_all(curves)
-        .with_all(seen.iter().map(|&y| Layer::Marker([y, 0.0], Glyph::Ring, DATA)))
-        .with_all(seen.last().map(|&y| Layer::Marker([y, 0.0], Glyph::Disc, Tone::Ink)))
+        .with_all(seen.iter().map(|&y| Layer::Marker([y, 0.0], Glyph::Ring, DATA).means("an observation")))
+        .with_all(seen.last().map(|&y| Layer::Marker([y, 0.0], Glyph::Disc, Tone::Ink).means("the newest observation")))
 }
 
 fn progress(study: &Study, sample: Sample) -> Line {
@@ -53,9 +62,25 @@ fn progress(study: &Study, sample: Sample) -> Line {
     (brief.clone() + "   ●" + " newest ".muted() + number::plain(newest)).or(brief).or(count)
 }
 
+/// A picture between rows of numbers.
 fn with_rows<'a>(top: Line, body: Panel<'a>, rows: impl IntoIterator<Item = Line>) -> Panel<'a> {
+    let numbers = |row| Panel::line(row).slot().part(Part::Numbers);
     let body = body.slot().weight(1).priority(Priority::Essential);
-    Panel::rows([Panel::line(top).slot(), body].into_iter().chain(rows.into_iter().map(|row| Panel::line(row).slot())))
+    Panel::rows([numbers(top), body].into_iter().chain(rows.into_iter().map(numbers)))
+}
+
+/// What the data say without a prior.
+pub fn likelihood(scene: &Gaussian) -> Panel<'_> {
+    let (study, step) = (&*scene.study, scene.draws.steps());
+    let (sample, settled) = (study.at(step), study.model.likelihood(study.at(step.max(SINGLY))));
+    let law = study.model.likelihood(sample);
+    let curves = (sample.count > 0).then(|| {
+        let hill = area(law, reach(law, 4.0), DATA, Fill::Soft).means("the likelihood of each θ");
+        vec![hill, name(law, law, "likelihood", DATA)]
+    });
+    let range = reach(settled, 4.0).union(study.extent.padded(0.15));
+    let plot = stage(study, sample, Axis::new("θ", range), 1.08 * peak(settled), curves.unwrap_or_default());
+    with_rows(progress(study, sample), plot.into(), [])
 }
 
 /// The prior, the likelihood and the posterior between them.
@@ -63,7 +88,6 @@ pub fn update(scene: &Gaussian) -> Panel<'_> {
     let (study, step) = (&*scene.study, scene.draws.steps());
     let (model, sample) = (study.model, study.at(step));
     let (prior, posterior, likelihood) = (model.prior, model.posterior(sample), model.likelihood(sample));
-    let reach = |law: Normal, deviations: f64| Interval::around(law.mean, deviations * law.sd);
     // The scales stand still while observations arrive singly, and then follow the posterior in.
     let settled = study.at(step.max(SINGLY));
     let close = reach(model.posterior(settled), 12.0).union(reach(model.likelihood(settled), 4.0));
@@ -73,16 +97,25 @@ pub fn update(scene: &Gaussian) -> Panel<'_> {
     } else if prior.sd < 5.0 * model.sigma {
         range = range.union(reach(prior, 3.0));
     }
-    let mut curves = vec![area(prior, reach(prior, 4.0), Tone::Muted, Fill::Wash), bell(prior, Tone::Muted)];
+    let mut curves = vec![
+        area(prior, reach(prior, 4.0), Tone::Muted, Fill::Wash).means("the prior"),
+        bell(prior, Tone::Muted, "the prior's density"),
+    ];
     if sample.count > 0 {
         curves.extend([
-            area(posterior, posterior.central(), POSTERIOR, Fill::Soft),
-            bell(likelihood, DATA),
-            bell(posterior, POSTERIOR),
-        ]);
-        curves.extend([
+            area(posterior, posterior.central(), POSTERIOR, Fill::Soft)
+                .means("95% of the posterior: a credible interval"),
+            bell(likelihood, DATA, "the likelihood: what the data alone say"),
+            bell(posterior, POSTERIOR, "the posterior: prior times likelihood"),
             name(posterior, likelihood, "posterior", POSTERIOR),
             name(likelihood, posterior, "likelihood", DATA),
+        ]);
+        curves.extend((posterior.sd > range.width() / 40.0).then(|| within(posterior, "95%".into())));
+    } else if range.contains(prior.mean - prior.sd) && range.contains(prior.mean + prior.sd) {
+        let [lower, upper] = [-1.0, 1.0].map(|side| number::plain(prior.mean + side * prior.sd));
+        curves.extend([
+            area(prior, reach(prior, 1.0), Tone::Muted, Fill::Soft).means("the prior's chance of this range of θ"),
+            within(prior, format!("{lower} to {upper}: 68%")),
         ]);
     }
     curves.extend(range.contains(prior.mean).then(|| name(prior, study.posterior(), "prior", Tone::Muted)));
@@ -106,14 +139,25 @@ pub fn predictive(scene: &Gaussian) -> Panel<'_> {
     let study = &*scene.study;
     let (model, sample) = (study.model, study.at(scene.draws.steps()));
     let (predictive, plug_in) = (model.predictive(sample), model.plug_in(sample));
-    let reach = |sample| Interval::around(model.predictive(sample).mean, 3.3 * model.predictive(sample).sd);
-    let range = reach(study.at(1)).union(reach(study.whole())).union(study.extent);
-    let mut curves = vec![area(predictive, predictive.central(), POSTERIOR, Fill::Soft), bell(predictive, POSTERIOR)];
+    let span = |sample| reach(model.predictive(sample), 3.3);
+    let (range, top) = (span(study.at(1)).union(span(study.whole())).union(study.extent), peak(plug_in));
+    // Each rule's 95% range lies above the bells, where the two widths are easy to compare.
+    let strip = |law: Normal, height: f64, name: &str, tone| {
+        let strip = Window { x: law.central(), y: Interval::around(height * top, 0.07 * top) };
+        let strip = Layer::Boxes(vec![strip], tone, Fill::Soft).means(format!("where the {name} puts 95%"));
+        [strip, Layer::Label([law.central().upper, height * top], name.into(), tone, Anchor::Start).into()]
+    };
+    let mut curves = vec![
+        area(predictive, predictive.central(), POSTERIOR, Fill::Soft).means("where the predictive puts 95%"),
+        bell(predictive, POSTERIOR, "the predictive's density"),
+    ];
+    curves.extend(strip(predictive, 1.3, "predictive", POSTERIOR));
     if sample.count > 0 {
-        curves.extend([bell(plug_in, DATA), name(plug_in, predictive, "plug-in", DATA)]);
+        curves.extend(
+            [bell(plug_in, DATA, "the plug-in's density")].into_iter().chain(strip(plug_in, 1.16, "plug-in", DATA)),
+        );
     }
-    curves.push(name(predictive, plug_in, "predictive", POSTERIOR));
-    let plot = stage(study, sample, Axis::new("next y", range), 1.1 * peak(plug_in), curves);
+    let plot = stage(study, sample, Axis::new("next y", range), 1.37 * top, curves);
     let row = |name: &str, formula: &str, shown: Normal, tone, remark: String| {
         let brief = name.muted() + law(shown).tone(tone).bold();
         let full = format!("{name}{formula} = ").muted() + law(shown).tone(tone).bold();
@@ -131,7 +175,7 @@ pub fn predictive(scene: &Gaussian) -> Panel<'_> {
 }
 
 /// Draws from the posterior under its closed form, and their mean closing on ν.
-pub fn draws(scene: &Gaussian) -> Panel<'_> {
+pub fn draws(scene: &Gaussian, camera: Camera) -> Panel<'_> {
     let (posterior, draws) = (scene.study.posterior(), &scene.draws);
     let (range, theta) = (draws.problem.window.x, &draws.estimates()[0]);
     let (count, headroom) = match draws.steps() {
@@ -142,14 +186,18 @@ pub fn draws(scene: &Gaussian) -> Panel<'_> {
     };
     let bars = draws.histogram(0).map(|counts| counts.densities(range, count)).unwrap_or_default();
     let curve: Vec<_> = range.points(241).map(|theta| [theta, posterior.density(theta)]).collect();
-    let title = "draws of θ".tone(POSTERIOR) + " under the ".muted() + "closed form".tone(Tone::Truth);
+    let newest = draws.lead().recent.back().map(|&[theta, _]| Layer::Marker([theta, 0.0], Glyph::Disc, Tone::Ink));
     let histogram = plots::histogram(Axis::new("θ", range), &bars, &curve, POSTERIOR)
-        .titled(title.or("draws".muted()))
-        .with_all(draws.lead().recent.back().map(|&[theta, _]| Layer::Marker([theta, 0.0], Glyph::Disc, Tone::Ink)));
+        .with(name(posterior, posterior, "exact", Tone::Truth))
+        .with_all(newest.map(|newest| newest.means("the newest draw")));
     let histogram = Plot { y: Axis::hidden(Interval::new(0.0, headroom * peak(posterior))), ..histogram };
-    let running = plots::running_mean(draws, 0, "draws", Axis::new("θ", plots::range_around([theta], range)))
-        .titled(("their mean".tone(POSTERIOR) + " closing on ".muted() + "ν".tone(Tone::Truth)).or("mean".muted()));
-    let plots: [Slot; 2] = [histogram.slot().priority(Priority::High), running.slot()];
+    let running = plots::running_mean(draws, 0, "draws", Axis::new("mean so far", plots::range_around([theta], range)));
+    let plots = Panel::columns([
+        histogram.slot().weight(3).priority(Priority::High).part(Part::Histogram),
+        running.slot().weight(2).part(Part::Curve),
+    ]);
+    let mean = intervals::alone("mean of θ", theta, POSTERIOR, intervals::span([theta]));
+    let plots = Panel::rows([plots.slot()].into_iter().chain((!camera.shows(Part::Numbers)).then_some(mean)));
     let spread = scene.spread().unwrap_or(f64::NAN);
     let error = posterior.sd / (scene.draws.steps().max(100) as f64).sqrt();
     let spread: Phrase = "sd[θ] ".muted()
@@ -157,5 +205,5 @@ pub fn draws(scene: &Gaussian) -> Panel<'_> {
         + format!("  exact {}", number::to_error(posterior.sd, error)).tone(Tone::Truth);
     let all = format!("given all {} observations: ", number::count(scene.study.observations.len() as u64));
     let top = (all.muted() + law(posterior).tone(Tone::Truth).bold()).or(law(posterior).tone(Tone::Truth));
-    with_rows(top, Panel::columns(plots), [readout::estimate("E[θ]", theta), spread.into()])
+    with_rows(top, plots, [readout::estimate("E[θ]", theta), spread.into()])
 }
