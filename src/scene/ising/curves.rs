@@ -33,35 +33,41 @@ impl Curves {
     }
 
     /// One quantity against β, with all that a lane has measured.
-    pub fn plot<'a>(&self, lane: &Lane, quantity: Quantity, tone: Tone) -> Plot<'a> {
-        let model = lane.chain.model();
+    pub fn plot<'a>(&self, lane: &Lane, quantity: Quantity) -> Plot<'a> {
+        let (model, tone) = (lane.chain.model(), lane.monitor.tone);
         let measured = lane.scan.as_ref().map_or_else(|| lane.visited.clone(), |scan| scan.means());
         let measured: Vec<Xy> = measured.iter().map(|(beta, means)| [*beta, quantity.of(means)]).collect();
         let now = [model.beta, quantity.of(&lane.means().unwrap_or_else(|| lane.chain.measure()))];
-        let (range, title) = match (quantity, lane.exact.magnetisation) {
-            (Quantity::Energy, _) => (Interval::new(-2.0 * model.coupling.abs(), 0.0), ["E[U] a site", "exact"]),
-            (_, Some(_)) => (Interval::new(0.0, 1.0), ["E|M| a site", "exact"]),
-            (_, None) => (Interval::new(0.0, 1.0), ["E|M| a site", "infinite lattice"]),
+        let (range, exact) = match (quantity, lane.exact.magnetisation) {
+            (Quantity::Energy, _) => (Interval::new(-2.0 * model.coupling.abs(), 0.0), "exact"),
+            (_, Some(_)) => (Interval::new(0.0, 1.0), "exact"),
+            (_, None) => (Interval::new(0.0, 1.0), "infinite lattice"),
         };
-        let mut legend = title[0].muted() + format!("  ─ {}", title[1]).tone(Tone::Truth);
-        let area = lane.scan.as_ref().filter(|_| quantity == Quantity::Energy).map(|_| {
+        let area = lane.scan.iter().filter(|_| quantity == Quantity::Energy).flat_map(|_| {
             let within = measured.iter().filter(|[beta, _]| *beta <= model.beta);
             let band = within.map(|&[beta, energy]| (beta, Interval::new(energy.min(0.0), 0.0)));
-            Layer::Band(band.collect(), tone, Fill::Wash)
+            let name = Layer::Label([model.beta, range.at(0.8)], "log Z − log 2".into(), Tone::Ink, Anchor::End);
+            [
+                Layer::Band(band.collect(), tone, Fill::Soft).means("this area is log Z − log 2, for each site"),
+                name.into(),
+            ]
         });
-        let brief = legend.clone();
-        if area.is_some() {
-            legend = legend + "  area = log Z − log 2".tone(tone);
-        }
-        let free_side = if quantity == Quantity::Energy { Anchor::Start } else { Anchor::End };
-        let top = range.padded(0.04).at(0.97);
-        Plot::new(Axis::new("β", self.betas.padded(0.01)), Axis::new("", range.padded(0.04)))
-            .titled(legend.or(brief).or(title[0].muted()))
+        // The names stand where the curve is not.
+        let (edge, name, anchor) = match quantity {
+            Quantity::Energy => (range.lower, [self.betas.upper, range.at(0.2)], Anchor::End),
+            Quantity::Magnetisation => (range.upper, [0.0, 0.15], Anchor::Start),
+        };
+        let ring = |&at| Layer::Marker(at, Glyph::Ring, tone).means("the mean measured at another β");
+        Plot::new(Axis::new("β", self.betas.padded(0.01)), Axis::new(quantity.name(), range.padded(0.04)))
             .with_all(area)
-            .with(Layer::Upright(model.critical_beta(), Tone::Faint))
-            .with(Layer::Path(self.exact[quantity as usize].clone(), Tone::Truth, Stroke::Solid))
-            .with_all(measured.iter().map(|&at| Layer::Marker(at, Glyph::Ring, tone)))
-            .with(Layer::Marker(now, Glyph::Disc, Tone::Ink))
-            .with(Layer::Label([model.critical_beta(), top], "critical".into(), Tone::Muted, free_side))
+            .with(Layer::Upright(model.critical_beta(), Tone::Faint).means("the critical point"))
+            .with(
+                Layer::Path(self.exact[quantity as usize].clone(), Tone::Truth, Stroke::Solid)
+                    .means("the mean by theory"),
+            )
+            .with_all(measured.iter().map(ring))
+            .with(Layer::Marker(now, Glyph::Disc, Tone::Ink).means("the mean measured at this β"))
+            .with(Layer::Label([model.critical_beta(), edge], "critical".into(), Tone::Muted, Anchor::End))
+            .with(Layer::Label(name, exact.into(), Tone::Truth, anchor))
     }
 }

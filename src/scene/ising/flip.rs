@@ -50,12 +50,17 @@ impl Flip {
             let is_this = (place * unit - self.visit.energy_change).abs() < 0.5 * unit;
             let bar = Window { x: Interval::around(place, 0.36), y: Interval::new(0.0, chance) };
             let (tone, fill) = if is_this { (tone, Fill::Soft) } else { (Tone::Muted, Fill::Wash) };
-            Layer::Boxes(vec![bar], tone, fill)
+            let meaning =
+                if is_this { "the chance of this flip" } else { "the chance of a flip among other neighbours" };
+            Layer::Boxes(vec![bar], tone, fill).means(meaning)
         });
         let changes = Ticks::Named(places.map(|place| (place, number::plain(place * unit))).into());
         let ends = Ticks::Named(vec![(0.0, "0".into()), (1.0, "1".into())]);
         let (u, verdict) = (self.visit.uniform, self.tone());
-        let drawn = [Layer::Level(u, verdict), Layer::Label([2.6, u], "u".into(), verdict, Anchor::End)];
+        let drawn = [
+            Layer::Level(u, verdict).means("u: the spin flips if its bar is higher"),
+            Layer::Label([2.6, u], "u".into(), verdict, Anchor::End).into(),
+        ];
         Plot::new(
             Axis::new("ΔU", Interval::around(0.0, 2.6)).ticks(changes),
             Axis::new("α", Interval::new(0.0, 1.0)).ticks(ends),
@@ -66,17 +71,17 @@ impl Flip {
     }
 
     /// A frame around the spin, and its sign among its neighbours'.
-    pub fn layers<'a>(&self) -> Vec<Layer<'a>> {
+    pub fn layers<'a>(&self) -> Vec<Mark<'a>> {
         let tone = self.tone();
         let at = |[x, y]: Site, [right, up]: [f64; 2]| [x as f64 + right, y as f64 + up];
         let corners = [[0.0, 0.0], [0.99, 0.0], [0.99, 0.99], [0.0, 0.99], [0.0, 0.0]];
         let frame = Layer::Path(corners.map(|corner| at(self.visit.site, corner)).into(), tone, Stroke::Solid);
         let sign = |site: Site, tone| {
             let sign = if self.lattice.is_up(site) { "+" } else { "−" };
-            Layer::Label(at(site, [0.5; 2]), sign.to_owned(), tone, Anchor::Middle)
+            Layer::Label(at(site, [0.5; 2]), sign.to_owned(), tone, Anchor::Middle).into()
         };
         let around = self.lattice.neighbours(self.visit.site).map(|site| sign(site, Tone::Ink));
-        [frame].into_iter().chain(around).chain([sign(self.visit.site, tone)]).collect()
+        [frame.means("the spin that may flip")].into_iter().chain(around).chain([sign(self.visit.site, tone)]).collect()
     }
 
     pub fn arithmetic(&self) -> Vec<Line> {
@@ -92,6 +97,8 @@ impl Flip {
         let verdict: Phrase = match (self.judged, outcome) {
             (false, _) => "u = ?".muted(),
             (true, Outcome::Flipped) => u + " < α  ".muted() + "✓ flip".tone(Tone::Accept).bold(),
+            // Gibbs proposes nothing, so it rejects nothing.
+            (true, _) if self.sampler == Sampler::Gibbs => u + " > α  ".muted() + "stay".bold(),
             (true, _) => u + " > α  ".muted() + "✗ stay".tone(Tone::Reject).bold(),
         };
         vec![

@@ -25,8 +25,8 @@ impl Quantity {
         [sweep.energy, sweep.magnetisation][self as usize]
     }
 
-    pub fn symbol(self) -> &'static str {
-        ["U", "|M|"][self as usize]
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
     }
 
     pub fn exact(self, exact: &Exact) -> Option<f64> {

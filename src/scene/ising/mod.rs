@@ -52,12 +52,27 @@ impl Scene for Spins {
 
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
-        View::new("lattice", |scene, camera| picture::draw(scene, Sight::Lattice, camera),
-            "the spins, and the energy beside its exact value"),
+        View::new("lattice", |scene: &Self, camera| picture::draw(scene, Sight::Lattice, camera),
+            "Each site of this magnet is a spin, up or down.").saying(picture::tell),
         View::new("traces", |scene, camera| picture::draw(scene, Sight::Traces, camera),
-            "energy and magnetisation against time, and the running mean"),
+            "A slow chain's trace wanders, and a quick one's is a solid band."),
         View::new("curves", |scene, camera| picture::draw(scene, Sight::Curves, camera),
-            "energy and magnetisation against β, over the exact curves"),
+            "As it cools, the energy falls. Past the critical point, order sets in."),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("spin", "a tiny magnet at one site, +1 or −1"),
+        ("sweep", "as much work as one try at every spin"),
+        ("β", "coldness: one over the temperature"),
+        ("critical", "the β at which order sets in, with patches of every size"),
+        ("energy", "U, for each site: lower where neighbours are as they like"),
+        ("magnetisation", "|M|: the size of the mean spin, from 0 to 1"),
+        ("ΔU", "the change in energy if this spin flips"),
+        ("Z", "the sum of exp(−βU) over all states"),
+        ("J", "the coupling: below 0, neighbours like to agree"),
+        ("cluster", "a patch of spins that is flipped as one"),
+        ("domain", "a region that has frozen into one sign"),
+        ("frustrated", "no state can please every pair of neighbours"),
     ];
 
     fn controls() -> Controls<Self> {
@@ -66,13 +81,16 @@ impl Scene for Spins {
 
     fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let model = settings.model()?;
-        let lane = |(index, sampler)| {
-            Lane::new(model, sampler, settings, Stream::new(seed).named(&variants::name(&sampler)), Tone::Lane(index))
+        let lane = |sampler| {
+            Lane::new(
+                model,
+                sampler,
+                settings,
+                Stream::new(seed).named(&variants::name(&sampler)),
+                Tone::Lane(sampler as usize),
+            )
         };
-        Ok(Self {
-            lanes: settings.samplers().into_iter().enumerate().map(lane).collect(),
-            curves: Arc::new(Curves::new(model)),
-        })
+        Ok(Self { lanes: settings.samplers().into_iter().map(lane).collect(), curves: Arc::new(Curves::new(model)) })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The lattice, its traces and the words around them.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, cmp::Ordering};
 
 use super::{
     Spins,
@@ -10,6 +10,7 @@ use super::{
 use crate::{
     math::{exp2, log2},
     model::ising::{CRITICAL, Chain, Ising, Lattice, Pattern, Sampler},
+    plots::{Bar, intervals},
     scene::prelude::*,
 };
 
@@ -20,18 +21,37 @@ pub enum Sight {
     Curves,
 }
 
-/// The shades of down and up spins. Even the first shows where the lattice is, and on a watched
-/// lattice even the second leaves signs legible.
-const SHADES: Interval = Interval::new(0.06, 1.0);
-const WATCHED_SHADES: Interval = Interval::new(0.06, 0.55);
-
 pub fn draw(scene: &Spins, sight: Sight, camera: Camera) -> Panel<'_> {
-    let lanes = camera.lanes(scene.lanes.len(), |index| {
-        let view = LaneView { scene, lane: &scene.lanes[index], tone: Tone::Lane(index), sight, camera };
-        (view.lane.monitor.name.clone(), headline(view.lane), view.body())
+    let lanes = camera.lanes_in(scene.lanes.iter().map(|lane| lane.monitor.tone), |index| {
+        let lane = &scene.lanes[index];
+        let gist = if lane.chain.sampler() == Sampler::Wolff { "whole clusters" } else { "single spins" };
+        let headline = if camera.shows(Part::Numbers) { headline(lane) } else { gist.muted().into() };
+        (lane.monitor.name.clone(), headline, LaneView { scene, lane, tone: lane.monitor.tone, sight, camera }.body())
     });
-    let footer = Panel::Ends(temperature(&scene.lanes[0]), legend(scene.model(), sight, camera));
+    let footer = Panel::Ends(temperature(&scene.lanes[0], camera), aside(scene.model(), sight, camera));
     Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot().priority(Priority::High)])
+}
+
+/// What the lattice is doing at this β.
+pub fn tell(scene: &Spins, camera: Camera) -> Option<Phrase> {
+    let (lane, model) = (&scene.lanes[0], scene.model());
+    let sentence = match phase(model) {
+        _ if lane.scan.is_some() => "From hot to cold. The area above the energy's curve gives log Z.",
+        _ if camera.is_slow() && lane.earlier.is_some() => "One spin may flip. Its four neighbours settle the chance.",
+        Ordering::Less => "Each site is a spin, up or down. Hot, they keep order only close by.",
+        Ordering::Equal => "Each site is a spin, up or down. At the critical point, large patches form.",
+        Ordering::Greater => "Each site is a spin, up or down. Cold, one pattern spreads over the lattice.",
+    };
+    Some(sentence.into())
+}
+
+/// How β compares with the critical point.
+fn phase(model: Ising) -> Ordering {
+    match model.strength() - CRITICAL {
+        ..-0.005 => Ordering::Less,
+        0.005.. => Ordering::Greater,
+        _ => Ordering::Equal,
+    }
 }
 
 struct LaneView<'a> {
@@ -49,40 +69,52 @@ impl<'a> LaneView<'a> {
 
     fn body(&self) -> Panel<'a> {
         let alone = self.is_alone();
-        let curve = |quantity| self.scene.curves.plot(self.lane, quantity, self.tone).slot().at_least(6).weight(5);
-        let trace = |quantity| self.trace(quantity).slot().at_least(5).weight(5);
+        let curve =
+            |quantity| self.scene.curves.plot(self.lane, quantity).slot().at_least(6).weight(5).part(Part::Curve);
+        let trace = |quantity| self.trace(quantity).slot().at_least(5).weight(5).part(Part::Traces);
         let flip = Flip::replay(self.lane, self.camera);
+        let spins = || self.spins(flip.as_ref()).slot().part(Part::Map);
         let plots = match self.sight {
             Sight::Lattice if self.lane.scan.is_some() => vec![
-                self.rungs(if alone { 5 } else { 3 }).slot().at_least(5).weight(3).priority(Priority::Low),
+                self.rungs(if alone { 5 } else { 3 })
+                    .slot()
+                    .at_least(5)
+                    .weight(3)
+                    .priority(Priority::Low)
+                    .part(Part::Map),
                 curve(Quantity::Energy).priority(Priority::High),
             ],
             Sight::Lattice if alone => {
                 // While one flip is acted out, its arithmetic has the place of the whole run's plots.
                 let side = match &flip {
                     Some(flip) => Panel::rows([
-                        flip.chances(self.scene.model(), self.tone).slot().at_least(5).weight(5),
-                        Panel::Lines(flip.arithmetic()).slot().priority(Priority::Essential),
+                        flip.chances(self.scene.model(), self.tone).slot().at_least(5).weight(5).part(Part::Curve),
+                        Panel::Lines(flip.arithmetic()).slot().priority(Priority::Essential).part(Part::Arithmetic),
                         Slot::gap(),
                         trace(Quantity::Energy).at_least(10).priority(Priority::Spare),
                     ]),
                     None => self.with_words(
-                        vec![curve(Quantity::Energy).priority(Priority::Low), trace(Quantity::Energy)],
+                        vec![curve(Quantity::Energy).priority(Priority::Spare), trace(Quantity::Energy)],
                         None,
                     ),
                 };
-                let beside = [self.spins(flip.as_ref()).slot().priority(Priority::Essential), side.slot()];
-                let above = self.spins(flip.as_ref()).slot().priority(Priority::Essential);
-                return Panel::columns(beside).or_below(64, 0, self.with_words(vec![above], flip.as_ref()));
+                let spins = || spins().priority(Priority::Essential);
+                return Panel::columns([spins(), side.slot()]).or_below(
+                    64,
+                    0,
+                    self.with_words(vec![spins()], flip.as_ref()),
+                );
             }
             Sight::Lattice => vec![
-                self.spins(flip.as_ref()).slot().at_least(10).weight(14).priority(Priority::High),
-                trace(Quantity::Energy).priority(Priority::Low),
+                spins().at_least(10).weight(14).priority(Priority::High),
+                trace(Quantity::Energy).priority(Priority::Spare),
+                self.worth(),
             ],
             Sight::Traces => vec![
                 trace(Quantity::Energy),
                 trace(Quantity::Magnetisation),
-                self.running_mean().slot().at_least(5).weight(5).priority(Priority::Low),
+                self.running_mean().slot().at_least(5).weight(5).priority(Priority::Low).part(Part::Numbers),
+                self.worth(),
             ],
             Sight::Curves if alone => {
                 vec![
@@ -98,16 +130,41 @@ impl<'a> LaneView<'a> {
     fn with_words(&self, mut slots: Vec<Slot<'a>>, flip: Option<&Flip>) -> Panel<'a> {
         let is_acted = self.camera.is_slow() && self.scene.lanes.iter().any(|lane| lane.earlier.is_some());
         let arithmetic = flip.map_or_else(|| vec![Line::default(); 3], Flip::arithmetic);
-        slots.extend(is_acted.then(|| Panel::Lines(arithmetic).slot().priority(Priority::High)));
+        slots.extend(is_acted.then(|| Panel::Lines(arithmetic).slot().priority(Priority::High).part(Part::Arithmetic)));
         let findings = self.lane.findings();
         let [energy, magnetisation] = &findings.estimates;
         let named =
             findings.log_z.iter().map(|log_z| ("log Z", log_z)).chain([("E[U]", energy), ("E|M|", magnetisation)]);
         let ranks = [Priority::Essential, Priority::Normal, Priority::Normal];
         let rows = named.zip(ranks).map(|((name, estimate), rank)| (readout::estimate(name, estimate), rank));
-        let rows = rows.chain([(self.remark(), Priority::Normal)]);
-        slots.extend(rows.map(|(line, rank)| Panel::line(line).slot().priority(rank)));
+        slots.extend(rows.map(|(line, rank)| Panel::line(line).slot().priority(rank).part(Part::Numbers)));
+        if !self.camera.shows(Part::Numbers) {
+            let name = if findings.log_z.is_some() { "log Z" } else { "mean energy" };
+            let range = intervals::span(self.scene.lanes.iter().map(answer));
+            let interval = intervals::alone(name, answer(self.lane), self.tone, range);
+            // In a stack of its own, its name does not narrow the plots above.
+            slots.push(if self.is_alone() {
+                Panel::rows([interval]).slot().exactly(2).priority(Priority::High)
+            } else {
+                interval
+            });
+        }
+        slots.push(Panel::line(self.remark()).slot().priority(Priority::High));
         Panel::rows(slots)
+    }
+
+    /// The independent draws that the run is worth for the magnetisation, which is the slower to change.
+    fn worth(&self) -> Slot<'a> {
+        let worth = |lane: &Lane| lane.findings().estimates[1].ess;
+        let query = if self.lane.findings().estimates[1].doubt.is_some() { " ?" } else { "" };
+        let figure =
+            worth(self.lane).map_or_else(String::new, |ess| format!("{} draws{query}", number::compact(ess.round())));
+        let bar = Bar { name: "worth".muted(), tone: self.tone, length: worth(self.lane).unwrap_or(0.0), figure };
+        // A lone lane is measured against as many independent draws.
+        let least = if self.scene.lanes.len() == 1 { self.lane.monitor.kept().max(1) as f64 } else { 1.0 };
+        let full = self.scene.lanes.iter().filter_map(worth).fold(least, f64::max);
+        let bar = plots::bars([bar], full, 13, "the run's worth for the magnetisation; ? marks doubt");
+        bar.slot().at_most(if self.camera.shows(Part::Numbers) { 1 } else { 3 }).weight(3).part(Part::Worth)
     }
 
     fn remark(&self) -> Line {
@@ -121,7 +178,10 @@ impl<'a> LaneView<'a> {
             }
             Some(trouble @ Doubt::CriticalSlowing(sweeps)) => {
                 let brief = format!("critical: needs some {} sweeps", number::compact(*sweeps));
-                warning(&[&trouble.to_string(), &brief, "critical slowing down"])
+                warning(
+                    &[&trouble.to_string(), &brief, "critical slowing down"]
+                        [usize::from(!self.camera.shows(Part::Numbers))..],
+                )
             }
             Some(trouble @ Doubt::SlowWall(_)) => warning(&[&trouble.to_string(), "frustrated, and slow"]),
             Some(trouble) => warning(&[&trouble.to_string(), "still in domains"]),
@@ -134,6 +194,7 @@ impl<'a> LaneView<'a> {
             {
                 warning(&["the rungs at the critical point need more sweeps", "critical rungs are slow"])
             }
+            None if !self.camera.shows(Part::Numbers) => Line::default(),
             None if chain.sampler() == Sampler::Wolff => {
                 format!("{} a sweep", number::counted(chain.clusters_per_sweep(), "cluster")).muted().into()
             }
@@ -150,21 +211,20 @@ impl<'a> LaneView<'a> {
 
     fn lattice(&self, lattice: Cow<'a, Lattice>) -> Plot<'a> {
         let model = self.scene.model();
-        let (whole, pattern) = (Interval::new(0.0, model.size as f64), shown_against(model, self.camera));
-        let shades = if model.size <= Chain::LARGEST_WATCHED { WATCHED_SHADES } else { SHADES };
-        let [down, up] = [shades.lower as f32, shades.upper as f32];
-        let field = Field::new(move |raster| {
-            let mut values = lattice.block_means(raster, pattern);
-            let across: Vec<bool> = raster.window.x.centres(raster.columns).map(|x| whole.contains(x)).collect();
-            for (row, y) in values.chunks_mut(raster.columns.max(1)).zip(raster.window.y.centres(raster.rows)) {
-                for (value, &inside) in row.iter_mut().zip(&across) {
-                    *value = if inside && whole.contains(y) { down + (up - down) * 0.5 * (*value + 1.0) } else { 0.0 };
-                }
-            }
-            values
-        });
-        let side = Interval::around(whole.centre(), 0.5 * spins_in_sight(model, self.camera));
-        Plot { map: true, ..Plot::new(Axis::hidden(side), Axis::hidden(side)) }.with(Layer::Shade(field, self.tone))
+        let (size, pattern) = (model.size as f64, shown_against(model, self.camera));
+        // A watched lattice is paler, so that the signs written on it are legible.
+        let strength = if model.size <= Chain::LARGEST_WATCHED { 0.7 } else { 1.0 };
+        let share = move |mean: f32| strength * 0.5 * (mean + 1.0);
+        let field = Field::new(move |raster| lattice.block_means(raster, pattern).into_iter().map(share).collect());
+        let [up, down] = match pattern {
+            Pattern::Uniform => ["spins at +1; a cell may average many", "spins at −1"],
+            Pattern::Alternating => ["spins that match a checkerboard", "spins that match its opposite"],
+        };
+        let side = Interval::around(0.5 * size, 0.5 * spins_in_sight(model, self.camera));
+        // The other sign has a colour too, or a lattice that it has won would be blank.
+        Plot { map: true, ..Plot::new(Axis::hidden(side), Axis::hidden(side)) }
+            .with(Layer::Boxes(vec![Window::new(0.0, size, 0.0, size)], Tone::Faint, Fill::Soft).means(down))
+            .with(Layer::Shade(field, self.tone).means(up))
     }
 
     /// Some of a scan's lattices, from hot to cold.
@@ -188,13 +248,13 @@ impl<'a> LaneView<'a> {
 
     fn trace(&self, quantity: Quantity) -> Plot<'a> {
         let exact = quantity.exact(&self.lane.exact);
-        let name = format!("{} a site", quantity.symbol()).muted();
-        let level = exact.map(|exact| format!("  ┄ exact mean {}", number::fixed_or_small(exact, 4)).tone(Tone::Truth));
-        let brief = exact.map(|exact| format!("  exact {}", number::fixed_or_small(exact, 4)).tone(Tone::Truth));
-        let title = [level, brief, None].into_iter().map(|level| name.clone() + level.unwrap_or_default());
-        let (x, y) = (self.time_axis(), Axis::new("", self.trace_range(quantity)));
-        Plot { x, y, ..plots::trace(&self.lane.monitor, quantity as usize, Span::Whole) }
-            .titled(title.collect::<Line>())
+        let figure = exact.filter(|_| self.camera.shows(Part::Numbers));
+        let figure = figure.map(|exact| format!("exact {}", number::fixed_or_small(exact, 4)).tone(Tone::Truth));
+        let y = Axis::new(quantity.name(), self.trace_range(quantity));
+        // One axis of time serves both traces.
+        let is_upper = matches!(self.sight, Sight::Traces) && quantity == Quantity::Energy;
+        let x = self.time_axis().ticks(if is_upper { Ticks::Hidden } else { Ticks::Whole });
+        Plot { x, y, title: figure.map(Line::from), ..plots::trace(&self.lane.monitor, quantity as usize, Span::Whole) }
     }
 
     /// A range for all lanes that leaves out the start's great plunge, and changes seldom.
@@ -217,16 +277,20 @@ impl<'a> LaneView<'a> {
 
     /// The estimate closing on the truth: log Z in a scan, and otherwise the energy.
     fn running_mean(&self) -> Plot<'a> {
-        let estimate = |lane: &'a Lane| lane.findings().log_z.as_ref().unwrap_or(&lane.findings().estimates[0]);
         let (name, monitor, otherwise) = match &self.lane.scan {
             Some(scan) => {
                 ("log Z a site, so far", &scan.monitor, Interval::around(self.lane.exact.log_z.unwrap_or(1.0), 0.1))
             }
             None => ("mean of U so far", &self.lane.monitor, self.trace_range(Quantity::Energy)),
         };
-        let range = plots::range_around(self.scene.lanes.iter().map(estimate), otherwise);
+        let range = plots::range_around(self.scene.lanes.iter().map(answer), otherwise);
         plots::running_mean(monitor, 0, &self.time_axis().name, Axis::new("", range)).titled(name.muted())
     }
+}
+
+/// What a lane is there to estimate: log Z in a scan, and otherwise the energy.
+fn answer(lane: &Lane) -> &Estimate {
+    lane.findings().log_z.as_ref().unwrap_or(&lane.findings().estimates[0])
 }
 
 /// The side of the square that is shown.
@@ -254,16 +318,17 @@ fn headline(lane: &Lane) -> Line {
 }
 
 /// β, and the exact answers there.
-fn temperature(lane: &Lane) -> Line {
+fn temperature(lane: &Lane, camera: Camera) -> Line {
     let model = lane.chain.model();
-    let phase = match model.strength() - CRITICAL {
-        ..-0.005 => "hot: disorder",
-        0.005.. => "cold: order",
-        _ => "critical",
+    let phase = match phase(model) {
+        Ordering::Less => "hot",
+        Ordering::Equal => "critical",
+        Ordering::Greater => "cold",
     };
     let beta = format!("β = {}", number::plain(model.beta)).bold() + format!("  {phase}").muted();
     let (name, exact) = if lane.scan.is_some() { ("log Z", lane.exact.log_z) } else { ("E[U]", lane.exact.energy) };
     let exact = match exact {
+        Some(_) if !camera.shows(Part::Numbers) => Phrase::default(),
         Some(exact) => {
             format!("  ▸ exact {name} = ").tone(Tone::Truth) + number::fixed_or_small(exact, 5).tone(Tone::Truth).bold()
         }
@@ -272,19 +337,15 @@ fn temperature(lane: &Lane) -> Line {
     (beta + exact).into()
 }
 
-fn legend(model: Ising, sight: Sight, camera: Camera) -> Line {
+/// What the lattice's picture does not show, or shows in an unusual way.
+fn aside(model: Ising, sight: Sight, camera: Camera) -> Line {
     let side = spins_in_sight(model, camera);
-    let zoom = if side < model.size as f64 { format!("{side} of {} spins high; ", model.size) } else { String::new() };
-    let wordings = match (sight, shown_against(model, camera)) {
-        (Sight::Traces, _) => ["shaded: the burn-in, and the 95% interval".to_owned(), String::new()],
-        (Sight::Curves, _) => ["● this β  ○ measured at others".to_owned(), String::new()],
-        _ if camera.is_slow() && model.size > Chain::LARGEST_WATCHED => {
-            ["single flips are acted out up to 16 × 16: press {".to_owned(), "{ to 16 × 16 shows flips".to_owned()]
-        }
-        (_, Pattern::Uniform) => [format!("{zoom}colour: the share of spins at +1"), "colour: +1".to_owned()],
-        (_, Pattern::Alternating) => {
-            [format!("{zoom}colour: the share that match a checkerboard"), "colour: checkerboard match".to_owned()]
-        }
+    let words = match sight {
+        Sight::Traces | Sight::Curves => String::new(),
+        _ if camera.is_slow() && model.size > Chain::LARGEST_WATCHED => "{ to 16 × 16 shows flips".into(),
+        _ if shown_against(model, camera) == Pattern::Alternating => "colour: checkerboard match".into(),
+        _ if side < model.size as f64 => format!("{side} of {} spins high", model.size),
+        _ => String::new(),
     };
-    wordings.into_iter().map(Styled::muted).collect()
+    words.muted().into()
 }
