@@ -36,7 +36,7 @@ impl Scene for Tune {
 
     const ABOUT: About = About {
         name: "tune",
-        title: "High acceptance is not the goal",
+        title: "How often should it accept?",
         summary: "Acceptance and ESS against the size of the proposal, from 1 to 100 dimensions",
         explanation: "Each lane runs 21 chains on a standard normal target, each with its own size of proposal. \
             Tiny steps are nearly always accepted, but go nowhere. Huge steps would go far, but are rejected. The \
@@ -54,11 +54,19 @@ impl Scene for Tune {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("scales", |scene, camera| plots::picture(&scene.sweeps, &scene.spec, Sight::Scales, camera),
-            "the acceptance rate and the ESS against the size of the proposal"),
+            "Timid steps are accepted but go nowhere, and rash ones are refused."),
         View::new("acceptance", |scene, camera| plots::picture(&scene.sweeps, &scene.spec, Sight::Acceptance, camera),
-            "the ESS against the acceptance rate, for every dimension at once"),
+            "What a run is worth, against how often it accepts. Look for each hill's top."),
         View::new("traces", |scene, camera| plots::picture(&scene.sweeps, &scene.spec, Sight::Traces, camera),
-            "the first steps with a small, a middling and a large proposal"),
+            "Timid steps crawl and rash ones stick. Those in between get about."),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("d", "the dimension: how many numbers make one draw"),
+        ("scale", "the typical size of a proposed step"),
+        ("timid", "with small steps"),
+        ("rash", "with large steps"),
+        ("best", "the size of step whose run is worth most"),
     ];
 
     fn controls() -> Controls<Self> {
@@ -132,10 +140,8 @@ fn trial_report(sweep: &Sweep, trial: &Trial) -> LaneReport {
 }
 
 fn best_report(sweep: &Sweep) -> LaneReport {
-    let best = sweep.best();
-    let acceptance = best.and_then(|best| best.acceptance);
-    let estimate = acceptance.map_or(Estimate::missing(Doubt::TooShort), Estimate::point).beside(sweep.exact_best);
-    let report = LaneReport::new(format!("d={} best", sweep.dimension)).accepting(acceptance);
+    let (best, estimate) = (sweep.best(), sweep.best_acceptance());
+    let report = LaneReport::new(format!("d={} best", sweep.dimension)).accepting(estimate.value);
     let rejects = sweep.trials[0].chain.spec().acceptance_is_meaningful();
     if rejects { report.estimate("best_acceptance", estimate) } else { report }
         .count("dimension", sweep.dimension as u64)

@@ -1,14 +1,11 @@
 //! The pictures of the sweeps.
 
-use super::sweep::{Sweep, TRACED, Trial};
+use super::sweep::{Best, Sweep, TRACED, Trial};
 use crate::{
     math::{exp2, log2},
+    plots::Bar,
     scene::prelude::*,
 };
-
-/// The radius of a chain's dot.
-const DOT: f64 = 0.6;
-const LEGEND: [&str; 2] = ["a chain at each scale; ▲ the most ESS", "▲ most ESS"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sight {
@@ -21,43 +18,45 @@ pub fn dimensions(dimension: usize) -> String {
     number::counted(dimension, "dimension")
 }
 
-fn whole_percent(share: f64) -> String {
-    format!("{}%", number::fixed(100.0 * share, 0))
+fn percent_axis(name: &str, upper: f64, shares: &[f64]) -> Axis {
+    let ticks = shares.iter().map(|share| (*share, format!("{}%", number::fixed(100.0 * share, 0))));
+    Axis::new(name, Interval::new(0.0, upper)).ticks(Ticks::Named(ticks.collect()))
 }
 
-fn percent_axis(name: &str, upper: f64) -> Axis {
-    let ticks = [0.0, 0.5, 1.0].map(|share| (share, whole_percent(share)));
-    Axis::new(name, Interval::new(0.0, upper)).ticks(Ticks::Named(ticks.into()))
+/// The measured best gives the exact one away, so it is hidden with the truth.
+fn revealed(sweep: &Sweep, camera: Camera) -> Option<Best> {
+    sweep.best().filter(|_| camera.shows(Part::Truth))
+}
+
+fn draws(best: Best) -> String {
+    format!("{} draws", number::compact(best.efficiency))
 }
 
 pub fn picture<'a>(sweeps: &'a [Sweep], spec: &Spec, sight: Sight, camera: Camera) -> Panel<'a> {
-    let lanes = |body: &dyn Fn(&Sweep, Tone) -> Vec<Slot<'a>>| {
+    let lanes = |body: fn(&Sweep, Tone, Camera) -> Vec<Slot<'a>>| {
         camera.lanes(sweeps.len(), |index| {
             let sweep = &sweeps[index];
-            let verdict = Panel::Lines(verdict(sweep)).slot().priority(Priority::High);
-            let body = Panel::rows(body(sweep, Tone::Lane(index)).into_iter().chain([verdict]));
+            let verdict = Panel::Lines(verdict(sweep)).slot().priority(Priority::High).part(Part::Numbers);
+            let verdict = camera.shows(Part::Truth).then_some(verdict);
+            let body = Panel::rows(body(sweep, Tone::Lane(index), camera).into_iter().chain(verdict));
             (format!("d = {}", sweep.dimension), Line::default(), body)
         })
     };
-    let (main, legend) = match sight {
-        Sight::Scales => (lanes(&against_scale), LEGEND),
-        Sight::Acceptance if spec.acceptance_is_meaningful() => (against_acceptance(sweeps), LEGEND),
+    let main = match sight {
+        Sight::Scales => lanes(against_scale),
+        Sight::Acceptance if spec.acceptance_is_meaningful() => against_acceptance(sweeps, camera),
         Sight::Acceptance => {
-            (Panel::paragraph(format!("{spec} never rejects a move, so it has no acceptance rate.").muted()), [""; 2])
+            Panel::paragraph(format!("{spec} never rejects a move, so it has no acceptance rate.").muted())
         }
-        Sight::Traces => (lanes(&traces), ["the first steps of one coordinate", "the first steps"]),
+        Sight::Traces => lanes(traces),
     };
-    let moral = match (spec.mistake(), sweeps[0].exact_best) {
-        (Some(mistake), _) => {
-            format!("⚠ deliberately wrong: {mistake}").tone(Tone::Reject).or("⚠ deliberately wrong".tone(Tone::Reject))
-        }
-        (_, Some(_)) => {
-            "▸ best: 44% at d = 1, 23.4% as d → ∞".tone(Tone::Truth).or("▸ best: 44% to 23.4%".tone(Tone::Truth))
-        }
-        _ => Line::default(),
-    };
-    let legend = legend.into_iter().map(Styled::muted).collect();
-    Panel::rows([main.slot().priority(Priority::Essential), Panel::Ends(moral, legend).slot()])
+    let mistake = spec.mistake().map(|mistake| {
+        let brief = "⚠ deliberately wrong".tone(Tone::Reject);
+        Panel::line((brief.clone() + format!(": {mistake}").tone(Tone::Reject)).or(brief)).slot()
+    });
+    let moral = "▸ best: 44% at d = 1, 23.4% as d → ∞".tone(Tone::Truth).or("▸ best: 44% to 23.4%".tone(Tone::Truth));
+    let moral = sweeps[0].exact_best.map(|_| Panel::line(moral).slot().part(Part::Numbers));
+    Panel::rows([main.slot().priority(Priority::Essential)].into_iter().chain(mistake.or(moral)))
 }
 
 /// The best acceptance rate beside the exact one, and what is to be had there.
@@ -67,7 +66,7 @@ fn verdict(sweep: &Sweep) -> Vec<Line> {
         .exact_best
         .map_or_else(Phrase::default, |exact| format!("  exact {}", number::percent(exact)).tone(Tone::Truth));
     let rate = best.acceptance.map_or_else(Line::default, |rate| {
-        let rate = whole_percent(rate).bold();
+        let rate = number::whole_percent(rate).bold();
         (Phrase::from("▲ best accepts ") + rate.clone() + exact.clone())
             .or(Phrase::from("▲ best ") + rate.clone() + exact)
             .or(Phrase::from("▲ best ") + rate)
@@ -82,89 +81,124 @@ fn verdict(sweep: &Sweep) -> Vec<Line> {
     vec![rate, wordings.into_iter().map(Styled::muted).collect()]
 }
 
-/// A dot for each trial whose place is known, and a line through them.
-fn dots<'a>(sweep: &Sweep, place: impl Fn(&Trial) -> Option<Xy>, tone: Tone) -> [Layer<'a>; 2] {
-    let points: Vec<Xy> = sweep.trials.iter().filter_map(place).collect();
-    let discs = points.iter().map(|&at| (at, DOT)).collect();
-    [Layer::Path(points, tone, Stroke::Solid), Layer::Discs(discs, tone)]
+/// The area under the trials whose place is known, which must come in order from left to right.
+fn hill<'a>(points: impl Iterator<Item = Xy>, tone: Tone, fill: Fill) -> Layer<'a> {
+    Layer::Band(points.map(|[x, y]| (x, Interval::new(0.0, y))).collect(), tone, fill)
 }
 
-fn against_scale<'a>(sweep: &Sweep, tone: Tone) -> Vec<Slot<'a>> {
-    let (best, scales) = (sweep.best(), Axis::log("scale", sweep.scales()));
-    let upright = || best.map(|best| Layer::Upright(best.scale, Tone::Muted));
-    let marker = |at: Xy| Layer::Marker(at, Glyph::Triangle, Tone::Ink);
+fn against_scale<'a>(sweep: &Sweep, tone: Tone, camera: Camera) -> Vec<Slot<'a>> {
+    let (best, range, has_numbers) = (revealed(sweep, camera), sweep.scales(), camera.shows(Part::Numbers));
+    let ends = Ticks::Named(vec![(1.8 * range.lower, "timid".into()), (range.upper / 1.5, "rash".into())]);
+    let scales = if has_numbers { Axis::log("scale", range) } else { Axis::log("", range).ticks(ends) };
+    let upright = || best.map(|best| Layer::Upright(best.scale, Tone::Ink).means("the best size of step"));
+    let summit = |at: Xy, words: String| {
+        let mark = Layer::Marker(at, Glyph::Triangle, Tone::Ink).means("the best, as measured");
+        [mark, Layer::Label(at, words, Tone::Ink, Anchor::End).into()]
+    };
 
-    let rates = dots(sweep, |trial| Some([trial.scale, trial.acceptance()?]), tone);
-    let rate = best.and_then(|best| Some([best.scale, best.acceptance?]));
-    let acceptance = Plot::new(scales.clone(), percent_axis("accepted", 1.0))
+    let rates = sweep.trials.iter().filter_map(|trial| Some([trial.scale, trial.acceptance()?]));
+    let exact = Layer::Path(sweep.exact_curve.to_vec(), Tone::Truth, Stroke::Dashed);
+    let rate =
+        best.and_then(|best| Some(summit([best.scale, best.acceptance?], number::whole_percent(best.acceptance?))));
+    let acceptance = Plot::new(scales.clone().ticks(Ticks::Hidden), percent_axis("accepted", 1.0, &[0.0, 1.0]))
+        .with(hill(rates, tone, Fill::Wash).means("the share accepted, by a chain at each size of step"))
+        .with(exact.means("the exact share accepted"))
         .with_all(upright())
-        .with(Layer::Path(sweep.exact_curve.to_vec(), Tone::Truth, Stroke::Dashed))
-        .with_all(rates)
-        .with_all(rate.map(|at| Layer::Label(at, format!(" {}", whole_percent(at[1])), Tone::Ink, Anchor::Start)))
-        .with_all(rate.map(marker));
+        .with_all(rate.into_iter().flatten());
 
-    // The top of the axis moves in jumps, so that the dots do not all tremble with the highest.
-    let highest = sweep.trials.iter().filter_map(Trial::efficiency).reduce(f64::max).unwrap_or(1.0);
-    let top = exp2((2.0 * log2(1.25 * highest)).ceil() / 2.0);
-    let hill = sweep.trials.iter().filter_map(|trial| Some((trial.scale, Interval::new(0.0, trial.efficiency()?))));
-    let ends = [(scales.range.lower, "timid", Anchor::Start), (scales.range.upper, "rash", Anchor::End)];
-    let efficiency = Plot::new(scales, Axis::new("ESS per 1,000", Interval::new(0.0, top)))
-        .with(Layer::Band(hill.collect(), tone, Fill::Wash))
+    // The top of the axis moves in jumps, so that the hill does not tremble with its highest point.
+    let highest = sweep.trials.iter().filter_map(Trial::efficiency).reduce(f64::max);
+    let top = exp2((4.0 * log2(1.15 * highest.unwrap_or(1.0))).ceil() / 4.0);
+    // Without ticks all lanes can share one axis, each scaled to its own top.
+    let (unit, ticks) = if has_numbers { (1.0, Ticks::Round) } else { (top, Ticks::Named(Vec::new())) };
+    let name = if has_numbers { "ESS per 1,000" } else { "worth per 1,000 evaluations" };
+    let worths = sweep.trials.iter().filter_map(|trial| Some([trial.scale, trial.efficiency()? / unit]));
+    let waiting = Layer::Label([range.lower, 0.5 * top / unit], "still measuring".into(), Tone::Muted, Anchor::Start);
+    let worth = Plot::new(scales, Axis::new(name, Interval::new(0.0, top / unit)).ticks(ticks))
+        .with(hill(worths, tone, Fill::Soft).means("what a chain at each size of step is worth"))
         .with_all(upright())
-        .with_all(dots(sweep, |trial| Some([trial.scale, trial.efficiency()?]), tone))
-        .with_all(ends.map(|(scale, word, anchor)| Layer::Label([scale, top], word.into(), Tone::Muted, anchor)))
-        .with_all(best.map(|best| marker([best.scale, best.efficiency])));
-    vec![acceptance.slot().at_least(5), efficiency.slot().at_least(5).priority(Priority::High)]
+        .with_all(best.into_iter().flat_map(|best| summit([best.scale, best.efficiency / unit], draws(best))))
+        .with_all(highest.is_none().then_some(waiting));
+
+    let mut slots = vec![
+        acceptance.slot().at_least(5).weight(2).part(Part::Acceptance),
+        worth.slot().at_least(5).weight(3).priority(Priority::High).part(Part::Worth),
+    ];
+    let estimate = sweep.best_acceptance();
+    if !has_numbers && estimate.truth.is_some() {
+        let rates =
+            plots::intervals([("best rate".muted(), &estimate, tone)], Axis::hidden(Interval::new(0.0, 1.0)), false);
+        let wash = Layer::stretch(rates.x.range, Tone::Faint).means("acceptance rates, on a scale of their own");
+        let rates = rates.with(wash);
+        let figure = |rate: Option<f64>, row, tone| {
+            Some(Layer::Label([rate?, row], number::whole_percent(rate?), tone, Anchor::Start))
+        };
+        let rates =
+            rates.with_all(figure(estimate.value, 0.0, Tone::Ink)).with_all(figure(estimate.truth, 1.0, Tone::Truth));
+        slots.extend(camera.shows(Part::Truth).then(|| rates.slot().at_most(2).part(Part::Estimates)));
+    }
+    slots
 }
 
-/// Every lane on one plot, each as a share of its own best.
-fn against_acceptance<'a>(sweeps: &[Sweep]) -> Panel<'a> {
-    let ticks = [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|share| (share, whole_percent(share)));
-    let rates = Axis::new("accepted", Interval::new(0.0, 1.0)).ticks(Ticks::Named(ticks.into()));
-    let mut plot = Plot::new(rates, percent_axis("ESS, as a share of the best", 1.2));
+/// Every lane on one plot, each as a share of its own best, over what those bests are worth.
+fn against_acceptance<'a>(sweeps: &[Sweep], camera: Camera) -> Panel<'a> {
+    let mut plot = Plot::new(
+        percent_axis("accepted", 1.0, &[0.0, 0.5, 1.0]),
+        percent_axis("worth, as a share of the best", 1.25, &[1.0]),
+    );
     if sweeps[0].exact_best.is_some() {
-        for (rate, label) in [(0.234, "23.4% as d → ∞"), (0.44, "44% at d = 1")] {
-            let anchor = if rate < 0.3 { Anchor::End } else { Anchor::Start };
-            plot = plot.with(Layer::Upright(rate, Tone::Truth)).with(Layer::Label(
-                [rate, 1.18],
+        for (rate, label, anchor) in [(0.234, "23.4% as d → ∞", Anchor::End), (0.44, "44% at d = 1", Anchor::Start)]
+        {
+            plot = plot.with(Layer::Upright(rate, Tone::Truth).means("the exact best rate")).with(Layer::Label(
+                [rate, 1.24],
                 label.into(),
                 Tone::Truth,
                 anchor,
             ));
         }
     }
-    let mut key = [Phrase::default(), Phrase::default()];
+    let mut bars = Vec::new();
     for (index, sweep) in sweeps.iter().enumerate() {
-        let (tone, Some(best)) = (Tone::Lane(index), sweep.best()) else { continue };
-        let Some(rate) = best.acceptance else { continue };
+        let (tone, name) = (Tone::Lane(index), format!("d = {}", sweep.dimension));
+        let Some((best, rate)) = sweep.best().and_then(|best| Some((best, best.acceptance?))) else {
+            bars.push(Bar { name: name.tone(tone).bold(), tone, length: 0.0, figure: "still measuring".into() });
+            continue;
+        };
         let place = |trial: &Trial| Some([trial.acceptance()?, trial.efficiency()? / best.efficiency]);
-        // Each curve is named on its right flank, at a height of its own.
-        let height = 0.8 - 0.55 * index as f64 / (sweeps.len() - 1).max(2) as f64;
-        let flank = sweep.trials.iter().filter_map(place).find(|at| at[1] >= height);
+        let points: Vec<Xy> = sweep.trials.iter().filter_map(place).collect();
+        let curve = plots::heavy(&points, tone);
+        let top = Layer::Marker([rate, 1.1], Glyph::Triangle, tone).means("the best, as measured");
         plot = plot
-            .with_all(dots(sweep, place, tone))
-            .with(Layer::Marker([rate, 1.0], Glyph::Triangle, tone))
-            .with_all(flank.map(|at| Layer::Label(at, format!("d = {}", sweep.dimension), tone, Anchor::Start)));
-        let names = [format!("▲ {}: best ", dimensions(sweep.dimension)), format!("▲ d = {}: ", sweep.dimension)];
-        for (key, name) in key.iter_mut().zip(names) {
-            *key = std::mem::take(key) + name.tone(tone) + whole_percent(rate).bold() + "   ";
-        }
+            .with(curve.means("what chains of one dimension are worth"))
+            .with_all(camera.shows(Part::Truth).then_some(top));
+        let rate =
+            if camera.shows(Part::Truth) { format!(" at {}", number::whole_percent(rate)) } else { String::new() };
+        bars.push(Bar { name: name.tone(tone).bold(), tone, length: best.efficiency, figure: draws(best) + &rate });
     }
-    Panel::rows([plot.slot().priority(Priority::Essential), Panel::line(Line(key.into())).slot()])
+    let (full, rows) = (bars.iter().map(|bar| bar.length).fold(f64::MIN_POSITIVE, f64::max), bars.len() as u16);
+    let bars = plots::bars(bars, full, 19, "what the best size of step is worth");
+    Panel::rows([
+        plot.slot().weight(3).priority(Priority::Essential).part(Part::Curve),
+        bars.titled("best worth per 1,000 evaluations".muted()).slot().at_most(3 * rows + 1).part(Part::Worth),
+    ])
 }
 
 /// The chains at an eighth of the guessed scale, at that scale, and at the largest.
-fn traces<'a>(sweep: &Sweep, tone: Tone) -> Vec<Slot<'a>> {
-    let trace = |rung: usize| {
-        let trial = &sweep.trials[rung];
+fn traces<'a>(sweep: &Sweep, tone: Tone, camera: Camera) -> Vec<Slot<'a>> {
+    let trace = |(rung, name): (usize, &str)| {
+        let (trial, has_numbers) = (&sweep.trials[rung], camera.shows(Part::Numbers));
+        let percent = if has_numbers { number::percent } else { number::whole_percent };
+        let rate = trial.acceptance().map_or_else(Phrase::default, |rate| percent(rate).bold() + " accepted".muted());
         let scale = number::significant(trial.scale, 2);
-        let rate =
-            trial.acceptance().map_or_else(Phrase::default, |rate| number::percent(rate).bold() + " accepted".muted());
-        let title = (format!("scale {scale}: ").muted() + rate.clone()).or(format!("{scale}: ").muted() + rate);
-        let steps = Axis::new("", Interval::new(0.0, TRACED as f64));
-        let steps = steps.ticks(if rung + 1 == sweep.trials.len() { Ticks::Whole } else { Ticks::Hidden });
-        plots::traces([steps, Axis::new("x", Interval::around(0.0, 3.2))], 0, [(trial.trace.band(), tone)], None)
-            .titled(title)
+        let figures =
+            (format!("scale {scale}: ").muted() + rate.clone()).or(format!("{scale}: ").muted() + rate.clone());
+        let steps = Axis::new("step", Interval::new(0.0, TRACED as f64));
+        let steps =
+            steps.ticks(if has_numbers && rung + 1 == sweep.trials.len() { Ticks::Whole } else { Ticks::Hidden });
+        let x = Axis::new("x", Interval::around(0.0, 3.2));
+        let x = if has_numbers { x } else { x.beside(name).ticks(Ticks::Named(Vec::new())) };
+        let plot = plots::traces([steps, x], 0, [(trial.trace.band(), tone)], None);
+        plot.titled(if has_numbers { figures } else { rate.into() }).slot().at_least(4).part(Part::Traces)
     };
-    [3, 12, sweep.trials.len() - 1].map(|rung| trace(rung).slot().at_least(4)).into()
+    [(3, "timid"), (12, "between"), (sweep.trials.len() - 1, "rash")].map(trace).into()
 }

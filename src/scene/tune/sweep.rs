@@ -132,6 +132,12 @@ impl Sweep {
         Interval::new(self.trials[0].scale / 1.2, self.trials[self.trials.len() - 1].scale * 1.2)
     }
 
+    /// The acceptance rate at the best scale, beside the exact one.
+    pub fn best_acceptance(&self) -> Estimate {
+        let rate = self.best().and_then(|best| best.acceptance);
+        rate.map_or(Estimate::missing(Doubt::TooShort), Estimate::point).beside(self.exact_best)
+    }
+
     /// The top of a parabola through the five best neighbouring trials, once there are five.
     pub fn best(&self) -> Option<Best> {
         let measured = |trials: &[Trial; RUN]| {
