@@ -3,7 +3,9 @@
 use monte::{
     figure::{Part, Tone},
     framework::{Camera, Motion},
+    random::Stream,
     render::layout::{Alphabet, Rect, Sheet},
+    scene,
     stage::Stage,
 };
 
@@ -15,8 +17,15 @@ use crate::{
 /// Calls `check` on each view of each scene, early in a run, and fails with all that it finds.
 fn check_every_view(check: impl Fn(&mut Show) -> Vec<String>) {
     let mut faults = Vec::new();
-    for entry in scenes() {
-        let mut show = Show::at(entry.about.name, "", early(entry));
+    // `diagnose` needs a file, and is seen with a target and without.
+    let folder = tempfile::TempDir::new().unwrap();
+    let (path, mut rng) = (folder.path().join("draws.csv"), Stream::new(1).rng());
+    let rows: String = (0..4000).map(|row| format!("{},{},{}\n", row / 1000, rng.normal(), rng.normal())).collect();
+    std::fs::write(&path, format!("chain,x,y\n{rows}")).unwrap();
+    let judged = ["", "target=normal:rho=0"].map(|target| format!("'files={}' {target}", path.display()));
+    let judged = judged.map(|settings| (scene::named("diagnose").unwrap(), settings));
+    for (entry, settings) in scenes().map(|entry| (entry, String::new())).chain(judged) {
+        let mut show = Show::at(entry.about.name, &settings, early(entry));
         for (view, _) in entry.views() {
             faults.extend(check(&mut show).into_iter().map(|fault| format!("{} {view}: {fault}", entry.about.name)));
             show.keys("v");
@@ -102,5 +111,20 @@ fn a_hidden_truth_leaves_no_mark_and_no_digit() {
     };
     for camera in [stage.camera, stage.camera.showing(Part::Numbers, true)] {
         assert!(shows_truth(camera) && !shows_truth(camera.showing(Part::Truth, false)));
+    }
+}
+
+#[test]
+fn tune_hides_the_measured_best_with_the_exact_one() {
+    let stage = Show::at("tune", "dimension=1", 5000).0.stage();
+    for (view, numbers) in [(0, false), (0, true), (1, false)] {
+        let names_a_best = |truth| {
+            let camera = Camera { view, ..stage.camera }.showing(Part::Numbers, numbers).showing(Part::Truth, truth);
+            let panel = stage.run.scene.picture(camera);
+            let sheet = Sheet::new(&panel, Rect::new(0, 0, 80, 24), Alphabet::Unicode);
+            let mut key = sheet.frames.iter().flat_map(|frame| &frame.plot.key);
+            key.any(|meaning| meaning.sample == "▲") || sheet.texts.iter().any(|text| text.span.text.contains('▲'))
+        };
+        assert!(names_a_best(true) && !names_a_best(false), "view {view}");
     }
 }

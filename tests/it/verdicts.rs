@@ -49,7 +49,12 @@ fn a_pass_and_a_miss_are_explained_together_on_a_small_screen_and_in_the_report(
     for _ in 0..5 {
         let screen = show.screen(80, 24);
         assert!(screen.contains("sd would have shown"), "{screen}");
-        assert_eq!(screen.contains('✗'), screen.contains("chance allows"), "{screen}");
+        assert!(
+            screen.contains("≠ E[x] misses") && screen.contains("chance allows") && !screen.contains('✗'),
+            "{screen}"
+        );
+        let narrow = show.screen(25, 24).split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(narrow.contains("sd would have shown") && narrow.contains("chance allows"), "{narrow}");
         show.keys("v");
     }
 }
@@ -66,7 +71,10 @@ fn a_rare_indicator_passes_and_heavy_tails_have_no_interval() {
     let judged = lane(&[&cauchy]);
     assert!(judged["status"] == "unsure" && judged["estimates"]["x"]["lower"].is_null(), "{judged}");
     assert!(
-        Show::at("diagnose", &format!("'files={cauchy}'"), 9).screen(80, 24).contains("tails too heavy for a mean")
+        Show::at("diagnose", &format!("'files={cauchy}'"), 9)
+            .keys("n")
+            .screen(80, 24)
+            .contains("tails too heavy for a mean")
     );
 }
 
@@ -106,7 +114,7 @@ fn eight_chains_have_a_key_and_opposite_drifts_show_in_the_ranks() {
     let eight = file(&folder, "eight.csv", "chain,a,b", 800, |row, rng| {
         format!("{},{},{}", row / 100, (row / 100) as f64 + 0.2 * rng.normal(), rng.normal())
     });
-    let screen = Show::at("diagnose", &format!("'files={eight}'"), 100).screen(80, 24);
+    let screen = Show::at("diagnose", &format!("'files={eight}'"), 100).keys("n").screen(80, 24);
     assert!((0..8).all(|chain| screen.contains(&format!("● {chain}"))), "{screen}");
     let screen = Show::at("diagnose", &format!("'files={eight}'"), 9).keys("vv").screen(80, 24);
     assert!((0..8).all(|chain| screen.contains(&format!("chain {chain}"))), "{screen}");
@@ -121,7 +129,13 @@ fn eight_chains_have_a_key_and_opposite_drifts_show_in_the_ranks() {
         show.0.look.depth = monte::render::Depth::Mono;
         let screen = show.keys("vv").screen(80, 24);
         // Flat bars leave the upper part of a plot empty.
-        screen.lines().skip(4).take(3).map(|row| row.trim_matches([' ', '|']).len()).sum::<usize>()
+        screen
+            .lines()
+            .skip_while(|row| !row.contains("first half"))
+            .skip(1)
+            .take(2)
+            .map(|row| row.trim_matches([' ', '|']).len())
+            .sum::<usize>()
     };
     assert!(ranks("flat.csv", 0.0) == 0 && ranks("drift.csv", 4.0) > 20);
 }

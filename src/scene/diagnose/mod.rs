@@ -1,5 +1,6 @@
 //! The user's own chains, replayed and judged.
 
+mod banner;
 #[cfg(test)]
 mod calibration;
 mod files;
@@ -29,7 +30,7 @@ use self::{
 };
 use crate::{
     chains::TargetOptions,
-    figure::{Line, Panel, Tone},
+    figure::{Line, Panel, Part, Tone},
     framework::{
         About, Camera, Choice, Controls, Focus, Knob, LAST_STEP, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
     },
@@ -104,8 +105,8 @@ impl Diagnose {
             let lane = &self.lanes[index];
             (
                 lane.findings.lane.name.clone(),
-                tables::size(&lane.findings),
-                pictures::view(lane, Tone::Lane(index), sight),
+                tables::size(&lane.findings, camera.shows(Part::Numbers)),
+                pictures::view(lane, Tone::Lane(index), sight, camera),
             )
         })
     }
@@ -158,15 +159,26 @@ impl Scene for Diagnose {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("traces", |scene, camera| scene.draw(Sight::Traces, camera),
-            "two variables replayed, as a scatter and against time"),
+            "Can these draws be trusted? Chains that agree cover the same ground."),
         View::new("table", |scene, camera| scene.draw(Sight::Table, camera),
-            "every variable's mean, sd, quantiles, MCSE, ESS and R-hat"),
+            "Every variable in a row. A figure marked ! is past its limit."),
         View::new("ranks", |scene, camera| scene.draw(Sight::Ranks, camera),
-            "the ranks of each half of each chain among all the draws, which are flat if they agree"),
+            "Where each chain's draws rank among all. Flat bars mean agreement and no drift."),
         View::new("autocorrelation", |scene, camera| scene.draw(Sight::Autocorrelation, camera),
-            "how long the chains remember their past"),
+            "How long the chains remember their past. The sooner it falls, the better."),
         View::new("marginals", |scene, camera| scene.draw(Sight::Marginals, camera),
-            "histograms, and with a target the tests against its exact answers"),
+            "The draws pile up in bars. Given a target, they should meet its exact curve."),
+    ];
+
+    const TERMS: &[(&str, &str)] = &[
+        ("R-hat", "how far the chains disagree; 1.01 or less is agreement"),
+        ("tail", "the ESS at the 5% and 95% quantiles"),
+        ("MCSE", "Monte Carlo standard error: the typical error of the mean"),
+        ("sd", "standard deviation: a typical distance from the mean"),
+        ("bias", "an error that more draws would not remove"),
+        ("would have shown", "the tests catch an error this large in 19 runs of 20"),
+        ("set aside", "columns of the file that are not judged"),
+        ("Pareto k", "how heavy a tail is; the higher, the heavier"),
     ];
 
     fn controls() -> Controls<Self> {

@@ -1,17 +1,11 @@
 //! The plots of a lane of the user's draws.
 
 use super::{
+    banner::banner,
     pair::{RANK_BINS, Replay},
     tables,
 };
-use crate::{
-    figure::{
-        Anchor, Axis, Fill, Glyph, Layer, Line, Panel, Phrase, Plot, Priority, Slot, Stroke, Styled, Ticks, Tone,
-    },
-    framework::datafile,
-    geometry::{Interval, Xy},
-    plots::{self, pair, readout},
-};
+use crate::{framework::datafile, plots::intervals, scene::prelude::*};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sight {
@@ -23,33 +17,29 @@ pub enum Sight {
 }
 
 /// One view of a lane, under its verdict.
-pub fn view(lane: &Replay, tone: Tone, sight: Sight) -> Panel<'_> {
-    let plots = Plots { lane, tone };
+pub fn view(lane: &Replay, tone: Tone, sight: Sight, camera: Camera) -> Panel<'_> {
+    let has_numbers = camera.shows(Part::Numbers);
+    let plots = Plots { lane, tone, has_numbers };
+    let with_figures = |body| Panel::rows([Panel::slot(body).priority(Priority::Essential), plots.figures()]);
     let body = match sight {
         Sight::Traces => plots.replay(),
-        Sight::Table => tables::summaries(lane),
-        Sight::Ranks => {
-            // The caption gives way before a chain does.
-            let ranks = || plots.each(|axis| plots.ranks(axis));
-            let bare = Panel::rows([ranks().slot().weight(1).priority(Priority::Essential), plots.estimates()]);
-            plots.captioned(ranks(), RANKS).or_below(1, 2 * lane.traces.len() as u16 + 4, bare)
-        }
-        Sight::Autocorrelation => {
-            plots.captioned(plots.each(|axis| plots.autocorrelation(axis).into()), AUTOCORRELATION)
-        }
+        Sight::Table => tables::summaries(lane, has_numbers),
+        Sight::Ranks => with_figures(plots.each(Part::Histogram, |axis| plots.ranks(axis))),
+        Sight::Autocorrelation => with_figures(plots.each(Part::Curve, |axis| plots.autocorrelation(axis).into())),
         Sight::Marginals => {
             let tests = lane.pair.trial.as_deref().filter(|trial| !trial.evidence.tests.is_empty());
-            let tests = tests.map(|trial| tables::tests(trial).slot().at_least(5).priority(Priority::High));
-            Panel::rows(
-                [plots.each(|axis| plots.marginal(axis).into()).slot().at_least(6).weight(1)].into_iter().chain(tests),
-            )
+            let tests =
+                tests.map(|trial| tables::tests(trial).slot().at_least(5).priority(Priority::High).part(Part::Numbers));
+            let histograms = plots.each(Part::Histogram, |axis| plots.marginal(axis).into());
+            Panel::rows([histograms.slot().at_least(6)].into_iter().chain(tests))
         }
     };
     let notes = [&lane.findings.lane.notes[..], &lane.pair.trial.as_ref().map_or_else(Vec::new, |trial| trial.notes())]
         .concat();
-    let verdict = Panel::line(tables::verdict(&lane.pair.verdict)).slot().priority(Priority::Essential);
+    // The verdict's tile gives way to the numbers, and before a chain's ranks do.
+    let is_large = !(has_numbers || sight == Sight::Ranks && lane.traces.len() > 6);
     Panel::rows(
-        [verdict]
+        banner(&lane.pair.verdict, is_large)
             .into_iter()
             .chain(datafile::notes(&notes))
             .chain(datafile::roles(&lane.findings.lane.roles))
@@ -57,16 +47,10 @@ pub fn view(lane: &Replay, tone: Tone, sight: Sight) -> Panel<'_> {
     )
 }
 
-const RANKS: [&str; 2] = [
-    "ranks among all draws, low to high: flat if the chains agree and do not drift",
-    "flat if all agree, with no drift",
-];
-const AUTOCORRELATION: [&str; 2] =
-    ["correlation with the draw so many steps before; stays high if chains disagree", "correlation, by lag"];
-
 struct Plots<'a> {
     lane: &'a Replay,
     tone: Tone,
+    has_numbers: bool,
 }
 
 impl<'a> Plots<'a> {
@@ -80,48 +64,42 @@ impl<'a> Plots<'a> {
     }
 
     /// A panel for each plotted variable: side by side where there is room, and else one above the other.
-    fn each(&self, panel: impl Fn(usize) -> Panel<'a>) -> Panel<'a> {
-        let slots = || self.lane.pair.axes().map(|axis| panel(axis).slot().weight(1));
+    fn each(&self, part: Part, panel: impl Fn(usize) -> Panel<'a>) -> Panel<'a> {
+        let slots = || self.lane.pair.axes().map(|axis| panel(axis).slot().weight(1).part(part));
         Panel::columns(slots()).or_below(60, 1, Panel::rows(slots()))
     }
 
-    fn estimates(&self) -> Slot<'a> {
-        let (findings, pair) = (&self.lane.findings, &self.lane.pair);
-        let row = |axis: usize| {
-            readout::mean(&pair.sides[axis].name, &findings.estimate(pair.places[axis], pair.trial.as_deref()))
-        };
-        let misses = |axis: usize| findings.estimate(pair.places[axis], pair.trial.as_deref()).covers() == Some(false);
-        let excuse = tables::excuse(&pair.verdict).filter(|_| pair.axes().any(misses));
-        Panel::Lines(pair.axes().map(row).chain(excuse).collect()).slot().priority(Priority::High)
+    fn estimate(&self, axis: usize) -> (&'a str, Estimate) {
+        let pair = &self.lane.pair;
+        (&pair.sides[axis].name, self.lane.findings.estimate(pair.places[axis], pair.trial.as_deref()))
     }
 
-    fn captioned(&self, body: Panel<'a>, wordings: [&str; 2]) -> Panel<'a> {
-        let caption: Line = wordings.into_iter().map(Styled::muted).collect();
-        Panel::rows([
-            body.slot().weight(1).priority(Priority::Essential),
-            Panel::line(caption).slot(),
-            self.estimates(),
-        ])
+    fn figures(&self) -> Slot<'a> {
+        let rows = self.lane.pair.axes().map(|axis| self.estimate(axis)).map(|(name, mean)| readout::mean(name, &mean));
+        Panel::Lines(rows.collect()).slot().priority(Priority::High).part(Part::Numbers)
     }
 
     fn replay(&self) -> Panel<'a> {
-        let last = self.lane.pair.axes().end - 1;
+        let (pair, drawn) = (&self.lane.pair, self.lane.traces.len());
+        let scatter = || self.scatter().slot().part(Part::Map);
         let traces = || {
-            self.lane
-                .pair
-                .axes()
-                .map(move |axis| self.trace(axis, if axis == last { Ticks::Whole } else { Ticks::Hidden }))
+            let ticks = |axis| if axis + 1 == pair.axes().end { Ticks::Whole } else { Ticks::Hidden };
+            let trace =
+                |axis| self.trace(axis, ticks(axis)).slot().at_least(3).priority(Priority::High).part(Part::Traces);
+            let means = pair.axes().filter(|_| !self.has_numbers).map(|axis| {
+                let (name, mean) = self.estimate(axis);
+                intervals::alone(&format!("mean of {name}"), &mean, self.tone, intervals::span([&mean]))
+            });
+            let means = Panel::rows(means).slot().exactly(2 * pair.axes().len() as u16).priority(Priority::High);
+            pair.axes().map(trace).chain([means]).collect::<Vec<_>>()
         };
-        let wide =
-            Panel::columns([self.scatter().slot().weight(4), Panel::rows(traces().map(Plot::slot)).slot().weight(5)]);
-        let narrow = [self.scatter().slot().at_least(7).weight(3)]
-            .into_iter()
-            .chain(traces().map(|trace| trace.slot().at_least(4).weight(1)));
-        let plots = wide.or_below(66, 1, Panel::rows(narrow));
-        let key = (self.lane.traces.len() > 1).then(|| Panel::line(self.lane.pair.key.line.clone()).slot());
-        Panel::rows(
-            [plots.slot().weight(1).priority(Priority::Essential)].into_iter().chain(key).chain([self.estimates()]),
-        )
+        let wide = Panel::columns([scatter().weight(4), Panel::rows(traces()).slot().weight(5)]);
+        let narrow = Panel::rows([scatter().at_least(7).weight(3)].into_iter().chain(traces()));
+        // Each trace ends in its chain's tag, so the plain picture needs this row only to own up to chains left out.
+        let has_key = drawn > 1 && (self.has_numbers || drawn < self.lane.findings.lane.chains.len());
+        let key = has_key.then(|| Panel::line(pair.key.line.clone()).slot());
+        let plots = wide.or_below(66, 1, narrow).slot().priority(Priority::Essential);
+        Panel::rows([plots].into_iter().chain(key).chain([self.figures()]))
     }
 
     fn scatter(&self) -> Plot<'a> {
@@ -140,17 +118,19 @@ impl<'a> Plots<'a> {
             layers.push(pair::cloud(|raster| lane.cloud.on(raster), if chains > 1 { Tone::Muted } else { self.tone }));
         }
         let count = if lane.played * chains > 300 && chains == 1 { 20 } else { 300 / chains };
-        layers.extend(
-            (0..chains).map(|chain| Layer::Points(latest(chain, count), self.chain_tone(chain), Fill::Solid).into()),
-        );
+        layers.extend((0..chains).map(|chain| {
+            Layer::Points(latest(chain, count), self.chain_tone(chain), Fill::Solid).means("a chain's latest draws")
+        }));
         for chain in 0..chains {
             let tone = if chains > 1 { self.chain_tone(chain) } else { Tone::Ink };
-            layers.extend((chains == 1).then(|| Layer::Path(latest(chain, 2), tone, Stroke::Solid).into()));
+            layers.extend(
+                (chains == 1).then(|| Layer::Path(latest(chain, 2), tone, Stroke::Solid).means("the latest move")),
+            );
             let head = |at| match chains {
-                1 => Layer::Marker(at, Glyph::Disc, tone),
-                _ => self.tag(chain, at, Anchor::Middle),
+                1 => Layer::Marker(at, Glyph::Disc, tone).means("the latest draw"),
+                _ => self.tag(chain, at, Anchor::Middle).into(),
             };
-            layers.extend(latest(chain, 1).into_iter().map(|at| head(at).into()));
+            layers.extend(latest(chain, 1).into_iter().map(head));
         }
         let across = if pair.axes().len() == 1 { "the draw before" } else { &pair.sides[0].name };
         Plot::new(Axis::new(across, pair.window.x), Axis::new(&pair.sides[1].name, pair.window.y)).with_all(layers)
@@ -192,10 +172,14 @@ impl<'a> Plots<'a> {
         let plots = shown.chunks(2).enumerate().map(|(chain, heights)| {
             let name = Ticks::Named(vec![(1.0, format!("chain {}", self.lane.pair.key.tags[chain]))]);
             let height = Axis::new("", Interval::new(0.0, 1.1 * top)).ticks(name);
-            let bars =
-                halves.iter().zip(heights).map(|(&half, heights)| Layer::bars(half, heights, self.chain_tone(chain)));
-            let levels =
-                halves.map(|half| Layer::Path(vec![[half.lower, 1.0], [half.upper, 1.0]], Tone::Ink, Stroke::Dashed));
+            let bars = halves.iter().zip(heights).map(|(&half, heights)| {
+                Layer::bars(half, heights, self.chain_tone(chain))
+                    .means("how often half of a chain has each rank, from low to high")
+            });
+            let levels = halves.map(|half| {
+                Layer::Path(vec![[half.lower, 1.0], [half.upper, 1.0]], Tone::Ink, Stroke::Dashed)
+                    .means("the height of all bars, if the chains agree")
+            });
             Plot::new(Axis::hidden(halves[0].union(halves[1])), height)
                 .with_all(bars)
                 .with_all(levels)

@@ -4,11 +4,9 @@ use super::{
     findings::{ENOUGH, Findings, least_ess},
     pair::Replay,
     trial::{Outcome, Trial},
-    verdict::Verdict,
 };
 use crate::{
     figure::{Line, Panel, Phrase, Styled, Table, Tone, number},
-    framework::Status,
     stats::{
         Doubt, TRUSTED_RHAT,
         posterior::{Summary, Undefined},
@@ -17,34 +15,15 @@ use crate::{
 };
 
 /// How many draws there are, for the heading of a lane.
-pub fn size(findings: &Findings) -> Line {
+pub fn size(findings: &Findings, has_numbers: bool) -> Line {
     let (chains, length) = (findings.lane.chains.len(), number::count(findings.lane.length() as u64));
     let draws = if findings.weights.is_some() { "weighted draws" } else { "draws" };
     let size = format!("{} × {length} {draws}", counted(chains, "chain")).muted();
     let accepted = findings
         .acceptance
+        .filter(|_| has_numbers)
         .map_or_else(Phrase::default, |share| format!(", {} accepted", number::percent(share)).muted());
     (size.clone() + accepted).or(size).or(format!("{chains} × {length}").muted())
-}
-
-/// The verdict, with as much of its reason as fits.
-pub fn verdict(verdict: &Verdict) -> Line {
-    let (mark, tone) = match verdict.status() {
-        Status::Pass => ('✓', Tone::Accept),
-        Status::Unsure => ('?', Tone::Warn),
-        Status::Fail => ('✗', Tone::Reject),
-    };
-    let (headline, reason) = (format!("{mark} {}", verdict.headline()).tone(tone).bold(), verdict.reason());
-    let clauses = reason.rmatch_indices([';', ',']).filter(|(end, _)| reason[end + 1..].starts_with(' '));
-    let reasons = [&reason[..]].into_iter().chain(clauses.map(|(end, _)| &reason[..end]));
-    reasons.map(|reason| headline.clone() + format!(": {reason}")).chain([headline.clone()]).collect()
-}
-
-/// The row under an interval that misses beside a pass.
-pub fn excuse(verdict: &Verdict) -> Option<Line> {
-    let short = ["a miss that chance allows among so many tests", "within chance"].map(String::from);
-    let wordings = [verdict.excuse()?].into_iter().chain(short);
-    Some(wordings.map(|words| "✗ ".tone(Tone::Reject) + words.muted()).collect())
 }
 
 /// A variable's R-hat and ESS, or why it has none.
@@ -61,10 +40,12 @@ fn flagged(figure: String, is_bad: bool) -> Phrase {
 }
 
 /// Every variable's summary. The diagnostics come first, since a narrow screen drops the last columns.
-pub fn summaries<'a>(lane: &Replay) -> Panel<'a> {
+pub fn summaries<'a>(lane: &Replay, has_numbers: bool) -> Panel<'a> {
     /// More rows than any screen has, so that a frame's cost does not grow with the variables.
     const REACH: usize = 200;
     let (findings, places) = (&lane.findings, lane.pair.places);
+    // The plain table stops before the spread and the quantiles.
+    let columns = if has_numbers { usize::MAX } else { 6 };
     let first = places[0].saturating_sub(REACH);
     let is_heavy = |place| {
         matches!(findings.outliers(place, lane.pair.trial.as_deref()), Some(Doubt::HeavyTails(_) | Doubt::NoMean))
@@ -103,10 +84,15 @@ pub fn summaries<'a>(lane: &Replay) -> Panel<'a> {
         [name, rhat, bulk, tail, number::to_error(summary.mean, error).bold(), mcse]
             .into_iter()
             .chain(figures)
+            .take(columns)
             .collect()
     };
     let rows = findings.lane.variables.iter().zip(&findings.summaries).enumerate().skip(first).take(2 * REACH);
-    let header = ["", "R-hat", "ESS", "tail", "mean", "MCSE", "sd", "5%", "50%", "95%"].map(Styled::muted).into();
+    let header = ["", "R-hat", "ESS", "tail", "mean", "MCSE", "sd", "5%", "50%", "95%"]
+        .into_iter()
+        .take(columns)
+        .map(Styled::muted)
+        .collect();
     let table = Table { header, rows: rows.map(row).collect(), word_columns: 1, current: places[0] - first };
     let count = counted(findings.summaries.len(), "variable");
     let limits = format!("! R-hat above {TRUSTED_RHAT}, or bulk or tail ESS below {ENOUGH}");
@@ -122,7 +108,7 @@ pub fn tests<'a>(trial: &Trial) -> Panel<'a> {
         let (mark, tone) = match test.outcome(1) {
             Outcome::Agrees => (" ", Tone::Muted),
             Outcome::Misses => ("?", Tone::Warn),
-            Outcome::Refutes => ("✗", Tone::Reject),
+            Outcome::Refutes => ("≠", Tone::Miss),
         };
         let digits = |value| number::to_error(value, test.se);
         vec![
