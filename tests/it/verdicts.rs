@@ -43,7 +43,7 @@ fn a_pass_and_a_miss_are_explained_together_on_a_small_screen_and_in_the_report(
     let shift = 2.5 / 4000_f64.sqrt() - draws.iter().sum::<f64>() / 4000.0;
     let path = file(&folder, "f.csv", "x,y", 4000, |row, rng| format!("{},{}", draws[row] + shift, rng.normal()));
     let report = printed(&["diagnose", &path, "--target", "normal:rho=0"]);
-    assert!(report.lines().any(|row| row.starts_with("draws  x") && row.contains('✗')), "{report}");
+    assert!(report.lines().any(|row| row.starts_with("draws  x") && row.contains('≠')), "{report}");
     assert!(report.contains("Matches the target") && report.contains("E[x] misses by 2."), "{report}");
     let mut show = Show::at("diagnose", &format!("'files={path}' target=normal:rho=0"), 100);
     for _ in 0..5 {

@@ -48,10 +48,12 @@ pub fn banner<'a>(verdict: &Verdict, is_large: bool) -> Vec<Slot<'a>> {
             let words = essential(Panel::paragraph(words)).at_least(8);
             Panel::columns([tile(sign, tone).slot().exactly(TILE[0]), words])
         };
-        let wide = beside(headline.clone() + "\n" + &reason[..]);
+        // Advice stays where there is room, and the rest of a pass waits among the numbers.
+        let reason = if verdict.status() == Status::Pass { brief } else { &reason };
+        let wide = beside(headline.clone() + "\n" + reason);
         // A reason too long for the rows beside the tile goes under it.
         let is_beside = reason.chars().count() < 120;
-        let under = if is_beside { Panel::Lines(Vec::new()) } else { Panel::paragraph(&reason[..]) };
+        let under = if is_beside { Panel::Lines(Vec::new()) } else { Panel::paragraph(reason) };
         let top = if is_beside { wide.or_below(WIDE, 0, beside(headline)) } else { beside(headline) };
         vec![essential(top).exactly(TILE[1]), essential(under.or_below(WIDE, 0, Panel::paragraph(brief)))]
     } else {

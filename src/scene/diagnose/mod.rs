@@ -159,11 +159,11 @@ impl Scene for Diagnose {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("traces", |scene, camera| scene.draw(Sight::Traces, camera),
-            "Can these draws be trusted? Chains that agree cover the same ground."),
+            "Sound chains keep crossing the same ground."),
         View::new("table", |scene, camera| scene.draw(Sight::Table, camera),
-            "Every variable in a row. A figure marked ! is past its limit."),
+            "A figure marked ! is past its limit."),
         View::new("ranks", |scene, camera| scene.draw(Sight::Ranks, camera),
-            "Where each chain's draws rank among all. Flat bars mean agreement and no drift."),
+            "Each chain's ranks among all draws: flat if the chains agree."),
         View::new("autocorrelation", |scene, camera| scene.draw(Sight::Autocorrelation, camera),
             "How long the chains remember their past. The sooner it falls, the better."),
         View::new("marginals", |scene, camera| scene.draw(Sight::Marginals, camera),

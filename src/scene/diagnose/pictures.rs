@@ -5,7 +5,12 @@ use super::{
     pair::{RANK_BINS, Replay},
     tables,
 };
-use crate::{framework::datafile, plots::intervals, scene::prelude::*};
+use crate::{
+    framework::datafile,
+    math::{log10, pow},
+    plots::intervals,
+    scene::prelude::*,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sight {
@@ -102,6 +107,15 @@ impl<'a> Plots<'a> {
         Panel::rows([plots].into_iter().chain(key).chain([self.figures()]))
     }
 
+    /// A plotted variable's axis. The plain picture labels only two round values, about a fifth in from its ends.
+    fn axis(&self, name: &str, axis: usize) -> Axis {
+        let range = self.lane.pair.window.side(axis);
+        let unit = pow(10.0, log10(range.width() / 3.0).floor());
+        let tick = |share| (range.at(share) / unit).round() * unit;
+        let ends = [0.2, 0.8].map(tick).map(|at| (at, number::exactly(at + 0.0)));
+        Axis::new(name, range).ticks(if self.has_numbers { Ticks::Round } else { Ticks::Named(ends.into()) })
+    }
+
     fn scatter(&self) -> Plot<'a> {
         let (lane, pair) = (self.lane, &*self.lane.pair);
         let chains = lane.traces.len();
@@ -133,7 +147,7 @@ impl<'a> Plots<'a> {
             layers.extend(latest(chain, 1).into_iter().map(head));
         }
         let across = if pair.axes().len() == 1 { "the draw before" } else { &pair.sides[0].name };
-        Plot::new(Axis::new(across, pair.window.x), Axis::new(&pair.sides[1].name, pair.window.y)).with_all(layers)
+        Plot::new(self.axis(across, 0), self.axis(&pair.sides[1].name, 1)).with_all(layers)
     }
 
     fn trace(&self, axis: usize, ticks: Ticks) -> Plot<'a> {
@@ -148,7 +162,7 @@ impl<'a> Plots<'a> {
             Some(self.tag(index, [lane.played as f64, latest], Anchor::Start))
         });
         let truth = pair.trial.as_ref().and_then(|trial| trial.mean_of(pair.places[axis]));
-        plots::traces([time, Axis::new(&pair.sides[axis].name, pair.window.side(axis))], 0, bands, truth).with_all(tags)
+        plots::traces([time, self.axis(&pair.sides[axis].name, axis)], 0, bands, truth).with_all(tags)
     }
 
     fn unjudged(&self, axis: usize) -> Panel<'a> {

@@ -98,8 +98,12 @@ pub fn summaries<'a>(lane: &Replay, has_numbers: bool) -> Panel<'a> {
     let limits = format!("! R-hat above {TRUSTED_RHAT}, or bulk or tail ESS below {ENOUGH}");
     let heavy = format!("! R-hat above {TRUSTED_RHAT}, an ESS below {ENOUGH}, or tails too heavy for a mean");
     let limits = if (0..findings.summaries.len()).skip(first).take(2 * REACH).any(is_heavy) { heavy } else { limits };
+    let brief = format!("{count}, [ ] moves").muted();
     let key = format!("{count}, [ ] moves; {limits}").muted().or(limits.muted()).or(count.muted());
-    Panel::rows([Panel::Table(table).slot().at_least(2).weight(1), Panel::line(key).slot()])
+    Panel::rows([
+        Panel::Table(table).slot().at_least(2).weight(1),
+        Panel::line(if has_numbers { key } else { brief.into() }).slot(),
+    ])
 }
 
 /// The tests against a target, the worst first.

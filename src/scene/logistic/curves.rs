@@ -116,7 +116,7 @@ fn map<'a>(fit: &'a Fit, data: &Plotted, camera: Camera) -> Plot<'a> {
     let mle = study.mle.as_ref().ok().map(|mle| Layer::Marker(study.on_plane(mle), Glyph::Triangle, MLE));
     let fits = [laplace.means("95% of the Laplace approximation")].into_iter().chain(mle.map(|it| it.means("the MLE")));
     let level = match study.question.at.len() {
-        1 => format!("log-odds at {}", number::to_error(data.mean, 10.0 * data.extent.width())),
+        1 => format!("log-odds at {}", number::to_error(data.mean, data.extent.width())),
         _ => "log-odds at the means".to_owned(),
     };
     let map = Plot::new(Axis::new(level, study.window.x), Axis::new("slope", study.window.y))
