@@ -78,6 +78,7 @@ impl<'a> Layer<'a> {
             Self::Points(points, ..) => (!points.is_empty()).then_some("■"),
             Self::Discs(discs, _) => (!discs.is_empty()).then_some("▪■"),
             Self::Path(points, _, Stroke::Dashed) => (!points.is_empty()).then_some("╌╌╌"),
+            Self::Path(points, _, Stroke::Bold) => (!points.is_empty()).then_some("▄▄▄"),
             Self::Path(points, ..) => (!points.is_empty()).then_some("───"),
             Self::Band(band, _, Fill::Solid) => (!band.is_empty()).then_some("───"),
             Self::Band(band, _, fill) => (!band.is_empty()).then_some(filled(*fill)),

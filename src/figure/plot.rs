@@ -214,6 +214,8 @@ pub enum Stroke {
     Dashed,
     /// Unbroken and half strength, for one of many.
     Soft,
+    /// Unbroken and half a cell thick, for the one line that the back row must see.
+    Bold,
 }
 
 /// A marker's shape, which carries its meaning without colour.

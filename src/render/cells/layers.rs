@@ -180,6 +180,10 @@ impl Painter<'_> {
             self.canvas.walk(pair[0], pair[1], |canvas, point, advance| {
                 travelled += advance;
                 if let Some(dot) = canvas.locate(point).filter(|_| stroke != Stroke::Dashed || travelled % 4.0 < 1.5) {
+                    if stroke == Stroke::Bold {
+                        canvas.cell(dot).dots = 0;
+                        return canvas.block(dot, ink, 1.0);
+                    }
                     // Other dots in the cell would take on the verdict's colour.
                     if matches!(tone, Tone::Accept | Tone::Reject) && canvas.cell(dot).ink != ink {
                         canvas.cell(dot).dots = 0;

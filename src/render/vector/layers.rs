@@ -151,6 +151,7 @@ impl<S: Surface> Painter<'_, '_, S> {
         let width = if tangle < 3.0 { 0.45 } else { 0.26 };
         match stroke {
             Stroke::Solid => self.surface.lines(&lines, style.line(width), style.ink(tone)),
+            Stroke::Bold => self.surface.lines(&lines, style.line(0.7), style.ink(tone)),
             Stroke::Soft => self.surface.lines(&lines, style.line(0.2), style.ink(tone).at(0.55)),
             Stroke::Dashed => self.dashes(&lines, tone),
         }
