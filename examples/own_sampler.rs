@@ -9,7 +9,7 @@ use std::{process::ExitCode, sync::Arc};
 
 use monte::{
     geometry::Interval,
-    sampler::{self, AnyKernel, Context, Entry, Init, Kernel, Key, Observer, Options, State},
+    sampler::{self, AnyKernel, Context, Entry, Init, Kernel, Key, Observer, Options, Role, State, Statement},
     target::{self, Definition, Density, Law},
 };
 
@@ -46,6 +46,8 @@ pub const BACTRIAN: Entry = Entry {
     citation: "Yang and Rodríguez (2013), PNAS 110",
     keys: &[SIZE, HUMPS],
     knobs: &[SIZE],
+    // This is optional. Each line's role says which event of a step lights it.
+    code: |_, _| Statement::metropolis([Role::Propose.line("z′ = z + a two-humped step")]),
     ..Entry::new("bactrian", build)
 };
 

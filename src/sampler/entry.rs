@@ -1,7 +1,7 @@
 //! A sampler's line in the catalogue.
 
 use super::options::{Key, Options, THIN};
-use super::{AnyKernel, Init};
+use super::{AnyKernel, Init, Statement};
 use crate::math::pow;
 
 /// All that is known of a sampler before it runs. Give the fields that apply, and then `..Entry::new(name, build)`.
@@ -37,6 +37,8 @@ pub struct Entry {
     pub footprint: fn(&Options, usize) -> Footprint,
     /// What it proposes, in several wordings, longest first. Without them, `about` serves.
     pub wordings: Option<fn(&Options) -> Vec<String>>,
+    /// One transition in a few lines of pseudocode, if it has any. The lines that record the draw are added to them.
+    pub code: fn(&Options, &Init) -> Vec<Statement>,
     /// Makes its kernel.
     pub build: Build,
 }
@@ -143,6 +145,7 @@ impl Entry {
             memory: Memory::Small,
             footprint: |_, _| Footprint::kept(0),
             wordings: None,
+            code: |_, _| Vec::new(),
             build,
         }
     }

@@ -20,6 +20,8 @@ pub struct Story {
     pub thinned: usize,
     /// Earlier rejections in this step that `rejections=drop` threw away.
     pub dropped: usize,
+    /// The first few of those rejected proposals.
+    pub forgotten: Vec<Xy>,
 }
 
 impl Story {
@@ -179,6 +181,9 @@ pub struct Recorder<'a> {
 
 impl Observer for Recorder<'_> {
     fn begin(&mut self, from: &[f64], thinned: usize, dropped: usize) {
+        if dropped > self.story.dropped && dropped <= 12 {
+            self.story.forgotten.extend(self.story.proposal());
+        }
         (self.story.from, self.story.thinned, self.story.dropped) = (self.view.point(from), thinned, dropped);
         self.story.events.clear();
     }

@@ -79,6 +79,12 @@ pub const ADAPTIVE: Entry = Entry {
     }),
     size: Scaling::Constant.of(TIMES),
     footprint: |_, dimension| Footprint::kept(Footprint::points(dimension, dimension)),
+    code: |_, _| {
+        Statement::metropolis([
+            Role::Prepare.line("fit an ellipse to the past"),
+            Role::Propose.line("z′ = z + a step that shape"),
+        ])
+    },
     ..Entry::new("adaptive", build!(adaptive))
 };
 

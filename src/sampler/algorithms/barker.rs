@@ -80,6 +80,11 @@ pub const BARKER: Entry = Entry {
         ]
     }),
     size: Scaling::Tuned.of(STEP),
+    code: |options, _| {
+        let proposal =
+            [Role::Prepare.line("s = a blind normal step"), Role::Propose.line("z′ = z ± s, uphill likelier")];
+        Statement::hastings(proposal, "q(z | z′) / q(z′ | z)", options)
+    },
     ..Entry::new("barker", build!(barker))
 };
 

@@ -85,6 +85,12 @@ pub const DE: Entry = Entry {
         let archive = Footprint::points(256.max(20 * dimension), dimension);
         Footprint { kept: 2 * archive, scratch: archive }
     },
+    code: |_, _| {
+        Statement::metropolis([
+            Role::Prepare.line("pick past states a, b; and g"),
+            Role::Propose.line("z′ = z + g (b − a) + a speck"),
+        ])
+    },
     ..Entry::new("de", build!(differential))
 };
 

@@ -29,6 +29,7 @@ pub const EXACT: Entry = Entry {
     memory: Memory::None,
     wordings: Some(|_| wordings!["independent draws from the target itself", "independent draws"]),
     family: Family::Independent,
+    code: |_, _| vec![Role::Propose.line("z = a fresh draw from f")],
     ..Entry::new("exact", build!(exact))
 };
 

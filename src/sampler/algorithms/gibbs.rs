@@ -86,13 +86,35 @@ pub const GIBBS: Entry = Entry {
         }
         true => wordings!["x given the old y, and y given the old x", "x | old y, y | old x", "both at once"],
     }),
+    code,
     ..Entry::new("gibbs", build!(gibbs))
 };
 
+/// Whether a coordinate can be drawn exactly.
+fn is_known(axis: usize, init: &Init) -> bool {
+    init.density.draw_conditional(axis, &init.start, &mut Stream::new(0).rng()).is_some()
+}
+
+fn code(options: &Options, init: &Init) -> Vec<Statement> {
+    let (is_wrong, how) = (options.errs(&UPDATE), |is_known| if is_known { "draw" } else { "slice" });
+    let mut code = if init.dimension() == 2 {
+        let ([x, y], new) = ([0, 1].map(|axis| how(is_known(axis, init))), if is_wrong { "′" } else { "" });
+        let second =
+            Role::Move(Some(1)).line(format!("y{new} = a {y} given {} x", if is_wrong { "old" } else { "new" }));
+        vec![Role::Move(Some(0)).line(format!("x{new} = a {x} given y")), Statement { is_wrong, ..second }]
+    } else {
+        let how = how((0..init.dimension()).all(|axis| is_known(axis, init)));
+        let line = Role::Move(None).line(format!("{how} it given the {}", if is_wrong { "old z" } else { "rest" }));
+        Statement::each_axis([Statement { is_wrong, ..line }])
+    };
+    code.extend(is_wrong.then(|| Role::Join.line("if f > 0 there: go there")));
+    code.extend((init.dimension() == 2).then(|| Role::Record.line("record (x, y)")));
+    code
+}
+
 fn gibbs<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
-    let known = |axis| init.density.draw_conditional(axis, &init.start, &mut Stream::new(0).rng()).is_some();
     let mut widths = P::of(&init.spread);
     widths.set(|i| WIDTHS * init.spread[i]);
-    let all_known = (0..init.dimension()).all(known);
+    let all_known = (0..init.dimension()).all(|axis| is_known(axis, init));
     Ok(Gibbs { simultaneous: options.errs(&UPDATE), all_known, next: widths.clone(), widths }.into())
 }

@@ -37,7 +37,7 @@ impl<P> Axis<P> {
         // particle runs away along cosh and sinh instead.
         let (travel, variance) = if self.curvature < 0.0 { (1.0, 1.0) } else { (COSH - 1.0, SINH * SINH) };
         let (fitted, cautious) = (self.curvature.abs() / variance, powi(step, -2));
-        // Caution counts twice in the mean, so that on a plain slope this is Langevin's proposal.
+        // Caution counts twice in the mean, so that on a faint hill this is Langevin's proposal.
         // Counted once, the drift overshoots and a chain that starts far out cannot come in.
         (self.slope * travel / variance / (fitted + 2.0 * cautious), (fitted + cautious).sqrt().recip())
     }
@@ -157,6 +157,10 @@ pub const H2MC: Entry = Entry {
     footprint: |_, dimension| Footprint {
         kept: Footprint::points(3 * dimension, dimension),
         scratch: Footprint::points(3 * dimension + 8, dimension),
+    },
+    code: |options, _| {
+        let proposal = [Role::Prepare.line("fit q to the curve of f"), Role::Propose.line("z′ = a draw from q")];
+        Statement::hastings(proposal, "q(z | z′) / q(z′ | z)", options)
     },
     ..Entry::new("h2mc", build!(h2mc))
 };

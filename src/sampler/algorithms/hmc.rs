@@ -92,6 +92,10 @@ pub const HMC: Entry = Entry {
     }),
     size: Scaling::Tuned.of(STEP),
     footprint: |_, dimension| Footprint::kept(divergence_bytes(dimension)),
+    code: |options, _| {
+        let slide = format!("z′ = slide {} leapfrogs", options.count(&STEPS));
+        Statement::hamiltonian([Role::Prepare.line("give z a random push"), Role::Leap.line(slide)])
+    },
     ..Entry::new("hmc", build!(hmc))
 };
 

@@ -75,6 +75,7 @@ pub const INDEPENDENCE: Entry = Entry {
     }),
     size: Scaling::Constant.of(SCALE),
     memory: Memory::None,
+    code: |options, _| Statement::hastings([Role::Propose.line("z′ = a draw from a fixed q")], "q(z) / q(z′)", options),
     ..Entry::new("independence", build!(independence))
 };
 

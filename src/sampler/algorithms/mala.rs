@@ -62,6 +62,10 @@ pub const MALA: Entry = Entry {
         wordings!["a drift up the gradient, then a normal step", "drift uphill, then a step", "drift, then step"]
     }),
     size: Scaling::Tuned.of(STEP),
+    code: |options, _| {
+        let proposal = [Role::Prepare.line("m = z + a drift uphill"), Role::Propose.line("z′ = m + a normal step")];
+        Statement::hastings(proposal, "q(z | z′) / q(z′ | z)", options)
+    },
     ..Entry::new("mala", build!(mala))
 };
 

@@ -2,7 +2,7 @@
 
 use super::independence::{Fixed, Tails};
 use super::prelude::*;
-use super::random_walk::{MetropolisHastings, NormalStep, covariance, normal_step, walk};
+use super::random_walk::{MetropolisHastings, NormalStep, covariance, normal_step, walk, walk_code};
 use super::redrawing::OUTSIDE;
 use crate::{math::square, sampler::point::Plane};
 
@@ -34,6 +34,9 @@ pub const UGLY: Entry = Entry {
         let q = format!("N((4,4), {})", covariance(options.number(&DEVIATION), "I"));
         wordings!["always from {q}, wherever the chain is", "always from {q}", "always near (4,4)"]
     }),
+    code: |options, _| {
+        Statement::hastings([Role::Propose.line("z′ = a draw from q, at (4,4)")], "q(z) / q(z′)", options)
+    },
     ..mengs("ugly", build!(ugly))
 };
 
@@ -46,6 +49,7 @@ pub const BAD: Entry = Entry {
     size: Scaling::RandomWalk.of(MULTIPLE),
     family: Family::RoundWalk,
     wordings: Some(|options| normal_step("round", options.number(&MULTIPLE), "I")),
+    code: |options, _| walk_code("round", options),
     ..mengs("bad", build!(bad))
 };
 
@@ -56,6 +60,7 @@ pub const GOOD: Entry = Entry {
     explanation: "It proposes a normal step with covariance Σ = 1.2·[[1.58, −0.55], [−0.55, 0.53]], roughly the \
         shape of the target meng. There its steps follow the ridge, so they go further and are accepted more often.",
     wordings: Some(|options| normal_step("tilted", options.number(&MULTIPLE), "Σ")),
+    code: |options, _| walk_code("tilted", options),
     ..mengs("good", good)
 };
 

@@ -98,6 +98,10 @@ pub const MICROCANONICAL: Entry = Entry {
     }),
     size: Scaling::Tuned.of(STEP),
     footprint: |_, dimension| Footprint::kept(divergence_bytes(dimension)),
+    code: |options, _| {
+        let glide = format!("z′ = steer for {} steps", options.count(&STEPS));
+        Statement::hamiltonian([Role::Prepare.line("pick a random direction"), Role::Leap.line(glide)])
+    },
     ..Entry::new("microcanonical", build!(microcanonical))
 };
 

@@ -63,6 +63,6 @@ mod prelude {
     pub(super) use crate::sampler::tuning::*;
     pub(super) use crate::sampler::{
         AnyKernel, Build, Context, Entry, Event, Family, Footprint, Init, Kernel, Memory, Observer, Outline, Point,
-        Projection, Scaling, State,
+        Projection, Role, Scaling, State, Statement,
     };
 }

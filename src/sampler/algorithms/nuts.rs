@@ -163,6 +163,14 @@ pub const NUTS: Entry = Entry {
     }),
     size: Scaling::Tuned.of(STEP),
     footprint: |options, dimension| path::footprint(options.count(&DEPTH), dimension),
+    code: |_, _| {
+        vec![
+            Role::Prepare.line("give z a random push"),
+            Role::Leap.line("double the path either way"),
+            Role::Turn.line("until it turns back").indented(),
+            Role::Choose.line("z = a point, by weight"),
+        ]
+    },
     ..Entry::new("nuts", build!(nuts))
 };
 

@@ -69,6 +69,7 @@ pub const RWM: Entry = Entry {
             wordings!["a normal step from here, sized by the target's spread", "a normal step from here", "random walk"]
         }
     }),
+    code: |options, _| walk_code("normal", options),
     ..Entry::new("rwm", build!(rwm))
 };
 
@@ -81,6 +82,12 @@ fn rwm<P: Point>(options: &Options, init: &Init) -> Result<AnyKernel, String> {
 pub fn walk<Q: Proposal>(q: Q, options: &Options, init: &Init) -> AnyKernel {
     let proposal = Q::Point::of(&init.start);
     if options.errs(&OUTSIDE) { Redrawing { q, proposal }.into() } else { MetropolisHastings { q, proposal }.into() }
+}
+
+/// The pseudocode of a walk whose steps have this `shape`.
+pub fn walk_code(shape: &str, options: &Options) -> Vec<Statement> {
+    let redraw = options.errs(&OUTSIDE).then(|| Role::Redraw.line("while f(z′) = 0: redraw").wrong());
+    Statement::metropolis([Role::Propose.line(format!("z′ = z + a {shape} step"))].into_iter().chain(redraw))
 }
 
 /// The wordings of a normal step of this `shape`, whose covariance is `scale`² × `matrix`.

@@ -99,6 +99,14 @@ pub const SLICE: Entry = Entry {
         ]
     }),
     size: Scaling::Constant.of(WIDTH),
+    code: |_, _| {
+        Statement::each_axis([
+            Role::Cut.line("cut f at a random height"),
+            Role::Bracket.line("step a bracket out"),
+            Role::Shrink.line("draw; shrink at a miss"),
+            Role::Land.line("z = the first hit"),
+        ])
+    },
     ..Entry::new("slice", build!(slice))
 };
 

@@ -100,6 +100,12 @@ pub const STRETCH: Entry = Entry {
     footprint: |options, dimension| {
         Footprint::kept(Footprint::points(3 * options.count(&WALKERS).max(2 * dimension), dimension))
     },
+    code: |options, _| {
+        let proposal = [Role::Prepare.line("pick walker w, stretch s"), Role::Propose.line("z′ = w + s (z − w)")];
+        let mut code = Statement::hastings(proposal, "s^(dimensions − 1)", options);
+        code.push(Role::Unseen.line("move the others likewise"));
+        code
+    },
     ..Entry::new("stretch", build!(stretch))
 };
 

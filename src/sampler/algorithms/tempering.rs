@@ -137,6 +137,13 @@ pub const TEMPERING: Entry = Entry {
     footprint: |options, dimension| {
         Footprint::kept(options.count(&RUNGS) * (size_of::<Level<Vec<f64>>>() + Footprint::points(1, dimension)))
     },
+    code: |_, _| {
+        let mut code = vec![Role::Unseen.line("for each chain, with its f")];
+        let walk = Statement::metropolis([Role::Propose.line("z′ = z + a normal step")]);
+        code.extend(walk.into_iter().map(Statement::indented));
+        code.extend([Role::Swap.line("offer neighbours swaps"), Role::Record.line("record cold z")]);
+        code
+    },
     ..Entry::new("tempering", build!(tempering))
 };
 

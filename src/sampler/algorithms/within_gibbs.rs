@@ -48,6 +48,7 @@ pub const WITHIN_GIBBS: Entry = Entry {
     }),
     size: Scaling::Tuned.of(STEP),
     footprint: |_, dimension| Footprint::kept(dimension * size_of::<StepSize>()),
+    code: |_, _| Statement::each_axis(Statement::metropolis([Role::Propose.line("z′ = z + a step along it")])),
     ..Entry::new("within-gibbs", build!(within_gibbs))
 };
 

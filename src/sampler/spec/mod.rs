@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::engine::Engine;
 use super::options::{Key, Kind, Options, REJECTIONS, THIN, WARM_UP, spelt};
 use super::schedule::Schedule;
-use super::{Entry, Error, Family, Footprint, Init, Memory, catalogue};
+use super::{Entry, Error, Family, Footprint, Init, Memory, Statement, catalogue, code};
 use crate::names::Unknown;
 
 /// A sampler and its options. It prints as it was typed, and is cheap to clone.
@@ -67,6 +67,11 @@ impl Spec {
     /// Whether its moves can be rejected. If not, the acceptance rate says nothing.
     pub fn acceptance_is_meaningful(&self) -> bool {
         self.entry.rejects
+    }
+
+    /// Its pseudocode, as these options make it on this density.
+    pub fn code(&self, init: &Init) -> Vec<Statement> {
+        code::scheduled((self.entry.code)(&self.options, init), &self.options)
     }
 
     /// What it proposes, in one line: several wordings, from about 55 columns down to at most 19.
