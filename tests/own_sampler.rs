@@ -28,9 +28,9 @@ fn a_users_own_sampler_is_picked_turned_acted_out_and_right() {
     assert_eq!(show.keys("sbactrian\n]").report().lanes[0].name, "bactrian:size=2");
     show.go_to(10);
     show.press(KeyCode::Right);
-    let screens: Vec<_> = (0..90).map(|_| show.ticks(1).screen(100, 30)).collect();
-    assert!(screens[0].contains("two-humped step") && screens[0].contains("u = ?"), "{}", screens[0]);
-    assert!(screens[89].contains("✓ accept") || screens[89].contains("✗ reject"), "{}", screens[89]);
+    let screens: Vec<_> = (0..150).map(|_| show.ticks(1).screen(100, 30)).collect();
+    assert!(screens[0].contains("▶ z′ = z + a two-humped step"), "{}", screens[0]);
+    assert!(screens[149].contains(" yes") || screens[149].contains(" no"), "{}", screens[149]);
 
     let lanes = report(&score("compare", "sampler=bactrian sampler=bactrian:humps=0"), 200_000).lanes;
     for estimate in lanes.iter().flat_map(|lane| lane.estimates.values()) {

@@ -2,30 +2,38 @@
 
 use super::{Lane, pictures, story};
 use crate::{
-    figure::{Fill, Layer, Plot, Ticks},
+    figure::{Fill, Glyph, Layer, Mark, Plot, Ticks, Tone},
     framework::{Camera, Motion},
     geometry::{Interval, Window, Xy},
+    monitor::Hold,
     plots::pair,
 };
 
 /// The greatest magnification, which leaves enough of the target in sight to tell where the chain is.
-const MOST_ZOOM: f64 = 3.0;
+const MOST_ZOOM: f64 = 2.5;
 
 /// The step over the target. In slow motion the map closes in on it, and the draws stand aside.
 pub fn map(lane: &Lane, camera: Camera) -> Plot<'_> {
-    let (whole, lead) = (lane.problem.window, lane.lead());
-    let (window, trail) = match lane.story.as_ref().filter(|_| camera.is_slow()) {
-        Some(story) => {
-            let moments = [0.3, 0.7, 1.0].map(|phase| Camera { motion: Motion::Slow(phase), ..camera });
-            let marks: Vec<_> =
-                moments.into_iter().flat_map(|moment| story::layers(story, moment)).flat_map(places).collect();
-            (framing(&marks, story.from, whole), None)
-        }
-        None => {
-            (whole, Some(Layer::Points(lead.recent.iter().rev().take(200).copied().collect(), lane.tone, Fill::Soft)))
-        }
+    let whole = lane.problem.window;
+    let Some(story) = lane.story.as_ref().filter(|_| camera.is_slow()) else {
+        return pictures::map(lane).with_all(trail(lane)).with_all(pictures::present(lane, camera));
     };
-    pair::axes(lane, &lane.target, window).with_all(trail).with_all(pictures::present_in(lane, camera, window))
+    let moments = [0.3, 0.5, 1.0].map(|phase| Camera { motion: Motion::Slow(phase), ..camera });
+    let marks = moments.into_iter().flat_map(|moment| story::layers(story, moment));
+    let window = framing(&marks.flat_map(|mark| places(mark.layer)).collect::<Vec<_>>(), story.from, whole);
+    pair::axes(lane, &lane.target, window)
+        .with_all(pictures::present_in(lane, camera, window))
+        .with_all(story::labels(story, camera))
+}
+
+/// The latest draws and rejections. A state that was recorded several times stands out from the rest.
+fn trail(lane: &Lane) -> Vec<Mark<'_>> {
+    let (repeated, single): (Vec<_>, _) = lane.lead().holds(1).take(200).partition(|hold| hold.steps > 1);
+    let points = |holds: Vec<Hold>, fill| Layer::Points(holds.iter().map(|hold| hold.at).collect(), lane.tone, fill);
+    let cross = |&at: &Xy| Layer::Marker(at, Glyph::SmallCross, Tone::Reject).means("a proposal that was rejected");
+    let draws = [points(single, Fill::Soft), points(repeated, Fill::Solid)];
+    let draws = draws.map(|draws| draws.means("the latest draws; stronger where one was recorded again"));
+    lane.rejected.iter().rev().skip(1).take(16).flatten().map(cross).chain(draws).collect()
 }
 
 /// The plot under the map: a simulated path's error in energy, or else the trace of x.
@@ -38,6 +46,7 @@ pub fn footnote(lane: &Lane, camera: Camera) -> Plot<'_> {
 fn places(layer: Layer) -> Vec<Xy> {
     match layer {
         Layer::Path(points, ..) => points,
+        Layer::Discs(discs, _) => discs.into_iter().map(|(at, _)| at).collect(),
         Layer::Arrow(from, to, _) => vec![from, to],
         Layer::Marker(at, ..) | Layer::Label(at, ..) => vec![at],
         _ => Vec::new(),

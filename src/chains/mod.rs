@@ -1,6 +1,7 @@
 //! What the scenes of Markov chains share: options, lanes, and their steps in slow motion.
 
 pub mod close_up;
+pub mod code;
 mod lane;
 pub mod milestones;
 mod options;

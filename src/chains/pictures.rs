@@ -41,10 +41,9 @@ pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Mark<'_>> 
     match lane.story.as_ref().filter(|_| camera.motion != Motion::Fast) {
         Some(story) => {
             if lane.target.is_planar() {
-                layers
-                    .extend(story::profile(story, camera, &*lane.target.density(), window).into_iter().map(Mark::from));
+                layers.extend(story::profile(story, camera, &*lane.target.density(), window));
             }
-            layers.extend(story::layers(story, camera).into_iter().map(Mark::from));
+            layers.extend(story::layers(story, camera));
         }
         None => layers.push(Layer::Marker(here, Glyph::Disc, Tone::Ink).means("where the chain is now")),
     }

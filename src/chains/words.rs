@@ -2,7 +2,7 @@
 
 use super::{Lane, story};
 use crate::{
-    figure::{Line, Panel, Phrase, Priority, Slot, Styled, Tone, number},
+    figure::{Line, Panel, Part, Phrase, Priority, Slot, Styled, Tone, number},
     framework::Camera,
     monitor::{Monitor, Quantity},
     plots::readout,
@@ -58,7 +58,7 @@ pub fn arithmetic<'a>(lane: &Lane, camera: Camera) -> Option<Slot<'a>> {
     // A step without events is an exact draw, unless it is that of a user's kernel which tells of none.
     let story = lane.story.as_ref().filter(|story| !story.events.is_empty() || lane.spec().is_independent());
     let lines = story::arithmetic(story, camera);
-    camera.is_slow().then(|| Panel::Lines(lines).slot().priority(Priority::High))
+    camera.is_slow().then(|| Panel::Lines(lines).slot().priority(Priority::High).part(Part::Arithmetic))
 }
 
 /// The exact answers, or why one is withheld.

@@ -1,6 +1,6 @@
 //! What "simulate from" means: the right share of 1s, from independent tosses and from a sticky chain.
 
-use crate::{math::powi, scene::prelude::*, stats::TRUSTED_ESS};
+use crate::{math::powi, plots::intervals::span, scene::prelude::*, stats::TRUSTED_ESS};
 
 const PROBABILITIES: [f64; 11] = [0.01, 0.05, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.95, 0.99];
 const STICKINESSES: [f64; 8] = [0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999];
@@ -64,9 +64,16 @@ impl Scene for Coin {
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
         View::new("tosses", |scene, camera| scene.draw(Sight::Tosses, camera),
-            "the latest tosses, and the share of 1s closing on the truth"),
+            "The sticky coin comes in long runs. Watch each coin's share of 1s."),
         View::new("memory", |scene, camera| scene.draw(Sight::Memory, camera),
-            "how each toss is correlated with those before it"),
+            "The sticky coin remembers earlier tosses. The other forgets at once."),
+    ];
+
+    const TERMS: &[(&'static str, &'static str)] = &[
+        ("●", "a toss that came up 1"),
+        ("○", "a toss that came up 0"),
+        ("independent", "each toss takes no notice of those before"),
+        ("sticky", "it often repeats its last toss instead of being tossed"),
     ];
 
     fn controls() -> Controls<Self> {
@@ -114,31 +121,44 @@ impl Coin {
         let estimates = self.lanes.each_ref().map(Tosser::estimate);
         let shares = plots::range_around(&estimates, Interval::new(0.0, 1.0));
         let shares = Interval::new(shares.lower.max(0.0), shares.upper.min(1.0));
+        let most = estimates.iter().filter_map(|estimate| estimate.ess).fold(1.0, f64::max);
         let lanes = camera.lanes(2, |index| {
             let (lane, estimate, tone) = (&self.lanes[index], &estimates[index], Tone::Lane(index));
-            let headline = estimate.value.map(|share| number::percent(share).bold() + " are 1".muted());
             let history = || match sight {
-                Sight::Tosses => plots::running_mean(&lane.monitor, 0, "n", Axis::new("", shares))
-                    .titled("share of 1s so far".muted()),
-                Sight::Memory => lane.memory(),
+                Sight::Tosses => plots::running_mean(&lane.monitor, 0, "toss", Axis::new("", shares))
+                    .titled("share of 1s so far".muted())
+                    .slot()
+                    .priority(if camera.shows(Part::Numbers) { Priority::Normal } else { Priority::Spare }),
+                Sight::Memory => lane.memory().slot().weight(3).priority(Priority::High),
             };
             let body = |down: u16| {
                 let tape = |across| Panel::Lines(lane.tape(across, down.into(), tone, camera));
-                let tape = tape(36).or_below(71, 0, tape(18)).slot().priority(Priority::High);
-                let above = [Panel::line(lane.rule()).slot(), Slot::gap(), tape, Slot::gap()];
-                let below = [
+                let tape = tape(32).or_below(63, 0, tape(16));
+                let blank = || Panel::line("").slot().priority(Priority::Low);
+                let above = [blank(), tape.slot().priority(Priority::High).part(Part::Traces), blank()];
+                let present = match lane.latest.filter(|_| camera.is_slow()) {
+                    Some(toss) => lane.tossing(toss, camera),
+                    None if sight == Sight::Memory => Vec::new(),
+                    None => lane.outcome(most, span(&estimates), index == 0),
+                };
+                let numbers = [lane.rule(), readout::estimate("P(1)", estimate)];
+                let numbers = Panel::Lines(numbers.into()).slot().priority(Priority::High).part(Part::Numbers);
+                Panel::rows(above.into_iter().chain(present).chain([
                     Slot::gap(),
-                    history().slot().at_least(5),
-                    Panel::line(readout::estimate("P(1)", estimate)).slot().priority(Priority::High),
-                ];
-                Panel::rows(above.into_iter().chain(lane.present(tone, camera)).chain(below))
+                    history().at_least(5).part(Part::Curve),
+                    numbers,
+                ]))
             };
-            (lane.monitor.name.clone(), headline.unwrap_or_default().into(), body(10).or_below(0, 30, body(4)))
+            let is_crowded = sight == Sight::Memory || camera.shows(Part::Numbers);
+            let gist = if lane.settings.stickiness > 0.0 { "may repeat itself" } else { "always afresh" };
+            (
+                lane.monitor.name.clone(),
+                gist.muted().into(),
+                body(10).or_below(0, 30, body(if is_crowded { 4 } else { 8 })),
+            )
         });
-        let exact = readout::exact("P(X = 1)", number::plain(truth));
-        let marks = Phrase::from("●") + " 1  ".muted() + "○ 0".muted();
-        let legend = (marks.clone() + "  ± 95% interval".muted()).or(marks);
-        Panel::rows([lanes.slot().priority(Priority::Essential), Panel::Ends(exact.into(), legend).slot()])
+        let exact = Panel::line(readout::exact("P(X = 1)", number::plain(truth))).slot().part(Part::Numbers);
+        Panel::rows([lanes.slot().priority(Priority::Essential), exact])
     }
 }
 
@@ -210,37 +230,49 @@ impl Tosser {
         (0..down).map(row).collect()
     }
 
-    /// In slow motion, how the latest toss came about; otherwise the shares of all tosses.
-    fn present<'a>(&self, tone: Tone, camera: Camera) -> Vec<Slot<'a>> {
-        let tones = [tone, Tone::Muted];
-        let Some(Toss { chance, u }) = self.latest.filter(|_| camera.is_slow()) else {
-            let Some(share) = self.estimate().value else { return Vec::new() };
-            let words = [format!("1: {:.0}%", 100.0 * share), format!("0: {:.0}%", 100.0 * (1.0 - share))];
-            let bar = gauge::split(share, tones, words).with(Layer::Upright(self.settings.probability, Tone::Truth));
-            return vec![bar.slot().exactly(3).priority(Priority::Low)];
-        };
+    /// The share of 1s, what the tosses are worth against the `most`, and the interval against the truth.
+    fn outcome<'a>(&self, most: f64, range: Interval, with_figure: bool) -> Vec<Slot<'a>> {
+        let (estimate, tone) = (self.estimate(), self.monitor.tone);
+        let share = plots::share("share of 1s", estimate.value, tone, "the share of tosses that came up 1");
+        let figure = estimate.ess.map_or_else(String::new, |ess| number::compact(ess.round()));
+        let worth = plots::Bar { name: "worth".muted(), tone, length: estimate.ess.unwrap_or(0.0), figure };
+        let worth = plots::bars([worth], most, 6, "what the tosses are worth in independent ones");
+        let interval = plots::intervals([("interval".muted(), &estimate, tone)], Axis::hidden(range), with_figure);
+        vec![
+            share.slot().at_most(3).priority(Priority::High).part(Part::Estimates),
+            worth.slot().at_most(3).part(Part::Worth),
+            interval.slot().at_most(2).part(Part::Estimates),
+        ]
+    }
+
+    /// How the latest toss came about.
+    fn tossing<'a>(&self, Toss { chance, u }: Toss, camera: Camera) -> Vec<Slot<'a>> {
+        let tone = self.monitor.tone;
         let Settings { probability, stickiness } = self.settings;
         let [p, stay, fresh, limit] = [probability, stickiness, 1.0 - stickiness, chance].map(number::plain);
         let brief = "chance of 1: ".muted() + limit.clone().bold();
         let setting = match self.monitor.lead().recent.iter().rev().nth(1).filter(|_| stickiness > 0.0) {
-            None => (brief.clone() + ", whatever came before".muted()).or(brief),
+            None => ("always, ".muted() + brief.clone()).or(brief),
             Some([last, _]) => {
-                let sum = format!("{stay}×{last} + {fresh}×{p} = ").muted() + limit.clone().bold();
-                (format!("after a {last}, the chance of 1 is ").muted() + sum.clone())
-                    .or(format!("after a {last}: ").muted() + sum)
-                    .or(brief)
+                let sum = if camera.shows(Part::Numbers) {
+                    format!("{stay}×{last} + {fresh}×{p} = ")
+                } else {
+                    "chance of 1: ".into()
+                };
+                (format!("after a {last}, {sum}").muted() + limit.clone().bold()).or(brief)
             }
         };
         let is_settled = camera.phase() >= gauge::SETTLED;
         let (sign, side) = if u < chance { ("<", "● 1".tone(tone)) } else { (">", "○ 0".into()) };
         let verdict =
             "u = ".muted() + number::fixed(u, 4).bold() + format!(" {sign} {limit}, so ").muted() + side.bold();
-        let bar = gauge::split(chance, tones, ["1".into(), "0".into()]);
+        let bar = gauge::split(chance, [tone, Tone::Faint], ["1".into(), "0".into()]);
         vec![
             Panel::Lines(vec![setting, if is_settled { verdict } else { "u = ?".muted() }.into()])
                 .slot()
-                .priority(Priority::High),
-            bar.with_all(gauge::pointer(u).into_iter().filter(|_| is_settled)).slot().exactly(3),
+                .priority(Priority::High)
+                .part(Part::Arithmetic),
+            bar.with_all(gauge::pointer(u).into_iter().filter(|_| is_settled)).slot().exactly(4).part(Part::Arithmetic),
         ]
     }
 
@@ -250,11 +282,8 @@ impl Tosser {
         let exact = (0..=LAGS).map(|lag| [lag.into(), powi(self.settings.stickiness, lag.into())]).collect();
         let mut plot = plots::autocorrelation(&self.monitor, 0, LAGS.into());
         plot.y.name.clear();
-        plot.titled("correlation with an earlier toss".muted().or("correlation".muted())).with(Layer::Path(
-            exact,
-            Tone::Truth,
-            Stroke::Solid,
-        ))
+        plot.titled("correlation with an earlier toss".muted().or("correlation".muted()))
+            .with(Layer::Path(exact, Tone::Truth, Stroke::Solid).means("the exact correlation"))
     }
 }
 

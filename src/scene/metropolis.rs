@@ -1,17 +1,16 @@
 //! The Metropolis rule in one dimension: a walker on a curve, who compares two heights.
 
 use crate::{
-    chains::Lane,
+    chains::{Lane, code, story},
     model::marginal::{self, EXACT, RANGE, density},
-    sampler::Test,
+    plots::intervals::span,
+    sampler::Story,
     scene::prelude::*,
     stats::Histogram,
 };
 
 const SCALES: [f64; 11] = [0.05, 0.1, 0.2, 0.5, 1.0, 1.5, 3.0, 5.0, 10.0, 20.0, 50.0];
 const TONE: Tone = Tone::Lane(0);
-/// The phase of slow motion at which the proposal is in place.
-const PROPOSED: f64 = 0.3;
 
 #[derive(Args, Clone, Copy, Serialize)]
 pub struct Settings {
@@ -27,14 +26,6 @@ pub struct Settings {
 enum Sight {
     Walk,
     Trace,
-}
-
-/// One proposal and its verdict.
-#[derive(Clone, Copy)]
-struct Move {
-    from: f64,
-    proposal: f64,
-    test: Test,
 }
 
 #[derive(Clone)]
@@ -53,8 +44,8 @@ impl Scene for Metropolis {
         title: "Uphill always, downhill sometimes",
         summary: "The Metropolis rule in one dimension: a walker's visits fill in the curve",
         explanation: "The walker proposes a step to the left or right, and compares the height of the curve there \
-            with the height here. If there is higher, it goes. If there is lower, it goes with a chance α equal to \
-            the ratio of the heights, and otherwise stays and is counted here once more.\n\n\
+            with the height here. If there is higher, it goes. If there is lower, it goes with a chance equal to \
+            the ratio r of the heights, and otherwise stays and is counted here once more.\n\n\
             Between any two places the traffic then balances just when the time spent at each is in proportion to \
             its height. So the histogram fills in the curve. Only ratios are used, so the curve's normalising \
             constant is never needed.\n\n\
@@ -67,14 +58,19 @@ impl Scene for Metropolis {
 
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
-        View::new("walk", |scene, camera| scene.draw(Sight::Walk, camera),
-            "the walker on the curve, the two heights and the histogram"),
+        View::new("walk", |scene: &Self, camera| scene.draw(Sight::Walk, camera),
+            "A walker steps along the curve, and its visits pile up in bars.").saying(Self::tell),
         View::new("trace", |scene, camera| scene.draw(Sight::Trace, camera),
-            "the latest steps against time, and the running mean"),
+            "The walker never settles down, but the mean of its visits does."),
     ];
 
+    const TERMS: &[(&'static str, &'static str)] = &[("x′", "the proposal: the place that the walker is offered")];
+
     fn controls() -> Controls<Self> {
-        Controls::<Self>::default().ladder(Knob::Main, "scale", Then::Continue, &SCALES, |next| &mut next.scale).minor()
+        Controls::<Self>::default()
+            .ladder(Knob::Main, "scale", Then::Continue, &SCALES, |next| &mut next.scale)
+            .minor()
+            .click("start from that x", |next, [x, _]| next.start = x.clamp(RANGE.lower, RANGE.upper))
     }
 
     fn open(&Settings { scale, start }: &Settings, seed: u64) -> Result<Self> {
@@ -107,32 +103,60 @@ impl Scene for Metropolis {
     }
 
     fn subject(&self) -> Line {
-        marginal::FORMULA.into()
+        marginal::FORMULA.or("")
+    }
+
+    fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
+        [LaneInfo { step_length: self.lane.story.as_ref().map_or(1.0, story::length), ..LaneInfo::default() }]
+            .into_iter()
     }
 }
 
 impl Metropolis {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
-        let lane = camera.lanes(1, |_| {
-            let history = Panel::columns([self.trace().slot().weight(3), self.running_mean().slot().weight(2)]).slot();
-            let (verdict, history) = match sight {
-                Sight::Walk => (Priority::High, history.at_least(8).at_most(12).priority(Priority::Spare)),
-                Sight::Trace => (Priority::Spare, history.at_least(6).weight(3).priority(Priority::High)),
-            };
-            let slots = [
-                self.curve(camera).slot().at_least(6).weight(3).priority(Priority::High),
-                self.verdict(camera).slot().exactly(3).priority(verdict),
-                Slot::gap(),
-                history,
-                Panel::Ends(readout::estimate("E[x]", &self.lane.estimates()[0]), self.tally()).slot(),
-            ];
-            (self.lane.name.clone(), readout::acceptance(self.lane.acceptance()), Panel::rows(slots))
-        });
-        let marks = Phrase::from("●") + " here  ○ proposal".muted();
-        let scale = format!(" ~ N(here, {}²)", number::plain(self.scale));
-        let legend = (marks.clone() + scale.as_str().muted() + "  bars: visits".muted()).or(marks + scale.muted());
-        let footer = Panel::Ends(readout::exact("E[x]", number::fixed(EXACT.mean, 4)).into(), legend);
-        Panel::rows([lane.slot().priority(Priority::Essential), footer.slot()])
+        let estimate = &self.lane.estimates()[0];
+        let curve = || self.curve(camera).slot().at_least(6).weight(3).part(Part::Histogram);
+        let walk = code::beside(|| Panel::rows([curve()]), &self.lane, camera).slot().at_least(8).weight(3);
+        let history = Panel::columns([
+            self.trace().slot().weight(3).part(Part::Traces),
+            self.running_mean().slot().weight(2).part(Part::Curve),
+        ]);
+        let history = match sight {
+            Sight::Walk => history.slot().at_least(8).at_most(12).priority(Priority::Spare),
+            Sight::Trace => history.slot().at_least(6).weight(3).priority(Priority::High),
+        };
+        let accepted = plots::share("accepted", self.lane.acceptance(), TONE, "the share of proposals accepted");
+        let mean = plots::intervals([("mean of x".muted(), estimate, TONE)], Axis::hidden(span([estimate])), true);
+        let outcome = [accepted.slot().at_most(1).part(Part::Acceptance), mean.slot().at_most(2).part(Part::Estimates)];
+        // Slow motion is about one step, so what the run has come to stands aside.
+        let outcome = outcome.into_iter().filter(|_| !camera.is_slow() && !camera.shows(Part::Numbers));
+        let step = format!("  step ~ N(0, {}²)", number::plain(self.scale)).muted();
+        let numbers = [
+            Panel::Ends(readout::acceptance(self.lane.acceptance()), self.tally()),
+            Panel::line(readout::estimate("E[x]", estimate)),
+            Panel::Ends(readout::exact("E[x]", number::fixed(EXACT.mean, 4)).into(), step.into()),
+        ];
+        let sums = self.shown(camera).filter(|_| !camera.is_slow());
+        let sums = sums.map(|latest| Panel::Lines(story::arithmetic(Some(latest), camera)));
+        let numbers = sums.into_iter().chain(numbers).map(|row| row.slot().part(Part::Numbers));
+        Panel::rows(
+            [walk.priority(Priority::Essential), history, Slot::gap()].into_iter().chain(outcome).chain(numbers),
+        )
+    }
+
+    /// In slow motion, what the rule makes of this proposal.
+    fn tell(&self, camera: Camera) -> Option<Phrase> {
+        let latest = self.shown(camera).filter(|_| camera.is_slow())?;
+        let words = match (latest.test()?.log_f_ratio > 0.0, latest.accepted) {
+            _ if story::flight(latest, camera.phase()) < 1.0 => {
+                "The walker proposes a random step, and compares the two heights."
+            }
+            (true, _) => "This proposal is higher, so the walker goes for certain.",
+            _ if camera.phase() < story::JUDGED => "This proposal is lower, so the walker goes only if it is lucky.",
+            (false, true) => "This proposal was lower, but the walker was lucky, and went.",
+            (false, false) => "This proposal was lower, and the walker stayed: its place counts again.",
+        };
+        Some(words.into())
     }
 
     fn downhill_acceptance(&self) -> Option<f64> {
@@ -141,9 +165,8 @@ impl Metropolis {
     }
 
     /// The move to act out, unless moves go by too fast to see.
-    fn shown(&self, camera: Camera) -> Option<Move> {
-        let story = self.lane.story.as_ref().filter(|_| camera.motion != Motion::Fast)?;
-        Some(Move { from: story.from[0], proposal: story.proposal()?[0], test: story.test()? })
+    fn shown(&self, camera: Camera) -> Option<&Story> {
+        self.lane.story.as_ref().filter(|_| camera.motion != Motion::Fast)
     }
 
     /// The curve over the histogram, with the walker on it.
@@ -153,31 +176,17 @@ impl Metropolis {
         // The first few visits would make towers that hide the walker, so until there are enough they only stack up.
         let filled = (self.lane.steps() as f64 / 60.0).min(1.0);
         let bars: Vec<f64> = bars.iter().map(|height| height * filled).collect();
-        let walker = match self.shown(camera) {
-            Some(latest) => latest.layers(camera.phase()),
-            None => vec![Layer::Marker([here, density(here)], Glyph::Disc, Tone::Ink)],
-        };
-        Plot::new(Axis::new("x", RANGE), Axis::new("f", Interval::new(0.0, 1.12 * density(EXACT.peaks[0]))))
-            .with(Layer::bars(RANGE, &bars, TONE))
-            .with(Layer::curve(RANGE, density, Tone::Truth, Stroke::Solid))
-            .with_all(walker)
-    }
-
-    /// The latest step's arithmetic beside its chance, or the rule itself where there is no step to show.
-    fn verdict(&self, camera: Camera) -> Panel<'_> {
-        let Some(latest) = self.shown(camera) else {
-            return Panel::Lines(vec![
-                ("ratio = f(proposal) / f(here)".muted()).into(),
-                ("uphill".bold() + ", the ratio is over 1: always go".muted()).or("uphill: always go".muted()),
-                ("downhill".bold() + ", it is under 1: go with that chance, or else stay and count again".muted())
-                    .or("downhill: go with that chance".muted()),
-            ]);
-        };
-        let bar = gauge::split(latest.test.alpha(), [Tone::Accept, Tone::Reject], ["go".into(), "stay".into()]);
-        let pointer = gauge::pointer(latest.test.u()).into_iter().filter(|_| camera.phase() >= gauge::SETTLED);
-        let bar = if camera.phase() < PROPOSED { Panel::line("") } else { bar.with_all(pointer).into() };
-        let words = Panel::Lines(latest.arithmetic(camera.phase())).slot().at_least(30).at_most(56).weight(3);
-        Panel::columns([words.priority(Priority::Essential), bar.slot().weight(2)])
+        let posts = self.shown(camera).and_then(|latest| posts(latest, camera));
+        let heights = Interval::new(0.0, 1.2 * density(EXACT.peaks[0]));
+        let heights = if camera.shows(Part::Numbers) { Axis::new("f", heights) } else { Axis::hidden(heights) };
+        // As a map it takes clicks. The curve is the problem and not its answer, so it is never hidden.
+        Plot { map: true, ..Plot::new(Axis::new("x", RANGE), heights) }
+            .with(
+                Layer::bars(RANGE, &bars, if camera.is_slow() { Tone::Faint } else { TONE })
+                    .means("how often the walker has been there"),
+            )
+            .with(Layer::curve(RANGE, density, Tone::Ink, Stroke::Solid).means("the target's density, f"))
+            .with_all(posts.unwrap_or_else(|| vec![walker(here)]))
     }
 
     fn tally(&self) -> Line {
@@ -189,77 +198,49 @@ impl Metropolis {
     }
 
     fn trace(&self) -> Plot<'_> {
-        plots::trace(&self.lane, 0, Span::Latest(200)).titled("the latest steps".muted())
+        plots::trace(&self.lane, 0, Span::Latest(80)).titled("lately".muted())
     }
 
     fn running_mean(&self) -> Plot<'_> {
         let means = Axis::new("", plots::range_around([&self.lane.estimates()[0]], RANGE));
-        plots::running_mean(&self.lane, 0, "t", means).titled("the mean so far".muted())
+        plots::running_mean(&self.lane, 0, "step", means).titled("the mean so far".muted())
     }
 }
 
-impl Move {
-    /// The two heights as posts under the curve, as far as the step has been acted out.
-    fn layers<'a>(self, phase: f64) -> Vec<Layer<'a>> {
-        let Self { from, proposal, test } = self;
-        let tip = Interval::new(from, proposal).at((phase / PROPOSED).min(1.0));
-        let (tone, [old, new]) = match (phase >= gauge::SETTLED, test.accepted) {
-            (false, _) => (Tone::Ink, [Glyph::Disc, Glyph::Ring]),
-            (true, true) => (Tone::Accept, [Glyph::Ring, Glyph::Disc]),
-            (true, false) => (Tone::Reject, [Glyph::Disc, Glyph::Cross]),
-        };
-        let post = |x: f64, other: f64, name: &str, glyph, tone| {
-            let (top, anchor) = ([x, density(x)], if x < other { Anchor::End } else { Anchor::Start });
-            // A proposal beyond the picture is still named, at the edge that it left by.
-            let beside = [x.clamp(RANGE.lower, RANGE.upper), top[1] + 0.06];
-            [
-                Layer::Boxes(vec![Window::new(x - 0.03, x + 0.03, 0.0, top[1])], tone, Fill::Solid),
-                Layer::Marker(top, glyph, tone),
-                Layer::Label(beside, format!("{name} {}", height(x)), Tone::Ink, anchor),
-            ]
-        };
-        let mut layers = vec![Layer::Path(vec![[from, density(from)], [tip, density(from)]], tone, Stroke::Dashed)];
-        let posts = [post(from, proposal, "here", old, Tone::Ink), post(tip, from, "proposal", new, tone)];
-        // Where both fall in one cell, the walker is the one to show.
-        if new == Glyph::Disc {
-            layers.extend(posts.into_iter().flatten());
-        } else {
-            layers.extend(posts.into_iter().rev().flatten());
-        }
-        layers
-    }
-
-    fn arithmetic(self, phase: f64) -> Vec<Line> {
-        let Self { from, proposal, test } = self;
-        if phase < PROPOSED {
-            return vec![("propose x = ".muted() + number::fixed(proposal, 2).bold()).into()];
-        }
-        let ratio = format!("{} / {} = ", height(proposal), height(from)).muted();
-        let ratio = ratio + number::significant(test.f_ratio(), 3).bold();
-        let chance = match test.log_f_ratio > 0.0 {
-            true => "uphill".bold() + ", so go for certain: α = ".muted(),
-            false => "downhill".bold() + ", so go with chance α = ".muted(),
-        };
-        let alpha = if test.alpha() == 1.0 { "1".to_owned() } else { number::significant(test.alpha(), 3) }.bold();
-        let u = "u = ".muted() + number::significant(test.u(), 3).bold();
-        let verdict = match (phase >= gauge::SETTLED, test.accepted) {
-            (false, _) => "u = ?".muted().into(),
-            (true, true) => (u + " < α  ".muted() + "✓ go".tone(Tone::Accept).bold()).into(),
-            (true, false) => {
-                let stay = u + " > α  ".muted() + "✗ stay".tone(Tone::Reject).bold();
-                (stay.clone() + ", and count here again".muted()).or(stay)
-            }
-        };
-        vec![
-            ("ratio of heights ".muted() + ratio.clone()).or(ratio),
-            (chance + alpha.clone()).or("α = ".muted() + alpha),
-            verdict,
-        ]
-    }
+fn walker<'a>(x: f64) -> Mark<'a> {
+    Layer::Marker([x, density(x)], Glyph::Disc, Tone::Ink).means("where the walker is now")
 }
 
-fn height(x: f64) -> String {
-    number::significant(density(x), 3)
+/// The two heights as posts under the curve, as far as the step has been acted out.
+fn posts<'a>(latest: &Story, camera: Camera) -> Option<Vec<Mark<'a>>> {
+    let (from, is_judged) = (latest.from[0], camera.phase() >= story::JUDGED);
+    let tip = Interval::new(from, latest.proposal()?[0]).at(story::flight(latest, camera.phase()));
+    let (tone, meaning, glyph) = match (is_judged, latest.accepted) {
+        (false, _) => (Tone::Muted, "the height at the proposal", Some((Glyph::Ring, "the proposal"))),
+        (true, true) => (Tone::Accept, "the height at the proposal just accepted", None),
+        (true, false) => (Tone::Reject, "the height at the proposal just rejected", Some((Glyph::Cross, "rejected"))),
+    };
+    let post = |x: f64, tone| Layer::Path(vec![[x, 0.0], [x, density(x)]], tone, Stroke::Bold);
+    let name = |x: f64, other: f64, name: &str| {
+        let figure = camera.shows(Part::Numbers).then(|| format!(": {}", number::significant(density(x), 3)));
+        // A proposal beyond the picture is still named, at the edge that it left by.
+        let at = [x.clamp(RANGE.lower, RANGE.upper), density(x) + 0.05];
+        let anchor = if x < other { Anchor::End } else { Anchor::Start };
+        Layer::Label(at, format!("{name}{}", figure.unwrap_or_default()), Tone::Ink, anchor).into()
+    };
+    let level = Layer::Path(vec![[from, density(from)], [tip, density(from)]], tone, Stroke::Dashed);
+    let mut marks = vec![
+        level.means("the step, level with the height that it began at"),
+        post(from, if camera.is_slow() { TONE } else { Tone::Muted }).means("the height where the step began"),
+        post(tip, tone).means(meaning),
+    ];
+    marks.extend(glyph.map(|(glyph, meaning)| Layer::Marker([tip, density(tip)], glyph, Tone::Ink).means(meaning)));
+    marks.push(walker(if glyph.is_some() { from } else { tip }));
+    if camera.is_slow() || camera.shows(Part::Numbers) {
+        let [old, new] = if glyph.is_some() { ["x", "x′"] } else { ["was", "x"] };
+        marks.extend([name(from, tip, old), name(tip, from, new)]);
+    }
+    Some(marks)
 }
 
 #[cfg(test)]

@@ -126,6 +126,7 @@ fn held_keys_do_not_starve_the_show_and_releases_are_ignored() {
 fn a_step_shows_its_arithmetic_and_going_back_is_exact() {
     let mut pty = showing(&["--steps", "20000"]);
     pty.wait_for("step 20,000  seed");
+    pty.press("n");
     pty.press(RIGHT);
     pty.wait_until("the verdicts", |pty| {
         pty.text().contains("step 20,001  seed") && pty.text().matches("u = 0").count() == 3

@@ -1,4 +1,4 @@
-//! One step acted out: its marks on the map, what is happening in words, and its arithmetic.
+//! One step acted out: its marks on the map, what is happening in words, its arithmetic and the lines that it runs.
 //!
 //! Each file here acts out one family of mechanisms, from a [`Story`] and how far along it is.
 
@@ -8,31 +8,50 @@ mod path;
 mod proposal;
 #[cfg(test)]
 mod tests;
+mod trial;
 
-pub use axes::profile;
+pub use axes::{laws, profile, progress};
 pub use path::energy;
+pub use proposal::flight;
+pub use trial::{JUDGED, Odds};
 
 use crate::{
-    figure::{Glyph, Layer, Line, Phrase, Stroke, Styled, Tone, number},
+    figure::{Anchor, Glyph, Layer, Line, Mark, Phrase, Stroke, Styled, Tone, number},
     framework::Camera,
     geometry::Xy,
-    sampler::{Event, Story, Test},
+    sampler::{Event, Role, Story},
 };
 
 /// The rows of arithmetic, the same for every sampler so that lanes line up.
 const ROWS: usize = 3;
-/// The phase at which the verdict falls.
-const JUDGED: f64 = 0.75;
+/// The phase at which the draw is recorded.
+const RECORDED: f64 = 0.95;
+/// The phase until which a step tells of the rejections that it dropped.
+const DROPPED: f64 = 0.08;
+/// The colour of whatever shapes a move: a drift, an ellipse, a conditional law.
+const WORKING: Tone = Tone::Warn;
+
+/// A line of pseudocode that has run, and what it came to.
+pub type Cue = (Role, Phrase);
 
 /// One moment of a step.
 #[derive(Default)]
-struct Act {
-    layers: Vec<Layer<'static>>,
+pub struct Act {
+    /// The lines that have run so far, in order. The last is running.
+    pub cues: Vec<Cue>,
+    /// The test in hand, once its chance is known.
+    pub odds: Option<Odds>,
     /// Where the chain is shown.
-    here: Xy,
+    pub here: Xy,
+    /// Where a proposal is shown that the chain has not moved to.
+    pub offer: Option<Xy>,
+    marks: Vec<Mark<'static>>,
+    /// Words for the marks, which only a large map has room for.
+    names: Vec<(Xy, &'static str)>,
     /// What is happening, where there is more to say than the sampler's usual line.
     caption: Option<Line>,
     rows: Vec<Line>,
+    slow: bool,
 }
 
 enum Family {
@@ -52,31 +71,56 @@ fn family(story: &Story) -> Family {
     story.events.iter().find_map(family).unwrap_or(Family::Proposal)
 }
 
-fn act(story: &Story, camera: Camera) -> Act {
-    match family(story) {
-        Family::Proposal => proposal::act(story, camera.phase(), camera.is_slow()),
-        Family::Axes => axes::act(story, camera.phase(), camera.is_slow()),
-        Family::Path => path::act(story, camera.phase(), camera.is_slow()),
-        Family::Ladder => ladder::act(story, camera.phase(), camera.is_slow()),
+/// A step, as far as it has been acted out.
+pub fn act(story: &Story, camera: Camera) -> Act {
+    let (mut act, phase) = (Act { here: story.from, slow: camera.is_slow(), ..Act::default() }, camera.phase());
+    for &at in &story.forgotten {
+        act.mark(Layer::Marker(at, Glyph::SmallCross, Tone::Reject), "a proposal that was rejected, and not counted");
     }
+    match family(story) {
+        Family::Proposal => proposal::act(story, phase, &mut act),
+        Family::Axes => axes::act(story, phase, &mut act),
+        Family::Path => path::act(story, phase, &mut act),
+        Family::Ladder => ladder::act(story, phase, &mut act),
+    }
+    if story.dropped > 0 {
+        // They came before the transition that is acted out.
+        act.cues.retain(|_| phase >= DROPPED);
+        act.cues.insert(0, (Role::Drop, times(story.dropped).tone(Tone::Reject)));
+    }
+    if phase >= RECORDED {
+        act.cue(Role::Record, if story.accepted { "" } else { "again" });
+    }
+    act
 }
 
-/// How long a step takes to act out, where a proposal and its verdict take 1.
+/// How long a step takes to act out, where a single chance and its outcome take 1.
 pub fn length(story: &Story) -> f64 {
     match family(story) {
-        Family::Proposal if proposal::has_prelude(story) => 2.0,
-        Family::Proposal => 1.0,
-        Family::Axes if story.events.iter().any(|event| matches!(event, Event::Sliced { .. })) => 5.0,
-        Family::Axes => 2.0,
-        Family::Path | Family::Ladder => 3.0,
+        Family::Proposal if story.events.is_empty() => 1.0,
+        Family::Proposal if proposal::has_prelude(story) => 3.0,
+        Family::Proposal => 2.0,
+        Family::Axes => axes::length(story),
+        Family::Path | Family::Ladder => 4.0,
     }
 }
 
 /// The marks of a step, as far as it has been acted out.
-pub fn layers<'a>(story: &Story, camera: Camera) -> Vec<Layer<'a>> {
-    let Act { mut layers, here, .. } = act(story, camera);
-    layers.push(Layer::Marker(here, Glyph::Disc, Tone::Ink));
-    layers
+pub fn layers<'a>(story: &Story, camera: Camera) -> Vec<Mark<'a>> {
+    let Act { mut marks, here, .. } = act(story, camera);
+    marks.push(Layer::Marker(here, Glyph::Disc, Tone::Ink).means("where the chain is now"));
+    marks
+}
+
+/// The names of those marks, as the pseudocode has them. Each stands on the side away from the others.
+pub fn labels<'a>(story: &Story, camera: Camera) -> Vec<Layer<'a>> {
+    let Act { names, here, offer, .. } = act(story, camera);
+    let label = |at: Xy, other: Xy, name: &str, tone| {
+        Layer::Label(at, name.into(), tone, if at[0] < other[0] { Anchor::End } else { Anchor::Start })
+    };
+    let workings = names.into_iter().map(|(at, name)| label(at, here, name, WORKING));
+    let offered = offer.filter(|&at| at != here).map(|at| label(at, here, "z′", Tone::Ink));
+    workings.chain(offered).chain([label(here, offer.unwrap_or(story.from), "z", Tone::Ink)]).collect()
 }
 
 /// What is happening at this moment of a step, if that is more than a proposal and its verdict.
@@ -108,62 +152,48 @@ pub fn arithmetic(story: Option<&Story>, camera: Camera) -> Vec<Line> {
     rows
 }
 
-/// The rows of a Metropolis–Hastings test: the two ratios and α, and then u and the verdict.
-pub fn metropolis_hastings(test: Test, phase: f64) -> Vec<Line> {
-    let (f, q, alpha) = (ratio(test.f_ratio()), ratio(test.q_ratio()), ratio(test.alpha()));
-    vec![
-        ("f ratio ".muted() + f.clone() + "  q ratio ".muted() + q.clone())
-            .or("f ratio ".muted() + f.clone() + " q ".muted() + q.clone())
-            .or("f ".muted() + f + " q ".muted() + q),
-        ("α = min(1, f × q) = ".muted() + alpha.clone()).or("α = ".muted() + alpha),
-        verdict(test, phase >= JUDGED),
-    ]
-}
-
-fn ratio(value: f64) -> Phrase {
-    if value == 1.0 { "1".to_owned() } else { number::significant(value, 3) }.bold()
-}
-
-/// u against α, and what follows.
-fn verdict(test: Test, judged: bool) -> Line {
-    if !judged {
-        return "u = ?".muted().into();
+impl Act {
+    fn cue(&mut self, role: Role, value: impl Into<Phrase>) {
+        self.cues.push((role, value.into()));
     }
-    let u = number::significant(test.u(), 3).bold();
-    let (sign, verdict) = (if test.accepted { "<" } else { ">" }, outcome(test, ["✓ accept", "✗ reject"]));
-    ("u = ".muted() + u.clone() + format!(" {sign} α  ").muted() + verdict.clone())
-        .or("u ".muted() + u + format!("{sign}α ").muted() + verdict)
-}
 
-fn outcome(test: Test, [accepted, rejected]: [&str; 2]) -> Phrase {
-    if test.accepted { accepted.tone(Tone::Accept) } else { rejected.tone(Tone::Reject) }.bold()
-}
+    fn mark(&mut self, layer: Layer<'static>, meaning: &'static str) {
+        self.marks.push(layer.means(meaning));
+    }
 
-/// A whole test in one row, for a step that makes several. Its name has a long form and a short.
-fn brief_test([long, short]: [&str; 2], test: Test, judged: bool) -> Line {
-    let figure = |value: f64| if value == 1.0 { "1".to_owned() } else { number::fixed(value, 2) }.bold();
-    let row = |name: &str, with_u: bool, words: [&str; 2]| {
-        let alpha = format!("{name} α ").muted() + figure(test.alpha());
-        match (judged, with_u) {
-            (false, _) => alpha + " u ?".muted(),
-            (true, true) => alpha + " u ".muted() + figure(test.u()) + " " + outcome(test, words),
-            (true, false) => alpha + " " + outcome(test, words),
+    /// A line that is bold in slow motion, when it is what the hall is watching.
+    fn line(&mut self, points: impl Into<Vec<Xy>>, tone: Tone, meaning: &'static str) {
+        self.mark(Layer::Path(points.into(), tone, if self.slow { Stroke::Bold } else { Stroke::Solid }), meaning);
+    }
+
+    /// A rejection. On a bold line it would be lost in that line's own colour.
+    fn cross(&mut self, at: Xy, meaning: &'static str) {
+        self.mark(Layer::Marker(at, Glyph::Cross, if self.slow { Tone::Ink } else { Tone::Reject }), meaning);
+    }
+
+    /// An arrow that shapes the move, with a `name` at its tip.
+    fn arrow(&mut self, [from, to]: [Xy; 2], name: &'static str, meaning: &'static str) {
+        self.mark(Layer::Arrow(from, to, WORKING), meaning);
+        if self.slow {
+            self.marks.push(Layer::Path(vec![from, to], WORKING, Stroke::Bold).means(meaning));
         }
-    };
-    let (words, signs) = (["✓ accept", "✗ reject"], ["✓", "✗"]);
-    Line(vec![row(long, true, words), row(long, true, signs), row(short, true, signs), row(short, false, signs)])
-}
+        self.names.push((to, name));
+    }
 
-/// A move `from` one point to a proposal `at` another: on its way until `flight` is 1, or with its verdict.
-fn attempt(from: Xy, at: Xy, flight: f64, accepted: Option<bool>) -> [Layer<'static>; 2] {
-    let tip = along(from, at, flight);
-    match accepted {
-        None => [Layer::Path(vec![from, tip], Tone::Ink, Stroke::Solid), Layer::Marker(tip, Glyph::Ring, Tone::Ink)],
-        Some(true) => {
-            [Layer::Path(vec![from, at], Tone::Accept, Stroke::Solid), Layer::Marker(from, Glyph::Ring, Tone::Muted)]
-        }
-        Some(false) => {
-            [Layer::Path(vec![from, at], Tone::Reject, Stroke::Dashed), Layer::Marker(at, Glyph::Cross, Tone::Reject)]
+    /// A move `from` one point to a proposal `at` another: on its way until `flight` is 1, or with its verdict.
+    fn attempt(&mut self, from: Xy, at: Xy, flight: f64, accepted: Option<bool>) {
+        let tip = along(from, at, flight);
+        self.offer = Some(tip).filter(|_| accepted != Some(true));
+        match accepted {
+            None => {
+                self.line([from, tip], Tone::Muted, "the move that is proposed");
+                self.mark(Layer::Marker(tip, Glyph::Ring, Tone::Ink), "the proposal");
+            }
+            Some(true) => self.line([from, at], Tone::Accept, "the move just made"),
+            Some(false) => {
+                self.line([from, at], Tone::Reject, "a move that was rejected");
+                self.cross(at, "the proposal just rejected");
+            }
         }
     }
 }
@@ -175,6 +205,10 @@ fn along(from: Xy, to: Xy, share: f64) -> Xy {
 /// A caption in several wordings, longest first.
 fn said<const N: usize>(wordings: [impl Into<Phrase>; N]) -> Line {
     wordings.into_iter().map(Into::into).collect()
+}
+
+fn times(count: usize) -> String {
+    if count == 1 { "once".into() } else { format!("{} times", number::compact(count as f64)) }
 }
 
 fn untested() -> Line {

@@ -1,16 +1,19 @@
 //! A simulated path: of fixed length and then tested, or doubled until it turns and then drawn from.
 
-use super::{Act, JUDGED, along, ratio, said, verdict};
+use super::{
+    Act, JUDGED, WORKING, along, said,
+    trial::{ratio, verdict},
+};
 use crate::{
-    figure::{Axis, Fill, Glyph, Layer, Line, Phrase, Plot, Stroke, Styled, Ticks, Tone, number},
+    figure::{Axis, Glyph, Layer, Line, Phrase, Plot, Stroke, Styled, Ticks, Tone, number},
     framework::Camera,
     geometry::{Interval, Xy},
-    sampler::{Event, Story},
+    sampler::{Event, Role, Story},
 };
 
 /// The phase at which the particle sets off, and the one at which its path is complete.
-const LAUNCHED: f64 = 0.15;
-const TRAVELLED: f64 = 0.65;
+const LAUNCHED: f64 = 0.1;
+const TRAVELLED: f64 = 0.53;
 
 /// Why a path stopped early, or of its own accord.
 #[derive(Clone, Copy)]
@@ -64,33 +67,35 @@ impl Trail {
     }
 
     /// The path and its points. A last stretch that went wrong is drawn as thrown away.
-    fn layers(&self, tone: Tone, slow: bool) -> Vec<Layer<'static>> {
-        let spoilt = !matches!(self.ending, None | Some(Ending::Turned { whole: true, .. }));
-        let mut layers = Vec::new();
-        for (index, stretch) in self.stretches.iter().enumerate().rev() {
-            let dropped = tone == Tone::Reject || spoilt && index + 1 == self.stretches.len();
-            let tone = if dropped { Tone::Reject } else { tone };
-            layers.push(Layer::Path(stretch.clone(), tone, Stroke::Solid));
-            if slow {
-                layers.push(Layer::Points(stretch.clone(), tone, Fill::Solid));
-            }
+    fn draw(&self, (tone, meaning): (Tone, &'static str), act: &mut Act) {
+        if let (Some(Ending::Turned { ends, .. }), true) = (self.ending, act.slow) {
+            act.mark(Layer::Path(ends.into(), WORKING, Stroke::Dashed), "the ends that have begun to close in");
         }
-        if let (Some(Ending::Turned { whole: false, .. }), Some(tip)) = (self.ending, self.tip()) {
-            layers.push(Layer::Marker(tip, Glyph::SmallCross, Tone::Reject));
+        let spoilt = !matches!(self.ending, None | Some(Ending::Turned { whole: true, .. }));
+        for (index, stretch) in self.stretches.iter().enumerate().rev() {
+            match spoilt && index + 1 == self.stretches.len() {
+                true => act.line(stretch.clone(), Tone::Reject, "a stretch of path that is thrown away"),
+                false => act.line(stretch.clone(), tone, meaning),
+            }
         }
         match (self.ending, self.tip()) {
-            (Some(Ending::Turned { ends, .. }), _) if slow => {
-                layers.insert(0, Layer::Path(ends.into(), Tone::Warn, Stroke::Dashed))
-            }
             // The point that a divergence reaches is usually far off the map, so the last sound one is marked.
-            (Some(Ending::Diverged(at)), Some(tip)) => layers.extend([
-                Layer::Path(vec![tip, at], Tone::Reject, Stroke::Dashed),
-                Layer::Marker(tip, Glyph::Cross, Tone::Reject),
-            ]),
-            (Some(Ending::Escaped(at)), Some(tip)) => layers.extend(super::attempt(tip, at, 1.0, Some(false))),
+            (Some(Ending::Diverged(at)), Some(tip)) => {
+                act.mark(Layer::Path(vec![tip, at], Tone::Reject, Stroke::Dashed), "the path flew off this way");
+                act.cross(tip, "the path was rejected from here on");
+            }
+            (Some(Ending::Escaped(at)), Some(tip)) => act.attempt(tip, at, 1.0, Some(false)),
             _ => {}
         }
-        layers
+    }
+
+    /// Why it stopped, in a word.
+    fn reason(&self) -> Option<Phrase> {
+        Some(match self.ending? {
+            Ending::Turned { .. } => "U-turn".into(),
+            Ending::Diverged(_) => "diverged".tone(Tone::Reject),
+            Ending::Escaped(_) => "outside".tone(Tone::Reject),
+        })
     }
 
     fn ending(&self) -> Option<Line> {
@@ -133,7 +138,8 @@ pub fn energy<'a>(story: &Story, camera: Camera) -> Option<Plot<'a>> {
         let plot = Plot::new(times, Axis::new("ΔH", spanning(1, Interval::around(0.0, 0.5)).padded(0.05)));
         errors.truncate(1 + Trail::of(story, travelled(camera.phase())).errors.len());
         errors.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        plot.with(Layer::Level(0.0, Tone::Faint)).with(Layer::Path(errors, Tone::Ink, Stroke::Solid))
+        plot.with(Layer::Level(0.0, Tone::Faint).means("no error in energy"))
+            .with(Layer::Path(errors, Tone::Ink, Stroke::Solid).means("ΔH, the error in energy along the path"))
     })
 }
 
@@ -145,29 +151,36 @@ fn energy_row(error: f64) -> Line {
     ("energy error ΔH = ".muted() + signed(error)).or("ΔH = ".muted() + signed(error))
 }
 
-pub fn act(story: &Story, phase: f64, slow: bool) -> Act {
-    let Some(&Event::Launched { velocity, step, steady }) = story.events.first() else { return Act::default() };
+pub fn act(story: &Story, phase: f64, act: &mut Act) {
+    let Some(&Event::Launched { velocity, step, steady }) = story.events.first() else { return };
     let (from, judged) = (story.from, phase >= JUDGED);
     let share = travelled(phase);
     let trail = Trail::of(story, share);
-    let mut act = Act { here: if judged { story.to } else { from }, ..Act::default() };
-    if slow && !judged {
+    act.here = if judged { story.to } else { from };
+    act.cue(Role::Prepare, "");
+    if act.slow && share < 0.2 {
         // As far as two steps would go on level ground.
         let ahead = [0, 1].map(|axis| from[axis] + 2.0 * step * velocity[axis]);
-        act.layers.push(Layer::Arrow(from, along(from, ahead, phase / LAUNCHED), Tone::Warn));
+        act.arrow(
+            [from, along(from, ahead, phase / LAUNCHED)],
+            if steady { "" } else { "push" },
+            "the way that it sets off",
+        );
     }
-    let tone = match (judged, story.test()) {
-        (false, _) => Tone::Ink,
-        (true, Some(test)) if !test.accepted => Tone::Reject,
-        (true, _) => Tone::Accept,
+    let is_rejected = judged && story.test().is_some_and(|test| !test.accepted);
+    let look = match judged {
+        false => (Tone::Muted, "the simulated path"),
+        true if is_rejected => (Tone::Reject, "a path whose end was rejected"),
+        true => (Tone::Accept, "the path just travelled"),
     };
-    act.layers.extend(trail.layers(tone, slow));
-    act.layers.extend(match (judged, trail.ending) {
-        (true, None) if tone == Tone::Reject => trail.tip().map(|tip| Layer::Marker(tip, Glyph::Cross, tone)),
-        (true, _) => Some(Layer::Marker(from, Glyph::Ring, Tone::Muted)),
-        (false, None) => trail.tip().map(|tip| Layer::Marker(tip, Glyph::Ring, Tone::Ink)),
-        (false, Some(_)) => None,
-    });
+    trail.draw(look, act);
+    if let Some(tip) = trail.tip().filter(|_| trail.ending.is_none() && (is_rejected || !judged)) {
+        act.offer = story.test().map(|_| tip);
+        match is_rejected {
+            true => act.cross(tip, "the proposal just rejected"),
+            false => act.mark(Layer::Marker(tip, Glyph::Ring, Tone::Ink), "the end of the path"),
+        }
+    }
 
     let (steps, size) = (number::counted(trail.errors.len(), "step"), number::significant(step, 2));
     act.caption = Some(match (share < 0.0, steady) {
@@ -179,8 +192,22 @@ pub fn act(story: &Story, phase: f64, slow: bool) -> Act {
         }
     });
     if share < 0.0 {
-        return act;
+        return;
     }
+    let so_far = match story.test() {
+        Some(_) => trail.reason().unwrap_or_else(|| number::count(trail.errors.len() as u64).into()),
+        None => super::times(trail.doublings.len().max(1)).into(),
+    };
+    act.cue(Role::Leap, so_far);
+    match story.test() {
+        _ if share < 1.0 => {}
+        Some(test) => act.trial(test, phase),
+        None => act.cue(Role::Turn, trail.reason().unwrap_or_else(|| "too long".into())),
+    }
+    act.cues.extend(story.events.iter().find_map(|event| match *event {
+        Event::Chosen { among, .. } if judged => Some((Role::Choose, format!("1 of {among}").into())),
+        _ => None,
+    }));
     let latest = energy_row(trail.errors.last().map_or(0.0, |&(_, error)| error));
     act.rows = match story.test() {
         Some(test) if share >= 1.0 => {
@@ -196,7 +223,6 @@ pub fn act(story: &Story, phase: f64, slow: bool) -> Act {
         Some(_) => vec![latest],
         None => doubling_rows(story, &trail, if share < 1.0 { Some(latest) } else { None }, judged),
     };
-    act
 }
 
 /// The doublings so far; then how the path is going, or why it stopped; and the point drawn.

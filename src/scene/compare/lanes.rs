@@ -30,6 +30,10 @@ struct LaneView<'a> {
 
 impl Compare {
     pub(super) fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
+        super::slow::staged(self, sight, camera, || self.in_lanes(sight, camera))
+    }
+
+    fn in_lanes(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         let shown = if camera.solo { &self.lanes[camera.focus..=camera.focus] } else { &self.lanes[..] };
         let lanes = camera.lanes_in(self.lanes.iter().map(|lane| lane.tone), |index| {
             let lane = &self.lanes[index];

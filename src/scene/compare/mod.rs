@@ -1,6 +1,7 @@
 //! The ugly, the bad and the good: samplers side by side on one target.
 
 mod lanes;
+mod slow;
 mod worth;
 
 use crate::{

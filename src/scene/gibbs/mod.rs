@@ -5,7 +5,8 @@ mod hops;
 
 use self::{half::Half, hops::Hops};
 use crate::{
-    chains::{Lane, pictures},
+    chains::{Lane, code, pictures, story},
+    plots::intervals::span,
     scene::prelude::*,
 };
 
@@ -23,7 +24,6 @@ enum Sight {
 #[derive(Clone)]
 struct Track {
     lane: Lane,
-    index: usize,
     hops: Hops,
     halves: OnceLock<Option<[Half; 2]>>,
 }
@@ -40,10 +40,10 @@ impl Scene for Gibbs {
         name: "gibbs",
         title: "The Gibbs sampler",
         summary: "Each coordinate in turn, drawn from the curve along its line",
-        explanation: "A density on the plane can be hard to draw from while every cut through it is easy. Hold y \
+        explanation: "A density on the plane can be hard to draw from while every cut along an axis is easy. Hold y \
             still, and draw x from the curve along that line. Then hold the new x, and draw y. Each half leaves the \
             target as it was, so nothing is ever rejected.\n\n\
-            On gelman-meng every cut is a bell: x given y is normal, with mean 4/(1+y²) and variance 1/(1+y²). Yet \
+            On gelman-meng each such cut is a bell: x given y is normal, with mean 4/(1+y²) and variance 1/(1+y²). Yet \
             the whole has two modes. Moving only along the axes, the chain must pass through the thin corner \
             between them, so it hops seldom, and it is the hops that limit the ESS.\n\n\
             Try → for one step in slow motion, and t for meng, where x given y is no bell.",
@@ -55,14 +55,19 @@ impl Scene for Gibbs {
 
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
-        View::new("conditionals", |scene, camera| scene.draw(Sight::Conditionals, camera),
-            "the curve along each line, its mean and variance, and the draw"),
+        View::new("conditionals", |scene: &Self, camera| scene.draw(Sight::Conditionals, camera),
+            "Hold y and draw x from the curve along that line. Then hold x, and draw y.").saying(Self::tell),
         View::new("traces", |scene, camera| scene.draw(Sight::Traces, camera),
-            "x and y against time, with the hops between modes"),
+            "The whole run, step by step. A jump in level is a hop to another mode."),
         View::new("marginals", |scene, camera| scene.draw(Sight::Marginals, camera),
-            "histograms of x and y under their true densities"),
+            "The draws pile up in bars. A right sampler's bars meet the exact curve."),
         View::new("means", |scene, camera| scene.draw(Sight::Means, camera),
-            "running means with their intervals, closing on the truth"),
+            "The mean so far closes on the exact answer, inside its 95% interval."),
+    ];
+
+    const TERMS: &[(&'static str, &'static str)] = &[
+        ("hops", "the times that the chain has arrived at another mode"),
+        ("variance", "the square of a law's spread"),
     ];
 
     fn controls() -> Controls<Self> {
@@ -70,13 +75,11 @@ impl Scene for Gibbs {
     }
 
     fn open(settings: &ChainOptions, seed: u64) -> Result<Self> {
-        let track = |(index, lane): (usize, Lane)| {
+        let track = |lane: Lane| {
             let hops = Hops::new(lane.target.modes(), lane.chains.len());
-            Track { lane, index, hops, halves: OnceLock::new() }
+            Track { lane, hops, halves: OnceLock::new() }
         };
-        Ok(Self {
-            tracks: Plan::planar(settings, DEFAULTS, seed)?.lanes()?.into_iter().enumerate().map(track).collect(),
-        })
+        Ok(Self { tracks: Plan::planar(settings, DEFAULTS, seed)?.lanes()?.into_iter().map(track).collect() })
     }
 
     fn advance(&mut self, steps: u64, sink: &mut Sink) -> Result<()> {
@@ -92,24 +95,34 @@ impl Scene for Gibbs {
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
-        self.tracks.iter().map(|track| track.lane.info())
+        self.tracks.iter().map(|Track { lane, .. }| LaneInfo {
+            step_length: lane.story.as_ref().map_or(1.0, story::length),
+            ..lane.info()
+        })
     }
 }
 
 impl Gibbs {
+    /// The usual sentence is true only of a right Gibbs sampler.
+    fn tell(&self, _: Camera) -> Option<Phrase> {
+        let is_gibbs = |Track { lane, .. }: &Track| lane.spec().name() == "gibbs" && lane.spec().mistake().is_none();
+        (!self.tracks.iter().all(is_gibbs))
+            .then(|| "Each chain moves by its own rule. Which covers the target soonest?".into())
+    }
+
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
-        let lanes = camera.lanes(self.tracks.len(), |index| {
+        let lanes = camera.lanes_in(self.tracks.iter().map(|track| track.lane.tone), |index| {
             let track = &self.tracks[index];
-            (track.lane.name.clone(), track.headline(), track.body(sight, camera))
+            (track.lane.name.clone(), track.headline(camera), track.body(sight, camera, &self.tracks))
         });
-        let legend = match sight {
-            Sight::Conditionals => "curves: the law along each line".muted().or("curves: conditionals".muted()),
-            Sight::Marginals => "bars: draws; line: truth".muted().into(),
-            _ => "shaded at the left: burn-in  ± 95% interval".muted().or("± 95% interval".muted()),
-        };
-        let footer =
-            Panel::Ends(words::exact(&self.tracks[0].lane.target, self.tracks[0].lane.problem.estimated()), legend);
-        Panel::rows([lanes.slot().priority(Priority::Essential), footer.slot()])
+        let Lane { target, monitor, .. } = &self.tracks[0].lane;
+        let exact = Panel::line(words::exact(target, monitor.problem.estimated())).slot();
+        // Why an answer is missing belongs to the plain picture.
+        let is_withheld = monitor.problem.estimated().iter().any(|quantity| quantity.truth.is_err());
+        Panel::rows([
+            lanes.slot().priority(Priority::Essential),
+            if is_withheld { exact } else { exact.part(Part::Numbers) },
+        ])
     }
 }
 
@@ -122,7 +135,7 @@ impl Track {
     }
 
     fn halves(&self) -> Option<&[Half; 2]> {
-        self.halves.get_or_init(|| Half::both(&self.lane, self.index)).as_ref()
+        self.halves.get_or_init(|| Half::both(&self.lane)).as_ref()
     }
 
     fn steps_per_hop(&self) -> Option<f64> {
@@ -136,7 +149,10 @@ impl Track {
         self.lane.report().count("hops", hops).figure("steps_per_hop", self.steps_per_hop())
     }
 
-    fn headline(&self) -> Line {
+    fn headline(&self, camera: Camera) -> Line {
+        if !camera.shows(Part::Numbers) {
+            return self.lane.spec().entry().gist.muted().into();
+        }
         let accepted = readout::acceptance(self.lane.acceptance());
         let hops = self.hops.count().filter(|_| !self.lane.spec().acceptance_is_meaningful());
         let Some(hops) = hops else { return accepted };
@@ -149,56 +165,84 @@ impl Track {
         pace.into_iter().chain([long, count]).collect()
     }
 
-    fn body(&self, sight: Sight, camera: Camera) -> Panel<'_> {
+    fn body<'a>(&'a self, sight: Sight, camera: Camera, all: &'a [Track]) -> Panel<'a> {
         let lane = &self.lane;
-        let map = || self.map(sight, camera).slot().priority(Priority::High);
-        let beside =
-            Panel::columns([map().weight(9), Panel::rows(self.details(sight, camera)).slot().at_least(30).weight(10)]);
-        let above = Panel::rows([map().at_least(7).weight(6)].into_iter().chain(self.details(sight, camera)));
-        let plots = beside.or_below(60, 0, above).slot().at_least(6).priority(Priority::High);
+        let map = || self.map(sight, camera).slot().priority(Priority::High).part(Part::Map);
+        let details = || self.details(sight, camera);
+        let plots = || {
+            let beside = Panel::columns([map().weight(1), Panel::rows(details()).slot().at_least(30).weight(1)]);
+            beside.or_below(60, 0, Panel::rows([map().at_least(7).weight(6)].into_iter().chain(details())))
+        };
+        let plots = match (code::is_shown(lane, camera), sight) {
+            (true, Sight::Conditionals) => code::beside(|| plots().or_below(90, 0, Panel::rows([map()])), lane, camera),
+            (true, _) if camera.code == Some(true) => code::beside(plots, lane, camera),
+            _ => plots(),
+        };
         let estimates = Panel::Lines(words::estimates(lane)).slot().at_least(2).priority(Priority::High);
         let method = Panel::line(words::proposal(lane)).slot().priority(Priority::Spare);
-        let trouble = words::trouble(lane, std::slice::from_ref(lane));
-        Panel::rows([method].into_iter().chain(trouble).chain([plots, estimates]))
+        let trouble = trouble::row(lane.spec(), &lane.troubles(), all.iter().map(|track| track.lane.troubles()));
+        let outcome = self.outcome(all).into_iter().filter(|_| !camera.is_slow() && !camera.shows(Part::Numbers));
+        let above = [method.part(Part::Numbers)].into_iter().chain(trouble);
+        let plots = plots.slot().at_least(6).priority(Priority::High);
+        Panel::rows(above.chain([plots]).chain(outcome).chain([estimates.part(Part::Numbers)]))
+    }
+
+    /// What the run is worth against its draws, and an interval against the truth.
+    fn outcome<'a>(&self, all: &[Track]) -> [Slot<'a>; 2] {
+        let lane = &self.lane;
+        let (worth, kept) = (lane.worth(), lane.kept() as f64);
+        let figure = worth.map_or_else(String::new, |worth| {
+            format!("{} of {}", number::compact(worth.round()), number::compact(kept))
+        });
+        let bar = plots::Bar { name: "worth".muted(), tone: lane.tone, length: worth.unwrap_or(0.0), figure };
+        let worth = plots::bars([bar], kept.max(1.0), 14, "what the run is worth; the full width is one for each draw");
+        let estimated = lane.problem.estimated();
+        let index = estimated.iter().position(|quantity| !quantity.is_variable()).unwrap_or(0);
+        let range = span(all.iter().map(|track| &track.lane.estimates()[index]));
+        let row = (format!("mean of {}", estimated[index].name).muted(), &lane.estimates()[index], lane.tone);
+        let interval = plots::intervals([row], Axis::hidden(range), std::ptr::eq(self, &all[0]));
+        [worth.slot().at_most(1).part(Part::Worth), interval.slot().at_most(2).part(Part::Estimates)]
     }
 
     /// The map, where the first view stands each law on its line.
     fn map(&self, sight: Sight, camera: Camera) -> Plot<'_> {
         let lane = &self.lane;
-        let Some(halves) = self.halves().filter(|_| sight == Sight::Conditionals && camera.motion != Motion::Fast)
-        else {
-            return pictures::scatter(lane, camera);
-        };
-        let (window, phase) = (lane.problem.window, camera.phase());
-        // Slow motion leaves out the cloud of draws, which would hide the curves.
-        let plot = pictures::map(lane)
-            .with_all(pair::draws(lane, camera).into_iter().filter(|_| !camera.is_slow()))
-            .with_all(halves.iter().flat_map(|half| half.standing(window, phase)));
-        let legs: Vec<_> = halves.iter().filter_map(|half| Some([half.from, half.position(phase)?])).collect();
-        let here = legs.last().filter(|_| phase < 1.0).map_or(lane.position(0), |[_, to]| *to);
-        plot.with_all(legs.iter().map(|leg| Layer::Path(leg.to_vec(), Tone::Ink, Stroke::Solid)))
-            .with(Layer::Marker(halves[0].from, Glyph::Ring, Tone::Ink))
-            .with(Layer::Marker(here, Glyph::Disc, Tone::Ink))
+        let laws = |story| story::laws(story, camera, &*lane.target.density(), lane.problem.window);
+        match (sight, camera.motion) {
+            // Slow motion leaves out the cloud of draws, which would hide the curves.
+            (Sight::Conditionals, Motion::Slow(_)) => pictures::map(lane).with_all(pictures::present(lane, camera)),
+            (Sight::Conditionals, Motion::Steady) => pictures::map(lane)
+                .with_all(pair::draws(lane, camera))
+                .with_all(lane.story.iter().flat_map(laws))
+                .with_all(pictures::present(lane, camera)),
+            _ => pictures::scatter(lane, camera),
+        }
     }
 
     /// What stands beside the map in each view.
     fn details(&self, sight: Sight, camera: Camera) -> Vec<Slot<'_>> {
         let lane = &self.lane;
-        // Few enough steps that each hop shows, however long the run is.
-        let latest = plots::trace(lane, 0, Span::Latest(150)).titled("the latest steps".muted());
-        let slot = |plot: Plot<'static>| plot.slot().at_least(4).weight(4);
+        let slot = |plot: Plot<'static>, part| plot.slot().at_least(4).weight(4).part(part);
         match sight {
             Sight::Conditionals => {
-                self.working(camera).into_iter().chain([slot(latest).at_least(6).priority(Priority::Low)]).collect()
+                // Few enough steps that each hop shows, however long the run is.
+                let hops =
+                    self.hops.count().filter(|_| lane.kept() > 0).map(|hops| number::counted(hops as usize, "hop"));
+                let title = hops.map_or("lately".into(), |hops| format!("lately; {hops} in all"));
+                let latest = plots::trace(lane, 0, Span::Latest(100)).titled(title.muted());
+                self.working(camera)
+                    .into_iter()
+                    .chain([slot(latest, Part::Traces).at_least(6).priority(Priority::Low)])
+                    .collect()
             }
             Sight::Traces => [(0, Ticks::Hidden), (1, Ticks::Whole)]
-                .map(|(axis, ticks)| pictures::trace(lane, axis, ticks).slot().at_least(4).weight(4))
+                .map(|(axis, ticks)| slot(pictures::trace(lane, axis, ticks), Part::Traces))
                 .into(),
             Sight::Marginals => {
-                [0, 1].map(|axis| pictures::marginal(lane, &lane.target, axis).slot().at_least(4).weight(4)).into()
+                [0, 1].map(|axis| slot(pictures::marginal(lane, &lane.target, axis), Part::Histogram)).into()
             }
             Sight::Means => (0..lane.estimates().len())
-                .map(|estimand| slot(pictures::running_mean(lane, std::slice::from_ref(lane), estimand)))
+                .map(|estimand| slot(pictures::running_mean(lane, std::slice::from_ref(lane), estimand), Part::Curve))
                 .collect(),
         }
     }
@@ -210,10 +254,8 @@ impl Track {
         };
         let (lane, phase) = (&self.lane, Some(camera.phase()).filter(|_| camera.motion != Motion::Fast));
         let half = |half: &Half| {
-            let words = Panel::Lines(half.arithmetic(lane.target.conditional(half.axis), phase))
-                .slot()
-                .priority(Priority::High);
-            let plot = phase.map(|phase| half.plot(lane.problem.window, phase).slot());
+            let words = Panel::Lines(half.arithmetic(lane, phase)).slot().priority(Priority::High).part(Part::Numbers);
+            let plot = phase.map(|phase| half.plot(lane, phase).slot().part(Part::Curve));
             [words].into_iter().chain(plot.map(|plot| plot.at_least(5).weight(3).priority(Priority::Spare)))
         };
         halves.iter().flat_map(half).collect()

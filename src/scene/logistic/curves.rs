@@ -102,7 +102,7 @@ fn map<'a>(fit: &'a Fit, data: &Plotted, camera: Camera) -> Plot<'a> {
     let cloud = pair::all(lane).filter(|_| lane.kept() > 400);
     let present = match lane.story.as_ref().filter(|_| camera.motion != Motion::Fast) {
         Some(story) => story::layers(story, camera),
-        None => vec![Layer::Marker(lane.position(0), Glyph::Disc, Tone::Ink)],
+        None => vec![Layer::Marker(lane.position(0), Glyph::Disc, Tone::Ink).means("where the chain is now")],
     };
 
     let mle = study.mle.as_ref().map_or_else(|_| Phrase::default(), |_| "  ▲ MLE".tone(MLE));
