@@ -24,8 +24,8 @@ mod oxford;
 mod pictures;
 #[cfg(unix)]
 mod pixels;
-#[cfg(unix)]
 mod plain;
+#[cfg(unix)]
 mod pty;
 #[cfg(unix)]
 mod quirks;

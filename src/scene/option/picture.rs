@@ -10,7 +10,7 @@ use crate::{
     model::option::{Dynamics, NoPrice, Outcome, Payoff},
     plots::{
         Bar,
-        intervals::{span, with_errors},
+        intervals::span,
     },
     scene::prelude::*,
     stats::Z_95,
@@ -46,9 +46,7 @@ pub fn draw(scene: &Pricing, sight: Sight, camera: Camera) -> Panel<'_> {
     };
     let intervals = || {
         let rows = shown().map(|(lane, estimate)| (name(lane), estimate, lane.method.tone()));
-        // An error that is within the interval is only luck, and would favour the wrong method.
-        let missed = shown().map(|(_, estimate)| estimate).enumerate().filter(|(_, it)| it.covers() == Some(false));
-        let plot = with_errors(plots::intervals(rows, Axis::new("price", span(&estimates)), true), missed);
+        let plot = plots::intervals(rows, Axis::new("price", span(&estimates)), true);
         plot.slot().exactly(shown().count() as u16 + 2).part(Part::Estimates)
     };
     let worth = || {
