@@ -30,6 +30,10 @@ impl<'a> Column<'a> {
         &self.heading.name
     }
 
+    pub(super) fn aliases(self) -> &'a [String] {
+        &self.heading.aliases
+    }
+
     pub(super) fn place(self) -> usize {
         self.heading.place
     }
@@ -67,6 +71,7 @@ impl<'a> Column<'a> {
                 "could be a decimal or thousands; save the column without thousands separators, or with four decimals",
             )),
             None if cell::is_missing(text) => Ok(f64::NAN),
+            None if cell::is_spoilt(text) => Err(self.row_error(row, Fault::NotUtf8)),
             None if answers => {
                 cell::answer(text).map(f64::from).ok_or_else(|| self.cell_error(row, "is not yes or no; correct it"))
             }
@@ -82,7 +87,8 @@ impl<'a> Column<'a> {
     }
 
     pub(super) fn is_called(self, name: &str) -> bool {
-        self.name().to_lowercase() == name.to_lowercase()
+        let name = name.to_lowercase();
+        self.name().to_lowercase() == name || self.aliases().iter().any(|alias| alias.to_lowercase() == name)
     }
 
     /// Whether the column is meant to hold numbers or answers. Even a few numbers show that the rest are slips.

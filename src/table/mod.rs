@@ -16,6 +16,7 @@ mod levels;
 pub mod observations;
 mod parse;
 mod records;
+mod request;
 pub mod roles;
 mod stan;
 #[cfg(test)]
@@ -51,6 +52,8 @@ pub struct Table {
     lines: Vec<u32>,
     comments: Vec<Comment>,
     notes: Vec<String>,
+    /// The first row in which another encoding has spoilt a name or a number.
+    spoilt_row: Option<u32>,
     /// The decimal mark of any column that does not show its own.
     decimal_mark: char,
     has_header: bool,
@@ -59,9 +62,11 @@ pub struct Table {
 }
 
 /// What the header says of a column.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Heading {
     name: String,
+    /// What the file calls it, if it has been given a plainer name or gathered from several columns.
+    aliases: Vec<String>,
     /// Its place in a row.
     place: usize,
     group: Option<Group>,
@@ -144,9 +149,15 @@ impl Table {
         }
         match found[..] {
             [column] => Ok(column),
-            [] => Err(self.error(Unknown::new("column", typed, self.columns().map(Column::name)).into())),
+            [] => Err(self.unknown("column", typed)),
             _ => Err(self.error(Fault::RepeatedName(name))),
         }
+    }
+
+    fn unknown(&self, kind: &'static str, typed: &str) -> Error {
+        // No accent that is typed can match one that could not be read.
+        let spoilt = self.spoilt_row.filter(|_| !typed.is_ascii()).map(Fault::NotUtf8);
+        self.error(spoilt.unwrap_or_else(|| Unknown::new(kind, typed, self.columns().map(Column::name)).into()))
     }
 
     /// A table of the same file in another shape. Each row comes with the line that messages give for it.
@@ -192,7 +203,17 @@ impl Table {
 impl Heading {
     /// The headings of columns side by side.
     fn row(names: impl IntoIterator<Item = (String, Option<Group>)>) -> Vec<Self> {
-        names.into_iter().enumerate().map(|(place, (name, group))| Self { name, place, group }).collect()
+        let heading = |(place, (name, group))| Self { name, place, group, aliases: Vec::new() };
+        names.into_iter().enumerate().map(heading).collect()
+    }
+
+    /// The headings of columns that are each gathered from some others.
+    fn gathered<'a>(names: impl Iterator<Item = (String, Vec<Column<'a>>)>) -> Vec<Self> {
+        let heading = |(place, (name, sources)): (_, (_, Vec<Column>))| {
+            let aliases = sources.iter().map(|source| source.name().to_owned()).collect();
+            Self { name, place, group: None, aliases }
+        };
+        names.enumerate().map(heading).collect()
     }
 }
 

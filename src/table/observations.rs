@@ -29,7 +29,7 @@ pub struct Reading<T> {
 pub fn sample(table: &Table, name: Option<&str>) -> Result<Reading<(String, Vec<f64>)>, Error> {
     let mut account = Account::overruled_by("--column");
     let column = chosen(table, name, "--column", || {
-        let roles = roles::observations::of(table.columns(), &mut Account::default());
+        let roles = roles::observations::of(table.columns(), &[], &mut Account::default());
         let with =
             |wanted: &[Role]| roles.iter().filter(|(_, role)| wanted.contains(role)).map(|entry| entry.0).collect();
         // One observation is constant, and a short column beside a long one is mostly empty.
@@ -54,6 +54,8 @@ pub struct Formula<'a> {
     pub trials: Option<&'a str>,
     /// Columns, or levels of them such as `colour[red]`. By default, every other column of measurements.
     pub predictors: &'a [String],
+    /// Columns that join the default predictors, whatever their role.
+    pub wanted: &'a [&'a str],
 }
 
 /// The data of a logistic regression.
@@ -70,7 +72,7 @@ pub fn regression(table: &Table, formula: Formula) -> Result<Reading<Data>, Erro
     let trials = formula.trials.map(|name| table.column(name)).transpose()?;
     let (mut notes, mut account) = (table.notes.clone(), Account::overruled_by("--predictor"));
     let outcomes: Vec<_> = [response].into_iter().chain(trials).collect();
-    let terms = terms(table, formula.predictors, &outcomes, &mut account)?;
+    let terms = terms(table, formula, &outcomes, &mut account)?;
     let taken: Vec<_> = outcomes.iter().map(|&column| Term { column, level: None }).chain(terms.clone()).collect();
     let columns: Vec<_> = taken.iter().map(|term| term.column).collect();
     if let Some(again) = (1..taken.len()).find(|&index| taken[..index].iter().any(|term| term.overlaps(&taken[index])))
@@ -169,14 +171,16 @@ impl<'a> Term<'a> {
 /// The terms that the user names or, by default, every other column that is a variable.
 fn terms<'a>(
     table: &'a Table,
-    names: &[String],
+    Formula { predictors: names, wanted, .. }: Formula,
     taken: &[Column],
     account: &mut Account,
 ) -> Result<Vec<Term<'a>>, Error> {
     let mut terms = names.iter().map(|name| Term::named(table, name)).collect::<Result<Vec<_>, _>>()?;
     if names.is_empty() {
         table.row_labels().inspect(|labels| account.record(labels.name(), Role::RowId));
-        let roles = roles::observations::of(table.columns().filter(|column| !taken.contains(column)), account);
+        let wanted: Vec<_> = wanted.iter().filter_map(|name| table.column(name).ok()).collect();
+        let others = table.columns().filter(|column| !taken.contains(column));
+        let roles = roles::observations::of(others, &wanted, account);
         terms.extend(
             roles.iter().filter(|(_, role)| *role == Role::Variable).map(|&(column, _)| Term { column, level: None }),
         );

@@ -24,10 +24,9 @@ pub fn table(bytes: &[u8]) -> Result<Table, Fault> {
     let ends_in_comment = table.comments.last().map(|comment| comment.line) > table.lines.last().copied();
     table.terminated = terminated || ends_in_comment;
     table.has_header = layout.header.is_some();
-    if let Some(row) = has_unreadable_bytes.then(|| spoilt_row(&table, &layout)).flatten() {
-        return Err(Fault::NotUtf8(row));
-    }
+    table.spoilt_row = has_unreadable_bytes.then(|| spoilt_row(&table, &layout)).flatten();
     table.notes = layout.notes;
+    table.notes.extend(table.spoilt_row.map(|row| Fault::NotUtf8(row).to_string()));
     name_columns(&mut table, layout.header.as_deref());
     // The last variable in an index may well be called `mean`.
     if coda::Index::of(&table).is_none() {
@@ -127,11 +126,13 @@ fn name_columns(table: &mut Table, header: Option<&[String]>) {
         }
         // Row labels have no name, until pandas or readr load the file and save it again.
         if header.is_some() && (place == 0 && name.is_empty() || name == "Unnamed: 0" || name == "...1") {
-            table.row_labels = Some(Heading { name: "row labels".into(), place, group: None });
+            table.row_labels = Some(Heading { name: "row labels".into(), place, ..Heading::default() });
         } else {
             let name = if name.is_empty() { layout::default_name(place) } else { name };
-            let (name, group) = arviz::name(&name).unwrap_or((name, None));
-            table.headings.push(Heading { name, place, group });
+            table.headings.push(match arviz::name(&name) {
+                Some((plain, group)) => Heading { name: plain, aliases: vec![name], place, group },
+                None => Heading { name, place, ..Heading::default() },
+            });
         }
     }
 }

@@ -108,9 +108,14 @@ fn thousands_are_read_where_some_cell_shows_them() {
 fn another_encoding_is_named_where_it_spoils_what_is_read() {
     let fit = |bytes: &[u8]| {
         let predictors = &["x".to_owned()];
-        regression(&Table::parse("f.csv", bytes)?, Formula { response: Some("y"), trials: None, predictors })
+        regression(
+            &Table::parse("f.csv", bytes)?,
+            Formula { response: Some("y"), trials: None, predictors, wanted: &[] },
+        )
     };
-    refused(fit(b"temp\xe9rature;x;y\n12,5;1;1\n14,0;2;0\n"), "row 1 is not in UTF-8");
+    let latin = b"temp\xe9rature;x;y\n12,5;1;1\n14,0;2;0\n";
+    assert!(fit(latin).unwrap().notes[0].starts_with("row 1 is not in UTF-8"));
+    refused(sample(&Table::parse("f.csv", latin).unwrap(), Some("température")), "row 1 is not in UTF-8");
     refused(fit(b"x;y\n900;1\n1\xa0200;0\n"), "row 3 is not in UTF-8");
     refused(fit(b"x;y\nsud;1\nc\xf4te;0\n"), "row 3 is not in UTF-8");
     assert!(fit(b"# r\xe9sum\xe9\nname;x;y\nM\xfcller;1;1\nRoux;2;0\n").is_ok());
@@ -134,7 +139,8 @@ fn a_regression_counts_what_it_leaves_out() {
 
 #[test]
 fn a_regression_refuses_columns_that_cannot_be_what_they_are_named_for() {
-    let fit = |text, trials| regression(&table(text)?, Formula { response: Some("y"), trials, predictors: &[] });
+    let fit =
+        |text, trials| regression(&table(text)?, Formula { response: Some("y"), trials, predictors: &[], wanted: &[] });
     refused(fit("x,y\n1,0\n2,2\n", None), "row 3, column 'y': '2' is not 0/1");
     refused(fit("x,y\n7,0\n7,1\n8,NA\n", None), "column 'x' is constant");
     refused(fit("x,y\ninf,0\n7,1\n", None), "row 2, column 'x': 'inf' is infinite");
@@ -228,7 +234,7 @@ proptest! {
         if let Ok(table) = table(&format!("{}\n{}", names.join(","), (0..rows).map(row).collect::<String>())) {
             let predictors = &[names[0].to_owned()];
             let _ = (sample(&table, None), regression(&table, Formula::default()));
-            let _ = regression(&table, Formula { response: names.last().copied(), trials: None, predictors });
+            let _ = regression(&table, Formula { response: names.last().copied(), trials: None, predictors, wanted: &[] });
             let request = chains::Request { walkers, ..Default::default() };
             for lane in request.lanes([&table]).into_iter().flatten() {
                 for chain in &lane.chains {

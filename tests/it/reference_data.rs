@@ -142,6 +142,6 @@ fn regressions_give_their_published_estimates() {
     assert_eq!((flights, format!("{fit:.4?}")), (23, "[15.0429, -0.2322]".to_owned()));
 
     let predictors = &["dist", "arsenic", "educ"].map(String::from);
-    let (_, fit) = mle("logistic/wells", Formula { response: Some("switched"), trials: None, predictors });
+    let (_, fit) = mle("logistic/wells", Formula { response: Some("switched"), trials: None, predictors, wanted: &[] });
     assert_eq!(format!("{:.2?}", [fit[0], 100.0 * fit[1], fit[2], 4.0 * fit[3]]), "[-0.21, -0.90, 0.47, 0.17]");
 }

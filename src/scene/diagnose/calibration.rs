@@ -52,7 +52,7 @@ pub fn lane(chains: impl IntoIterator<Item = Vec<Vec<f64>>>) -> Lane {
     };
     let chains: Vec<_> = chains.into_iter().zip(1..).map(chain).collect();
     let variables = ["x", "y"][..chains[0].values.len()].iter().map(|&name| name.into()).collect();
-    Lane { name: "draws".into(), variables, chains, notes: Vec::new(), roles: Default::default() }
+    Lane { name: "draws".into(), variables, aliases: Vec::new(), chains, notes: Vec::new(), roles: Default::default() }
 }
 
 /// Four chains of a sampler of f^`power`, after a short burn-in. They share a start under even seeds, and are dispersed

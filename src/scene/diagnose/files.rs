@@ -33,10 +33,14 @@ pub struct FileOptions {
 }
 
 impl FileOptions {
-    /// Each sampler's chains, less the burn-in.
-    pub fn lanes(&self) -> Result<Vec<chains::Lane>> {
-        let request =
-            chains::Request { variables: &self.variable, weight: self.weight.as_deref(), walkers: self.walkers };
+    /// Each sampler's chains, less the burn-in. The `plotted` columns are among their variables.
+    pub fn lanes(&self, plotted: [Option<&str>; 2]) -> Result<Vec<chains::Lane>> {
+        let request = chains::Request {
+            variables: &self.variable,
+            plotted,
+            weight: self.weight.as_deref(),
+            walkers: self.walkers,
+        };
         let mut lanes = request.lanes(self.files.iter().map(|file| &*file.0))?;
         for lane in &mut lanes {
             let (length, burn_in) = (lane.length(), self.burn_in);

@@ -33,7 +33,6 @@ use crate::{
     framework::{
         About, Camera, Choice, Controls, Focus, Knob, LAST_STEP, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
     },
-    names,
     table::chains,
 };
 
@@ -66,15 +65,13 @@ impl Settings {
         Ok(Some(Backdrop { window: self.target.window(&target)?, target }))
     }
 
-    /// The places among `variables` of the two to plot. They are the same only if there is no other.
-    fn pair(&self, variables: &[String]) -> Result<[usize; 2]> {
-        let numbered: Vec<_> = variables.iter().enumerate().collect();
-        let find = |typed: &str| match variables.iter().position(|name| name == typed) {
-            Some(place) => Ok(place),
-            None => names::find("variable", typed, &numbered, |(_, name)| name).map(|&(place, _)| place),
-        };
+    /// The places among a lane's variables of the two to plot. They are the same only if there is no other.
+    fn pair(&self, lane: &chains::Lane) -> Result<[usize; 2]> {
+        let (variables, find) = (&lane.variables, |typed: &str| lane.place(typed));
         let [x, y] = [&self.x, &self.y].map(|typed| typed.as_deref().map(find).transpose());
         let (x, y) = (x?, y?);
+        // Two columns may be two chains of one variable.
+        let y = y.filter(|_| y != x || self.x == self.y);
         let otherwise = |name: &str, taken: Option<usize>| {
             let free = || (0..variables.len()).filter(move |&place| Some(place) != taken);
             let by_name = find(name).ok().filter(|&place| Some(place) != taken);
@@ -117,19 +114,20 @@ impl Diagnose {
     /// Plots on an axis the variable so many places on from the one there.
     fn turn(&self, next: &mut Settings, axis: usize, notches: i32) -> Result<()> {
         let variables = self.variables();
-        let place = (next.pair(variables)?[axis] as i64 + i64::from(notches)).rem_euclid(variables.len() as i64);
+        let place = (next.pair(&self.lanes[0].findings.lane)?[axis] as i64 + i64::from(notches))
+            .rem_euclid(variables.len() as i64);
         self.plot(next, axis, &variables[place as usize])
     }
 
     /// Plots a variable on an axis. Taking the other axis's variable swaps the two.
     fn plot(&self, next: &mut Settings, axis: usize, name: &str) -> Result<()> {
-        let mut names = next.pair(self.variables())?.map(|place| self.variables()[place].clone());
+        let mut names = next.pair(&self.lanes[0].findings.lane)?.map(|place| self.variables()[place].clone());
         if names[1 - axis] == name {
             names.swap(0, 1);
         }
         names[axis] = name.to_owned();
         [next.x, next.y] = names.map(Some);
-        self.lanes.iter().try_for_each(|lane| next.pair(&lane.findings.lane.variables).map(drop))
+        self.lanes.iter().try_for_each(|lane| next.pair(&lane.findings.lane).map(drop))
     }
 }
 
@@ -190,12 +188,13 @@ impl Scene for Diagnose {
         let backdrop = settings.backdrop()?.map(Arc::new);
         let reference = backdrop.as_ref().map(|backdrop| Arc::new(Reference::new(backdrop.target.clone())));
         let replay = |lane: chains::Lane| {
-            let pair = settings.pair(&lane.variables)?;
+            let pair = settings.pair(&lane)?;
             let findings = Arc::new(Findings::new(lane));
             let trial = reference.as_ref().map(|reference| put_on_trial(&findings, pair, reference));
             Ok(Replay::new(findings, pair, backdrop.clone(), trial))
         };
-        let lanes = settings.files.lanes()?.into_iter().map(replay).collect::<Result<_>>()?;
+        let plotted = [&settings.x, &settings.y].map(Option::as_deref);
+        let lanes = settings.files.lanes(plotted)?.into_iter().map(replay).collect::<Result<_>>()?;
         Ok(Self { subject: settings.files.subject(), lanes, step: 0 })
     }
 
@@ -231,8 +230,14 @@ impl Scene for Diagnose {
     }
 
     fn adjust(&mut self, to: &Settings) {
+        // A lesson's edit may plot a column that was set aside.
+        if self.lanes.iter().any(|lane| to.pair(&lane.findings.lane).is_err())
+            && let Ok(reread) = Self::open(to, 0)
+        {
+            self.lanes = reread.lanes;
+        }
         for lane in &mut self.lanes {
-            if let Ok(places) = to.pair(&lane.findings.lane.variables) {
+            if let Ok(places) = to.pair(&lane.findings.lane) {
                 let trial = lane.pair.trial.clone().map(|trial| {
                     let stands = trial.places == Trial::judged(&lane.findings.lane, places);
                     if stands { trial } else { put_on_trial(&lane.findings, places, &trial.reference) }

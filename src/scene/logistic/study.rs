@@ -202,10 +202,12 @@ impl Study {
 }
 
 fn read(settings: &Settings) -> Result<(String, Reading<Data>)> {
+    let wanted: Vec<_> = settings.at.iter().filter_map(|place| place.value.column.as_deref()).collect();
     let formula = Formula {
         response: settings.response.as_deref(),
         trials: settings.trials.as_deref(),
         predictors: &settings.predictor,
+        wanted: &wanted,
     };
     if let Some(file) = &settings.data {
         return Ok((file.name(), observations::regression(&file.0, formula)?));

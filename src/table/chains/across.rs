@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::Request;
 use crate::table::{
     Column, Error, Heading, Table, listed,
     roles::{Account, Role, Unused, draws, patterns},
@@ -11,7 +12,7 @@ use crate::table::{
 type Place<'a> = (usize, String, Column<'a>);
 
 /// The table with one chain below another, if they lie side by side. Naming a column as it stands prevents this.
-pub fn stacked(table: &Table, chosen: &[String], account: &mut Account) -> Result<Option<Table>, Error> {
+pub fn stacked(table: &Table, request: Request, account: &mut Account) -> Result<Option<Table>, Error> {
     let suggested = draws::suggested(table);
     if suggested.iter().any(|(column, role)| *role == Some(Role::Chain) || column.group().is_some()) {
         return Ok(None);
@@ -26,7 +27,7 @@ pub fn stacked(table: &Table, chosen: &[String], account: &mut Account) -> Resul
     let mut variables: IndexMap<&str, Vec<_>> = IndexMap::new();
     places.iter().for_each(|(chain, variable, column)| variables.entry(variable).or_default().push((*chain, *column)));
     let is_as_it_stands = |name: &String| table.column(name).is_ok() && !variables.contains_key(&name[..]);
-    if variables.values().all(|columns| columns.len() < 2) || chosen.iter().any(is_as_it_stands) {
+    if variables.values().all(|columns| columns.len() < 2) || request.variables.iter().any(is_as_it_stands) {
         return Ok(None);
     }
     let chains: IndexSet<_> = places.iter().map(|(chain, ..)| *chain).collect();
@@ -48,16 +49,23 @@ pub fn stacked(table: &Table, chosen: &[String], account: &mut Account) -> Resul
         format!("{example} is chain {} of {}; --variable {example} reads it alone", chains[1], variables.keys()[0]);
     let detail = if variables.contains_key(example) { String::new() } else { detail };
     account.remark(format!("{} chains side by side", chains.len()), detail);
-    counters.iter().for_each(|(column, _)| account.record(column.name(), Role::Counter));
+    for &(counter, _) in counters {
+        if request.plots(counter) {
+            variables.insert(counter.name(), chains.iter().map(|&chain| (chain, counter)).collect());
+        } else {
+            account.record(counter.name(), Role::Counter);
+        }
+    }
     words.iter().for_each(|column| account.record(column.name(), Role::Unused(Unused::Text)));
     let (labels, variables) = (&chains.iter().map(usize::to_string).collect::<Vec<_>>(), &variables);
     let row = |(chain, row): (usize, usize)| {
         let values = variables.values().map(move |columns| columns[chain].1.cell(row));
         (table.lines[row], [&labels[chain][..]].into_iter().chain(values))
     };
-    let names = [".chain"].into_iter().chain(variables.keys().copied()).map(|name| (name.to_owned(), None));
+    let names = variables.iter().map(|(&name, columns)| (name.into(), columns.iter().map(|entry| entry.1).collect()));
+    let names = [(".chain".into(), Vec::new())].into_iter().chain(names);
     let rows = (0..labels.len()).flat_map(|chain| (0..table.rows()).map(move |row| (chain, row)));
-    Ok(Some(table.rearranged(Heading::row(names), rows.map(row))))
+    Ok(Some(table.rearranged(Heading::gathered(names), rows.map(row))))
 }
 
 /// What one variable is called when only its chains are named.

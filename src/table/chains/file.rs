@@ -42,7 +42,7 @@ impl Source<'_> {
             Some((list, None)) if !table.has_header => Some(getdist::named(table, list)?),
             _ if stan::Run::of(table).is_some() => None,
             _ => match long::widened(table, account, notes)? {
-                None => across::stacked(table, request.variables, account)?,
+                None => across::stacked(table, request, account)?,
                 wide => wide,
             },
         };
@@ -60,7 +60,7 @@ impl Lanes {
         let warm_up = run.as_ref().map(stan::Run::warm_up).transpose()?;
         let (mut account, mut notes) = (Account::overruled_by("--variable"), source.table.notes.clone());
         let table = &*source.tidy(request, &mut account, &mut notes)?;
-        let roles = Roles::of(table, request.variables, request.weight, &mut account)?;
+        let roles = Roles::of(table, request, &mut account)?;
         if let Some(labels) = source.table.row_labels().filter(|&labels| roles.first(Role::Chain) != Some(labels)) {
             account.record(labels.name(), Role::RowId);
         }
@@ -141,9 +141,11 @@ impl Lanes {
     ) -> Result<&mut Lane, Error> {
         let new = || {
             let variables = roles.variables.iter().map(|column| column.name().to_owned()).collect();
+            let aliases = roles.variables.iter().map(|column| column.aliases().to_vec()).collect();
             let lane = Lane {
                 name: name.to_owned(),
                 variables,
+                aliases,
                 chains: Vec::new(),
                 notes: Vec::new(),
                 roles: Account::default(),

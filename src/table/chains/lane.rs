@@ -1,6 +1,9 @@
-//! Draws as the diagnostics take them, and what the user may say of their reading.
+//! Draws as the diagnostics take them.
 
-use crate::table::{counted, roles::Account};
+use crate::{
+    names::Unknown,
+    table::{cell, counted, roles::Account},
+};
 
 /// The most chains in a lane.
 pub const MAX_CHAINS: usize = 10_000;
@@ -16,6 +19,8 @@ pub struct Lane {
     pub name: String,
     /// The names of the variables.
     pub variables: Vec<String>,
+    /// For each variable, what else its file calls it.
+    pub aliases: Vec<Vec<String>>,
     /// The chains, all of one length and none empty.
     pub chains: Vec<Chain>,
     /// What looks wrong.
@@ -53,6 +58,16 @@ impl Lane {
     /// The number of draws in each chain.
     pub fn length(&self) -> usize {
         self.chains[0].length()
+    }
+
+    /// The place of the variable with this name or alias, in any letter case unless the case tells two apart.
+    pub fn place(&self, typed: &str) -> Result<usize, Unknown> {
+        let name = cell::label(typed);
+        let is_alike = |known: &String| known.to_lowercase() == name.to_lowercase();
+        (self.variables.iter().position(|known| *known == name))
+            .or_else(|| self.variables.iter().position(is_alike))
+            .or_else(|| self.aliases.iter().position(|aliases| aliases.iter().any(is_alike)))
+            .ok_or_else(|| Unknown::new("variable", typed, &self.variables))
     }
 
     /// The draws of one variable, chain by chain.
@@ -93,15 +108,4 @@ impl Lane {
             self.notes.push(format!("{first} and {copy} are identical: was a seed or a file used twice?"));
         }
     }
-}
-
-/// What the user says of the files, which overrules what they seem to be.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Request<'a> {
-    /// The only variables, if any are named.
-    pub variables: &'a [String],
-    /// The column of weights.
-    pub weight: Option<&'a str>,
-    /// How many chains share the rows of a file that does not label them.
-    pub walkers: Option<usize>,
 }

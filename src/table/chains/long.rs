@@ -31,7 +31,7 @@ pub fn widened(table: &Table, account: &mut Account, notes: &mut Vec<String>) ->
         columns.extend(elements.into_iter().map(|element| (long.name(value, &dimensions, element), value, element)));
     }
     account.remark(format!("long form, spread by {}", listed(long.coordinates.iter().map(|column| column.name()))), "");
-    let headings = Heading::row(columns.iter().map(|(name, ..)| (name.clone(), None)));
+    let headings = Heading::gathered(columns.iter().map(|(name, column, _)| (name.clone(), vec![*column])));
     let rows = grid
         .iter()
         .map(|rows| (table.lines[rows[0]], columns.iter().map(|(_, column, element)| column.cell(rows[*element]))));

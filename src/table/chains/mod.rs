@@ -11,7 +11,8 @@ mod rows;
 mod walkers;
 mod weights;
 
-pub use self::lane::{Chain, Lane, MAX_CHAINS, MAX_LANES, MAX_REPEATED, Request};
+pub use self::lane::{Chain, Lane, MAX_CHAINS, MAX_LANES, MAX_REPEATED};
+pub use super::request::Request;
 use super::{Error, Table, cell, coda, getdist};
 
 impl Request<'_> {

@@ -8,10 +8,7 @@ use super::{
     patterns::{self, Labelling},
     weights::{self, Likeness},
 };
-use crate::{
-    names::Unknown,
-    table::{Column, Error, Fault, Group, Table, cell, classes::Classes, listed},
-};
+use crate::table::{Column, Error, Fault, Group, Table, cell, classes::Classes, listed, request::Request};
 
 /// The role of every column.
 pub struct Roles<'a> {
@@ -99,15 +96,10 @@ pub fn chain_label(text: &str) -> &str {
 }
 
 impl<'a> Roles<'a> {
-    /// Decides the roles. The user's `variables`, if any, are the only ones, and their `weight` is the weight.
-    pub fn of(
-        table: &'a Table,
-        variables: &[String],
-        weight: Option<&str>,
-        account: &mut Account,
-    ) -> Result<Self, Error> {
-        let chosen = chosen(table, variables)?;
-        let weight = weight.map(|name| table.column(name)).transpose()?;
+    /// Decides the roles. The user's variables, if any, are the only ones, and their weight is the weight.
+    pub fn of(table: &'a Table, request: Request, account: &mut Account) -> Result<Self, Error> {
+        let chosen = chosen(table, request.variables)?;
+        let weight = request.weight.map(|name| table.column(name)).transpose()?;
         let header = Header::of(table);
         let naming = |column: Column| match header.naming(column) {
             _ if Some(column) == weight => {
@@ -133,11 +125,19 @@ impl<'a> Roles<'a> {
                 .filter(|(column, role)| *role == Role::Variable && !chosen.contains_key(&column.place()));
             unchosen.for_each(|(_, role)| *role = Role::Unused(Unused::NotChosen));
         }
-        roles.iter().for_each(|(column, role)| account.record(column.name(), *role));
-
-        let (mut variables, others): (Vec<_>, _) = roles.into_iter().partition(|(_, role)| *role == Role::Variable);
-        variables.sort_by_key(|(column, _)| chosen.get_index_of(&column.place()));
-        let roles = Self { others, variables: variables.into_iter().map(|(column, _)| column).collect(), chains };
+        let has_namesake = |name| roles.iter().any(|(column, role)| *role == Role::Variable && column.is_called(name));
+        let mut variables = Vec::new();
+        for &(column, role) in &roles {
+            // A column that is plotted keeps its role, so that the chains and their weights stay as they are.
+            if role == Role::Variable || request.plots(column) && !has_namesake(column.name()) {
+                variables.push(column);
+            } else {
+                account.record(column.name(), role);
+            }
+        }
+        variables.sort_by_key(|column| chosen.get_index_of(&column.place()));
+        roles.retain(|(_, role)| *role != Role::Variable);
+        let roles = Self { others: roles, variables, chains };
         roles.check(table, account)?;
         Ok(roles)
     }
@@ -184,8 +184,7 @@ fn chosen<'a>(table: &'a Table, typed: &[String]) -> Result<IndexMap<usize, Colu
             &is_element,
         ];
         let mut matches = tests.iter().map(|test| table.columns().filter(test).collect::<Vec<_>>());
-        let unknown = || table.error(Unknown::new("variable", typed, table.columns().map(Column::name)).into());
-        let found = matches.find(|found| !found.is_empty()).ok_or_else(unknown)?;
+        let found = matches.find(|found| !found.is_empty()).ok_or_else(|| table.unknown("variable", typed))?;
         chosen.extend(found.into_iter().map(|column| (column.place(), column)));
     }
     Ok(chosen)

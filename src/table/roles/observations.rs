@@ -9,7 +9,11 @@ const MOST_LEVELS: usize = 20;
 const LONGEST_DESIGN: usize = 20;
 
 /// The roles of the columns that could be observed or could explain. Those that are not variables go in the account.
-pub fn of<'a>(columns: impl Iterator<Item = Column<'a>>, account: &mut Account) -> Vec<(Column<'a>, Role)> {
+pub fn of<'a>(
+    columns: impl Iterator<Item = Column<'a>>,
+    wanted: &[Column<'a>],
+    account: &mut Account,
+) -> Vec<(Column<'a>, Role)> {
     let mut roles: Vec<_> = columns.map(|column| (column, by_itself(column))).collect();
     let mut variables = roles.iter().filter(|(_, role)| *role == Role::Variable).count();
     // Numbers that only count the rows are an id beside other variables, and the design where there are none.
@@ -30,6 +34,7 @@ pub fn of<'a>(columns: impl Iterator<Item = Column<'a>>, account: &mut Account) 
             );
         }
     }
+    roles.iter_mut().filter(|(column, _)| wanted.contains(column)).for_each(|(_, role)| *role = Role::Variable);
     roles.iter().for_each(|(column, role)| account.record(column.name(), *role));
     roles
 }

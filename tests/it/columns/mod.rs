@@ -1,6 +1,7 @@
 //! Every column's role, in small files laid out as the tools lay theirs out.
 
 mod layouts;
+mod moments;
 mod observations;
 mod roles;
 

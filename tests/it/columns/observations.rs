@@ -13,7 +13,7 @@ use crate::{
 
 fn fit(text: &str, predictors: &[&str]) -> Result<Reading<monte::model::logistic::Data>, String> {
     let predictors: Vec<_> = predictors.iter().map(|&name| name.to_owned()).collect();
-    let formula = Formula { response: Some("y"), trials: None, predictors: &predictors };
+    let formula = Formula { response: Some("y"), trials: None, predictors: &predictors, wanted: &[] };
     regression(&Table::parse("f.csv", text.as_bytes()).unwrap(), formula).map_err(|error| error.to_string())
 }
 
