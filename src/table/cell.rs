@@ -1,5 +1,7 @@
 //! What the text of one cell means.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// How R, pandas, Stata, SAS, Julia, databases and spreadsheets write that a value is absent.
 const MISSING: [&str; 12] = ["", "na", "n/a", "<na>", "#n/a", "nan", "-nan", "null", "missing", ".", "?", "-"];
 
@@ -57,6 +59,11 @@ impl Grouped {
     }
 }
 
+/// Whether a cell is like `(12.5)` or `12.5-`: negative in accounts, but elsewhere an error, a footnote or a range.
+pub fn may_be_negative(cell: &str) -> bool {
+    cell.strip_prefix('(').map_or(cell.strip_suffix('-'), |rest| rest.strip_suffix(')')).and_then(number).is_some()
+}
+
 /// The answer in a cell that says yes or no in words.
 pub fn answer(cell: &str) -> Option<bool> {
     let says = |words: [&str; 4]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
@@ -105,10 +112,10 @@ pub fn is_spoilt(cell: &str) -> bool {
     cell.contains(UNREADABLE)
 }
 
-/// A user's text as one line that is safe to print.
+/// A user's text as one line that is safe to print, with each accent joined to its letter.
 pub fn label(text: &str) -> String {
     let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 /// The start of a cell, for a message.

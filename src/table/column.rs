@@ -72,6 +72,9 @@ impl<'a> Column<'a> {
             )),
             None if cell::is_missing(text) => Ok(f64::NAN),
             None if cell::is_spoilt(text) => Err(self.row_error(row, Fault::NotUtf8)),
+            None if cell::may_be_negative(text) => {
+                Err(self.cell_error(row, "may be negative, as in accounts; if so, write a minus sign before it"))
+            }
             None if answers => {
                 cell::answer(text).map(f64::from).ok_or_else(|| self.cell_error(row, "is not yes or no; correct it"))
             }
@@ -94,6 +97,11 @@ impl<'a> Column<'a> {
     /// Whether the column is meant to hold numbers or answers. Even a few numbers show that the rest are slips.
     pub(super) fn is_numeric(self) -> bool {
         self.is_mostly(0.2, |text| cell::number(text).is_some()) || self.holds_answers()
+    }
+
+    /// Whether most cells are numbers, if only as accounts write them.
+    pub(super) fn holds_figures(self) -> bool {
+        self.is_mostly(0.5, |text| cell::number(text).is_some() || cell::may_be_negative(text))
     }
 
     pub(super) fn holds_answers(self) -> bool {

@@ -34,6 +34,11 @@ pub enum Fault {
     NotUtf8(u32),
     #[error("the file is empty; export it again")]
     Empty,
+    #[error(
+        "rows {0} to {1} are one header, as pandas writes after unstack() or pivot(); \
+         export the frame without that step, so that each column has one name"
+    )]
+    StackedHeader(u32, u32),
     #[error("no rows of data below the header")]
     NoRows,
     #[error("the quotation mark opened in row {0} is never closed; close it or remove it")]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Comment, cell,
+    Comment, Fault, cell,
     records::{Records, Separator},
 };
 
@@ -37,12 +37,15 @@ impl Row {
 }
 
 impl Layout {
-    /// The layout of `text`, unless it has no rows.
-    pub fn of(text: &str, comments: &[Comment]) -> Option<Self> {
+    /// The layout of `text`.
+    pub fn of(text: &str, comments: &[Comment]) -> Result<Self, Fault> {
         let separator = separator(text);
         let rows = sample(text, separator);
-        let first = rows.first()?;
+        let first = rows.first().ok_or(Fault::Empty)?;
         let width = usual_width(&rows);
+        if let Some(last) = end_of_stacked_header(&rows) {
+            return Err(Fault::StackedHeader(first.line, last.line));
+        }
         let mut layout = Self { separator, header: None, width, first_line: first.line, notes: Vec::new() };
 
         // R quotes its column numbers, and starts them at 1.
@@ -81,7 +84,7 @@ impl Layout {
             let commas = |text: &String| text.split(',').count() == width;
             layout.header = comment.or_else(|| bare().filter(commas)).and_then(|text| names_in(&text, width));
         }
-        Some(layout)
+        Ok(layout)
     }
 }
 
@@ -181,6 +184,19 @@ fn is_numbered_header(rows: &[Row], from: usize) -> bool {
     numbers.all(|(place, text)| *text == place.to_string())
         && first.cells.len() == second.cells.len()
         && (indexed || second.cells.iter().any(|text| text.contains('.')))
+}
+
+/// pandas writes a row for each level of its columns' names, and then one that names the index and is otherwise blank.
+fn end_of_stacked_header(rows: &[Row]) -> Option<&Row> {
+    let top = &rows.first()?.cells;
+    let index = top.iter().position(|name| !name.is_empty()).filter(|&index| index > 0)?;
+    let repeats = top[index..].iter().collect::<BTreeSet<_>>().len() < top.len() - index;
+    let names_index = |row: &&Row| row.filled() == index && (0..index).all(|place| cell::is_text(row.at(place)));
+    rows.iter()
+        .take(5)
+        .skip(2)
+        .find(names_index)
+        .filter(|_| repeats && top.iter().skip(index).all(|name| !name.is_empty()))
 }
 
 /// The header is the fullest row of words above the first row of numbers.

@@ -21,6 +21,10 @@ fn key(text: &str) -> String {
 
 impl<'a> Levels<'a> {
     pub fn of(column: Column<'a>) -> Result<Self, Error> {
+        if column.holds_figures() {
+            // Each figure would pass for a level.
+            column.numbers()?;
+        }
         let mut words = BTreeMap::new();
         for (row, text) in column.cells().enumerate().filter(|(_, text)| !cell::is_missing(text)) {
             if cell::is_spoilt(text) {

@@ -14,7 +14,7 @@ pub fn table(bytes: &[u8]) -> Result<Table, Fault> {
     let terminated = text.ends_with(['\n', '\r']);
     let (text, comments) = without_comments(&text);
     let text = if layout::mixes_tabs_and_spaces(&text) { text.replace('\t', " ") } else { text };
-    let layout = Layout::of(&text, &comments).ok_or(Fault::Empty)?;
+    let layout = Layout::of(&text, &comments)?;
     if layout.width > MAX_COLUMNS {
         return Err(Fault::TooWide);
     }

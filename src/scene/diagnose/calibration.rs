@@ -145,3 +145,19 @@ fn how_often_the_most_misleading_right_samplers_fail() {
         println!("`{name}`: of 100 runs each, {} of nuts and {} of mala failed", fails[0], fails[1]);
     }
 }
+
+/// On a target of one mode, chains that have not converged are only short.
+#[test]
+#[ignore = "takes minutes, and prints a table"]
+fn how_often_short_runs_fail_without_a_target() {
+    let mut all = Vec::new();
+    for reference in targets().map(reference).filter(|reference| reference.target.modes().len() == 1) {
+        for (entry, length) in sampler::catalogue().iter().flat_map(|entry| [40, 200, 1000].map(|n| (entry, n))) {
+            let lanes = (1..=4).filter_map(|seed| run(&reference, entry.name, 1.0, length, seed));
+            all.extend(lanes.map(|lane| Verdict::of(&Findings::new(lane), None)));
+        }
+    }
+    all.retain(|verdict| matches!(verdict, Verdict::NotConverged { .. }));
+    println!("{} of {} unconverged runs failed", count(&all, Status::Fail), all.len());
+    assert!(100 * count(&all, Status::Fail) <= all.len());
+}

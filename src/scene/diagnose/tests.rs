@@ -126,6 +126,18 @@ fn wrong_laws_fail_whether_of_two_variables_or_one() {
 }
 
 #[test]
+fn one_variable_of_several_modes_fails_if_it_fits_none_of_them() {
+    let status =
+        |target, [mean, sd]: [f64; 2]| judge(chains(2500, 1, |_, rng| [mean + sd * rng.normal()]), target).status();
+    let (parted, overlapping) = (reference("exp(-(x^2+y^2)/2)+exp(-((x-9)^2+y^2)/2)"), reference("multimodal"));
+    assert_eq!([[0.0, 0.3], [1.0, 1.0], [4.5, 1.0], [0.0, 3.0]].map(|law| status(&parted, law)), [Status::Fail; 4]);
+    assert_eq!([[6.0, 1.0], [-50.0, 1.0], [0.0, 5.0]].map(|law| status(&overlapping, law)), [Status::Fail; 3]);
+    // Each of these is one mode, drawn rightly.
+    assert_eq!([[0.0, 1.0], [9.0, 1.0]].map(|law| status(&parted, law)), [Status::Unsure; 2]);
+    assert_eq!([[2.0, 0.5], [-1.5, 0.8], [-2.0, 0.6]].map(|law| status(&overlapping, law)), [Status::Unsure; 3]);
+}
+
+#[test]
 fn a_slow_variable_does_not_blunt_the_test_of_a_fast_one() {
     let with_sd = |sd: f64| chains(2500, 1, move |[x, _], rng| [0.9995 * x + 0.0316 * rng.normal(), sd * rng.normal()]);
     let normal = reference("normal:rho=0");
@@ -251,8 +263,16 @@ fn without_a_target_only_chains_that_have_settled_apart_fail() {
     let mut apart = chains(500, 1, |_, rng| normals(rng));
     apart.chains[0].values[0].iter_mut().for_each(|value| *value += 3.0);
     let creeping = chains(500, 1, |[x], rng| [x + rng.normal()]);
-    let verdicts = [apart, creeping].map(unaided).map(|verdict| (verdict.headline(), verdict.status()));
-    assert_eq!(verdicts, [("Not converged", Status::Fail), ("Not converged", Status::Unsure)]);
+    // Each of these is worth only some 25 draws.
+    let mut slow = chains(500, 1, |[x], rng| [0.9 * x + 0.436 * rng.normal()]);
+    let short = slow.clone();
+    slow.chains
+        .iter_mut()
+        .zip(0..)
+        .for_each(|(chain, n)| chain.values[0].iter_mut().for_each(|x| *x += f64::from(3 * n)));
+    let verdicts = [apart, slow, creeping, short].map(unaided);
+    assert!(verdicts.iter().all(|verdict| verdict.headline() == "Not converged"), "{verdicts:?}");
+    assert_eq!(verdicts.map(|verdict| verdict.status()), [Status::Fail, Status::Fail, Status::Unsure, Status::Unsure]);
 }
 
 #[test]

@@ -21,7 +21,10 @@ use crate::{
 /// Chains that have each settled, and yet have an R-hat above this, will not soon agree.
 const HOPELESS_RHAT: f64 = 1.1;
 /// The effective draws of its own with which a chain has settled.
-const SETTLED: f64 = 25.0;
+const SETTLED: f64 = 10.0;
+/// Chains that each have n effective draws of one law have an R-hat² near 1 + 2/n, and seldom above 1 + this/n even where
+/// n is rough and overrated, as in a short run.
+const APART: f64 = 40.0;
 /// A chain that has not moved in so many draws is not merely short.
 const PATIENCE: usize = 100;
 
@@ -135,10 +138,8 @@ impl Verdict {
         if let Some(k) = findings.heavy_weights {
             Self::HeavyWeights(k)
         } else if rhat > TRUSTED_RHAT {
-            let has_settled = |chain: &&[f64]| effective_size(&[chain]).is_some_and(|ess| ess >= SETTLED);
-            let are_apart =
-                rhat > HOPELESS_RHAT && lane.chains.len() > 1 && lane.draws(highest).iter().all(has_settled);
-            Self::NotConverged { variable: name(highest), rhat, is_hopeless: are_apart && trial.is_none() }
+            let is_hopeless = trial.is_none() && have_settled_apart(&lane.draws(highest), rhat);
+            Self::NotConverged { variable: name(highest), rhat, is_hopeless }
         } else if findings.divergences > 0 {
             Self::Divergent(findings.divergences)
         } else if let Some((place, _)) = outliers().find(|(_, doubt)| *doubt == Doubt::FarStart) {
@@ -263,6 +264,14 @@ impl Verdict {
         let misses = misses.reduce(|first, second| format!("{first} and {second}"))?;
         Some(format!("{misses}, which chance allows among so many tests"))
     }
+}
+
+/// Whether chains with this R-hat differ by far more than their own errors, and are long enough to know those.
+fn have_settled_apart(chains: &[&[f64]], rhat: f64) -> bool {
+    // The harmonic mean heeds the slowest chain most, without resting on one rough estimate.
+    let slowness: f64 = chains.iter().map(|chain| effective_size(&[chain]).map_or(1.0, f64::recip)).sum();
+    let own = chains.len() as f64 / slowness;
+    chains.len() > 1 && rhat > HOPELESS_RHAT && own >= SETTLED && (rhat * rhat - 1.0) * own > APART
 }
 
 impl fmt::Display for Verdict {

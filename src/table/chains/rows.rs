@@ -51,7 +51,8 @@ pub fn chains(
         }
     }
     if let (true, None, [only]) = (is_unlabelled, request.walkers, &chains[..])
-        && let Some(walkers) = Likeness::of(values, &only.kept).and_then(|likeness| likeness.walkers())
+        && let Some(likeness) = Likeness::of(values, &only.kept)
+        && let Some(walkers) = likeness.walkers().or_else(|| likeness.thinned_walkers())
     {
         return Err(table.unsuitable(format!(
             "each row is most like the one {walkers} rows before it, as when walkers take turns in emcee's flat chain; \

@@ -8,31 +8,36 @@ use crate::stats::posterior::autocorrelation;
 
 /// The last rows that are looked at.
 const ROWS: usize = 1 << 15;
-const VARIABLES: usize = 4;
+const VARIABLES: usize = 16;
+/// The errors by which a faint likeness must stand out. Chance gives one lag as many in 30,000 files.
+const FAINT: f64 = 4.0;
 
 /// How alike the rows of a chain are at each lag.
 pub struct Likeness {
     correlations: Vec<f64>,
     /// A difference that chance does not reach.
     margin: f64,
+    rows: usize,
 }
 
 impl Likeness {
-    /// Of some rows of these variables. Only the side of its median on which a draw lies counts, so outliers do not.
+    /// Of some rows of these variables. Each is cut off at its outer deciles, so that outliers do not count.
     pub fn of(variables: &[Vec<f64>], rows: &[usize]) -> Option<Self> {
+        let all = rows.len();
         let rows = &rows[rows.len().saturating_sub(ROWS)..];
         let lags = (rows.len() / 4).min(MAX_CHAINS) + 1;
-        let of_sides = |values: &Vec<f64>| {
+        let of_middles = |values: &Vec<f64>| {
             let mut sorted: Vec<_> = rows.iter().map(|&row| values[row]).collect();
-            let median = *sorted.select_nth_unstable_by(rows.len() / 2, f64::total_cmp).1;
-            let sides: Vec<_> = rows.iter().map(|&row| f64::from(values[row] < median)).collect();
-            let is_balanced = sides.iter().sum::<f64>() > 0.2 * rows.len() as f64;
-            is_balanced.then(|| autocorrelation(&[&sides], lags))?
+            let [low, median, high] =
+                [1, 5, 9].map(|tenths| *sorted.select_nth_unstable_by(rows.len() * tenths / 10, f64::total_cmp).1);
+            let middles: Vec<_> = rows.iter().map(|&row| values[row].max(low).min(high)).collect();
+            let is_balanced = 5 * middles.iter().filter(|&&value| value < median).count() > rows.len();
+            is_balanced.then(|| autocorrelation(&[&middles], lags))?
         };
-        let each: Vec<_> = variables.iter().take(8 * VARIABLES).filter_map(of_sides).take(VARIABLES).collect();
+        let each: Vec<_> = variables.iter().take(2 * VARIABLES).filter_map(of_middles).take(VARIABLES).collect();
         let mean = |lag: usize| each.iter().map(|correlations| correlations[lag]).sum::<f64>() / each.len() as f64;
         let margin = 6.0 / (rows.len() as f64).sqrt();
-        (!each.is_empty()).then(|| Self { correlations: (0..lags).map(mean).collect(), margin })
+        (!each.is_empty()).then(|| Self { correlations: (0..lags).map(mean).collect(), margin, rows: all })
     }
 
     /// The number of walkers that take turns, if any do.
@@ -49,6 +54,16 @@ impl Likeness {
             (highest, strongest) = (highest.max(correlation), strongest.max(correlation.abs()));
         }
         found
+    }
+
+    /// The same for a thinned chain, whose likeness is faint. Few lags divide the rows evenly, so chance has few tries.
+    pub fn thinned_walkers(&self) -> Option<usize> {
+        let lags = || self.correlations.iter().copied().enumerate().skip(1);
+        let (lag, peak) = lags().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
+        let noise = (lags().map(|(_, each)| each * each).sum::<f64>() / lags().len() as f64).sqrt();
+        // emcee needs two walkers for each variable, and a slow or antithetic chain is most alike at the first lags.
+        let is_a_peak = lag >= 4 && peak > 2.0 * self.correlations[lag - 1].abs();
+        (is_a_peak && self.rows.is_multiple_of(lag) && peak > FAINT * noise).then_some(lag)
     }
 
     /// Whether neighbouring rows are plainly more alike than those of one walker would be if so many took turns.

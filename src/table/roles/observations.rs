@@ -41,7 +41,7 @@ pub fn of<'a>(
 
 /// Whether a column is meant to hold words, rather than numbers with a few slips.
 pub fn holds_words(column: Column) -> bool {
-    !column.is_mostly(0.5, |text| cell::number(text).is_some()) && !column.holds_answers()
+    !(column.holds_figures() && column.is_numeric() || column.holds_answers())
 }
 
 fn by_itself(column: Column) -> Role {

@@ -265,6 +265,22 @@ fn a_flat_chain_asks_for_its_walkers_and_is_then_split() {
 }
 
 #[test]
+fn a_thinned_flat_chain_asks_for_its_walkers_too() {
+    // A likeness of 0.15 over 800 rows of four variables is 8 errors, but only 4 in any one of them.
+    let walkers: Vec<_> = (0..4 * 32).map(|seed| autoregression(seed, 25, 0.15)).collect();
+    let row = |row: usize| [0, 1, 2, 3].map(|variable| walkers[4 * (row % 32) + variable][row / 32].to_string());
+    assert_refused(read(&file("", 800, |index| row(index).join(" "))), "give --walkers 32");
+}
+
+#[test]
+fn a_header_of_several_rows_is_named_as_the_cause() {
+    for header in [",mu,mu,tau,tau\nchain,0,1,0,1\ndraw,,,,", ",,mu,mu,mu\nschool,A,B,C,D\nchain,draw,,,"] {
+        let text = file(header, 30, |row| format!("{row},{row},0.{row},1.{row},2.{row}"));
+        assert_refused(read(&text), "rows 1 to 3 are one header, as pandas writes after unstack()");
+    }
+}
+
+#[test]
 fn one_chain_is_never_taken_for_walkers() {
     for seed in 0..20 {
         for (rho, length) in [(0.0, 60), (0.0, 2000), (-0.8, 2000), (0.5, 500), (0.99, 2000)] {

@@ -31,6 +31,16 @@ fn beside_age(name: &str, cell: impl Fn(usize) -> String) -> String {
 }
 
 #[test]
+fn brackets_and_separate_accents_do_not_change_the_model_unasked() {
+    let losses = beside_age("profit", |row| if row % 3 == 0 { format!("{row}.5") } else { format!("({row}.5)") });
+    assert_refused(fit(&losses, &[]), "row 3, column 'profit': '(1.5)' may be negative");
+    let debts = beside_age("profit", |row| format!("{}.5-", row / 2));
+    assert_refused(fit(&debts, &["profit"]), "'0.5-' may be negative");
+    let sides = beside_age("co\u{302}te\u{301}", |row| ["pré", "pre\u{301}", "sud", "sud"][row % 4].into());
+    assert_eq!(model(&sides, &["côté"]).0, "côté");
+}
+
+#[test]
 fn a_row_id_is_no_predictor() {
     let (doses, dead) = ([1.0, 1.5, 2.5, 3.0, 4.5, 5.0, 7.0, 8.0], [1, 3, 4, 8, 11, 15, 17, 19]);
     let folder = Folder::new();

@@ -21,6 +21,8 @@ const BLIND_MARGIN: f64 = 0.1;
 /// A margin that leaves most of the draws, and the error in the power of f that a thin tail could still cause.
 const NARROW_MARGIN: f64 = 0.05;
 const FRINGE_POWER: f64 = 0.15;
+/// The least share of the target that a sampler is taken to have found, when it keeps to one mode.
+const SMALLEST_MODE: f64 = 0.02;
 /// The greatest share of the draws that may lie where the density is zero, as a start may.
 const STRAYS: f64 = 0.01;
 
@@ -71,7 +73,18 @@ impl Evidence {
 
         let margins = [0, 1].map(|axis| coverage.as_ref().map_or([BLIND_MARGIN; 2], |coverage| coverage.margins(axis)));
         let log_f = reference.log_density(sample.axes);
-        tests.extend(log_f.iter().flat_map(|log_f| powers(sample, log_f, margins)));
+        let powers = log_f.iter().flat_map(|log_f| powers(sample, log_f, margins));
+        if sample.axes == 1 && reference.target.modes().len() > 1 {
+            // Modes overlap in one variable, and any of them may be missing, so only a gross miss means anything.
+            let tails = reference.bare_tails().map(|tail| Test {
+                excuse: tail.exact.min(1.0 - tail.exact) / SMALLEST_MODE,
+                ..against(&tail, sample, reference, missing)
+            });
+            let gross = powers.map(|test| Test { excuse: test.excuse.max(FRINGE_POWER), ..test }).chain(tails);
+            tests.extend(gross.filter(|test| test.outcome(1) == Outcome::Refutes));
+        } else {
+            tests.extend(powers);
+        }
         if sample.is_outweighed {
             tests.iter_mut().for_each(|test| test.excuse = f64::INFINITY);
         }

@@ -13,6 +13,8 @@ use crate::{
 
 /// The cuts of the grid at which probabilities are tested: near the quantiles at 10%, 50% and 90%.
 const TESTED_CUTS: [usize; 3] = [4, 7, 10];
+/// The fall in the log of the marginal that parts two modes.
+const VALLEY: f64 = 3.0;
 
 /// A quantity, with its mean and deviation under the target.
 #[derive(Clone, Copy)]
@@ -86,19 +88,25 @@ impl Reference {
 
     /// Probabilities exist however heavy the tails, and catch a wrong shape with the right moments.
     fn probabilities(&self) -> Vec<Answer> {
-        let Some(Cells { cuts, masses }) = &self.cells else { return Vec::new() };
-        let answer = |axis: usize, cut: usize| {
-            let mass = |bin: usize, other: usize| if axis == 0 { masses[bin][other] } else { masses[other][bin] };
-            let exact: f64 = (0..=cut).flat_map(|bin| (0..Cells::BINS).map(move |other| mass(bin, other))).sum();
-            Answer {
-                quantity: Quantity::Below(axis, cuts[axis][cut]),
-                exact,
-                sd: (exact * (1.0 - exact)).sqrt(),
-                fourth: f64::INFINITY,
-            }
-        };
-        let answers = [0, 1].into_iter().flat_map(|axis| TESTED_CUTS.map(|cut| answer(axis, cut)));
-        answers.filter(|answer| (0.02..0.98).contains(&answer.exact)).collect()
+        let answers = [0, 1].into_iter().flat_map(|axis| TESTED_CUTS.map(|cut| self.below(axis, cut)));
+        answers.flatten().filter(|answer| (0.02..0.98).contains(&answer.exact)).collect()
+    }
+
+    fn below(&self, axis: usize, cut: usize) -> Option<Answer> {
+        let Cells { cuts, masses } = self.cells.as_ref()?;
+        let mass = |bin: usize, other: usize| if axis == 0 { masses[bin][other] } else { masses[other][bin] };
+        let exact: f64 = (0..=cut).flat_map(|bin| (0..Cells::BINS).map(move |other| mass(bin, other))).sum();
+        let (quantity, sd) = (Quantity::Below(axis, cuts[axis][cut]), (exact * (1.0 - exact)).sqrt());
+        Some(Answer { quantity, exact, sd, fourth: f64::INFINITY })
+    }
+
+    /// The probabilities at the outermost cuts of x, on each side where no mode lies in the outer 5%.
+    pub fn bare_tails(&self) -> impl Iterator<Item = Answer> {
+        const LAST: usize = Cells::BINS - 2;
+        [(0, 3, -1.0), (LAST, LAST - 3, 1.0)].into_iter().filter_map(|(cut, inner, outwards)| {
+            let inner = self.cells.as_ref()?.cuts[0][inner];
+            self.below(0, cut).filter(|_| self.target.modes().iter().all(|mode| outwards * (mode[0] - inner) < 0.0))
+        })
     }
 
     /// The log density of draws of so many coordinates, where it is known: −∞ where it is zero or undefined.
@@ -111,15 +119,22 @@ impl Reference {
         })
     }
 
-    /// A chain that keeps to one of several modes has a marginal of another shape, so theirs is of no use.
+    /// A chain that keeps to one of several modes has a marginal of another shape, unless valleys part them along x.
     fn tabulate_marginal(&self) -> Option<Vec<Xy>> {
-        let cuts = self.cells.as_ref().filter(|_| self.target.modes().len() == 1)?.cuts[0];
+        let cuts = self.cells.as_ref()?.cuts[0];
         let beyond = |end: f64, next: f64| (0..10).map(move |doublings| end + (end - next) * f64::from(1 << doublings));
         let (below, above) = (beyond(cuts[0], cuts[1]), beyond(cuts[Cells::BINS - 2], cuts[Cells::BINS - 3]));
         let ends: Vec<f64> = below.rev().chain(cuts).chain(above).collect();
         let bins = ends.array_windows().map(|&[lower, upper]| Interval::new(lower, upper));
         let knots = bins.flat_map(|bin| self.target.marginal(0, bin).to_vec());
-        Some(knots.map(|[place, density]| [place, ln(density)]).collect())
+        let knots: Vec<Xy> = knots.map(|[place, density]| [place, ln(density)]).collect();
+        let mut peaks: Vec<f64> = self.target.modes().iter().map(|mode| mode[0]).collect();
+        peaks.sort_by(f64::total_cmp);
+        let are_parted = |&[left, right]: &[f64; 2]| {
+            let is_deep = |height: f64| [left, right].iter().all(|&peak| height < interpolate(&knots, peak) - VALLEY);
+            knots.iter().any(|&[place, height]| left < place && place < right && is_deep(height))
+        };
+        (!peaks.is_empty() && peaks.array_windows().all(are_parted)).then_some(knots)
     }
 }
 
