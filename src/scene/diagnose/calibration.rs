@@ -18,12 +18,13 @@ use crate::{
     target::{self, Target},
 };
 
-/// Typed densities: two skewed, then bounded, level, kinked, badly scaled, and without a variance.
-const TYPED: [&str; 7] = [
+/// Typed densities: two skewed, then bounded, two level, kinked, badly scaled, and without a variance.
+const TYPED: [&str; 8] = [
     "(x>0)x^2exp(-x-(y-x/2)^2/2)",
     "(x>0)exp(-2log(x)^2-y^2/2)/x",
     "(0<x<1)(0<y<1)x^2(1-x)^4y(1-y)",
     "x^2+y^2<4",
+    "(0<x<1)(0<y<1)",
     "exp(-abs(x)-abs(y-x))",
     "exp(-(x/100)^2/2-((y-5)/0.1)^2/2)",
     "(1+x^2+y^2)^-2",
@@ -160,4 +161,22 @@ fn how_often_short_runs_fail_without_a_target() {
     all.retain(|verdict| matches!(verdict, Verdict::NotConverged { .. }));
     println!("{} of {} unconverged runs failed", count(&all, Status::Fail), all.len());
     assert!(100 * count(&all, Status::Fail) <= all.len());
+}
+
+/// The mean of log f is the best test of f against f^0.9 for independent draws. Here it is also given its true error.
+#[test]
+#[ignore = "takes minutes, and prints a table"]
+fn how_often_an_ideal_test_sees_a_wrong_power() {
+    let beta = reference(TYPED[2]);
+    let mean_height = |power: f64, seed: u64| {
+        let chains = run(&beta, "bad", power, 25_000, seed).unwrap().chains;
+        let draws = chains.iter().flat_map(|chain| chain.values[0].iter().zip(&chain.values[1]));
+        draws.map(|(&x, &y)| beta.target.height([x, y])).sum::<f64>() / 100_000.0
+    };
+    let exact = beta.target.expectation(&|at| beta.target.height(at)).unwrap();
+    let error = ((1..=500).map(|seed| (mean_height(1.0, seed) - exact).powi(2)).sum::<f64>() / 500.0).sqrt();
+    let misses: Vec<_> = (501..=1000).map(|seed| (exact - mean_height(0.9, seed)) / error).collect();
+    for limit in [2.33, 3.5] {
+        println!("{} of 500 runs miss by {limit} errors", misses.iter().filter(|&&miss| miss > limit).count());
+    }
 }

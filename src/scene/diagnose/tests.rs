@@ -3,7 +3,7 @@ use super::{
     findings::Findings,
     key::Key,
     report::report,
-    trial::{Conviction, Fault},
+    trial::{Conviction, Fault, Outcome, Quantity, Test},
     verdict::{Bias, Match, Verdict},
 };
 use crate::{
@@ -52,6 +52,21 @@ fn dropped_rejections_and_a_wrong_power_fail() {
             assert_eq!(count(&verdicts, Status::Fail), 2, "{sampler} on {name}: {verdicts:#?}");
         }
     }
+}
+
+#[test]
+fn faults_that_barely_show_seldom_pass() {
+    let square = verdicts(&reference("(0<x<1)(0<y<1)"), "bad:rejections=drop", 1.0, 2500, 10);
+    assert!(count(&square, Status::Pass) <= 1, "{square:#?}");
+    let test = |value| Test { quantity: Quantity::Power(None), value, exact: 1.0, se: 0.03, ess: 3000.0, excuse: 0.0 };
+    let outcomes = [1.09, 0.94, 0.91, 0.88].map(|value| test(value).outcome(1));
+    assert_eq!(outcomes, [Outcome::Agrees, Outcome::Agrees, Outcome::Misses, Outcome::Refutes]);
+}
+
+#[test]
+fn a_variable_that_hardly_moves_is_not_charged_for_what_it_explains_by_chance() {
+    let verdicts = verdicts(&reference("exp(-(x/100)^2/2-((y-5)/0.1)^2/2)"), "bad", 0.9, 25_000, 6);
+    assert!(count(&verdicts, Status::Fail) >= 5, "{verdicts:#?}");
 }
 
 #[test]

@@ -63,7 +63,7 @@ pub enum Verdict {
         gap: Gap,
         names: Vec<String>,
     },
-    /// A miss beyond chance, which does not prove the sampler wrong.
+    /// A miss beyond chance or nearly so, which does not prove the sampler wrong.
     Suspect {
         test: Test,
         names: Vec<String>,
@@ -242,6 +242,9 @@ impl Verdict {
             }
             Self::Unvisited { gap, names } => {
                 format!("{}; the sampler is wrong, or has yet to find it", gap.describe(names))
+            }
+            Self::Suspect { test, names } if test.is_borderline() => {
+                format!("{}; that may be chance, so run longer", test.describe(names))
             }
             Self::Suspect { test, names } => {
                 format!("{}; the sampler is wrong, or has yet to find all of the target", test.describe(names))

@@ -45,12 +45,14 @@ pub struct Reference {
     pub answers: Vec<Answer>,
     /// The log of the marginal density of x, for draws of it alone.
     marginal: OnceLock<Option<Vec<Xy>>>,
+    spread: OnceLock<Option<Answer>>,
 }
 
 impl Reference {
     pub fn new(target: Target) -> Self {
         let cells = target.cells().ok();
-        let mut reference = Self { target, cells, answers: Vec::new(), marginal: OnceLock::new() };
+        let mut reference =
+            Self { target, cells, answers: Vec::new(), marginal: OnceLock::new(), spread: OnceLock::new() };
         let moments = [0, 1].into_iter().flat_map(|axis| [Quantity::Mean(axis), Quantity::Variance(axis)]);
         let moments: Vec<_> = moments.chain([Quantity::Covariance]).collect();
         let moments = moments.into_par_iter().filter_map(|quantity| reference.moment(quantity));
@@ -61,7 +63,9 @@ impl Reference {
     /// The function of a draw whose mean is this quantity.
     pub fn function(&self, quantity: Quantity) -> impl Fn(Xy) -> f64 + Sync + use<> {
         let centre = [0, 1].map(|axis| self.target.mean(axis).unwrap_or(f64::NAN));
+        let variances = [0, 1].map(|axis| self.target.variance(axis).unwrap_or(f64::NAN));
         move |draw| match quantity {
+            Quantity::Spread => (0..2).map(|axis| 0.5 * square(draw[axis] - centre[axis]) / variances[axis]).sum(),
             Quantity::Mean(axis) => draw[axis],
             Quantity::Variance(axis) => square(draw[axis] - centre[axis]),
             Quantity::Covariance => (draw[0] - centre[0]) * (draw[1] - centre[1]),
@@ -77,6 +81,7 @@ impl Reference {
         let exact = match quantity {
             Quantity::Mean(axis) => self.target.mean(axis).ok()?,
             Quantity::Variance(axis) => covariance[axis][axis],
+            Quantity::Spread => 1.0,
             _ => covariance[0][1],
         };
         let function = self.function(quantity);
@@ -84,6 +89,11 @@ impl Reference {
         let variance = if let Quantity::Mean(axis) = quantity { covariance[axis][axis] } else { central(2)? };
         let fourth = central(4).map_or(f64::INFINITY, |moment| moment.sqrt().sqrt());
         Some(Answer { quantity, exact, sd: variance.sqrt(), fourth })
+    }
+
+    /// What shows on a level density, which has no power, that the draws shun its edges or crowd them.
+    pub fn spread(&self) -> Option<Answer> {
+        *self.spread.get_or_init(|| self.moment(Quantity::Spread))
     }
 
     /// Probabilities exist however heavy the tails, and catch a wrong shape with the right moments.

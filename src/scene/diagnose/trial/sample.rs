@@ -115,8 +115,10 @@ impl Sample {
         // Chains that share a start, a seed or an ensemble err together, which shows only in their mean at each step.
         let abreast = |draw: usize| chains.iter().map(|chain| chain[draw]).sum::<f64>() / chains.len() as f64;
         let together: Vec<f64> = (0..self.length).map(abreast).collect();
+        let own = self.copying * error(&chains);
         // Fast noise can hide a slow drift from both. So a coordinate's own ESS is charged for the part of the variance
-        // that it explains, and for no more.
+        // that it explains, less what any strips would seem to explain by chance.
+        let by_chance = STRIPS.len() as f64 * square(own);
         let drifts = self.coordinates.iter().map(|coordinate| {
             let mut sums = [[0.0; 2]; STRIPS.len() + 1];
             for ((&strip, term), weight) in coordinate.strips.iter().zip(&terms).zip(&self.weights) {
@@ -124,9 +126,9 @@ impl Sample {
                 *sum = [sum[0] + term, sum[1] + weight];
             }
             let explained: f64 = sums.iter().filter(|sum| sum[1] > 0.0).map(|sum| sum[0] * sum[0] / sum[1]).sum();
-            (explained / count / coordinate.ess.max(1.0)).sqrt()
+            ((explained / count - by_chance).max(0.0) / coordinate.ess.max(1.0)).sqrt()
         });
-        let se = drifts.fold((self.copying * error(&chains)).max(ROUGH * error(&[&together])), f64::max);
+        let se = drifts.fold(own.max(ROUGH * error(&[&together])), f64::max);
         Average { value, se, ess: if se > 0.0 { variance / (se * se) } else { 0.0 } }
     }
 }

@@ -9,6 +9,8 @@ use crate::{
 const FEWEST: f64 = 50.0;
 /// A bias this many errors past the limit shows in 19 runs of 20.
 const POWER: f64 = 1.645;
+/// The test that sums up the rest casts doubt when it falls short by this many errors, as 6 sound runs in 1,000 do.
+const DOUBTFUL: f64 = 2.5;
 
 /// What a test is of. Each number is a coordinate: 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +18,8 @@ pub enum Quantity {
     Mean(usize),
     Variance(usize),
     Covariance,
+    /// The mean of the two variances, each over its exact value.
+    Spread,
     /// The probability up to this cut.
     Below(usize, f64),
     /// The λ for which the draws follow f^λ near where they are: along one axis, or along both.
@@ -29,23 +33,24 @@ impl Quantity {
             Self::Mean(axis) => format!("E[{}]", names[axis]),
             Self::Variance(axis) => format!("Var[{}]", names[axis]),
             Self::Covariance => format!("Cov[{}, {}]", names[0], names[1]),
+            Self::Spread => "the relative variance".to_owned(),
             Self::Below(axis, cut) => format!("P({} ≤ {})", names[axis], number::exactly(cut)),
             Self::Power(Some(axis)) => format!("the power of f along {}", names[axis]),
             Self::Power(None) => "the power of f".to_owned(),
         }
     }
 
-    /// The errors by which a test must miss, for false alarms to be rare over all the tests together. The powers are
-    /// fewer than the rest, and means of bounded terms, so their misses are nearer to normal.
+    /// The errors by which a test must miss, for false alarms to be rare over all the tests together. The powers, or
+    /// the spread in their place, are fewer than the rest, and means of bounded terms, so their misses are nearer to normal.
     pub fn limit(self) -> f64 {
-        if matches!(self, Self::Power(_)) { 3.5 } else { 4.0 }
+        if matches!(self, Self::Power(_) | Self::Spread) { 3.5 } else { 4.0 }
     }
 
     /// How many coordinates it needs.
     pub fn axes(self) -> usize {
         match self {
             Self::Mean(axis) | Self::Variance(axis) | Self::Below(axis, _) | Self::Power(Some(axis)) => axis + 1,
-            Self::Covariance | Self::Power(None) => 2,
+            Self::Covariance | Self::Spread | Self::Power(None) => 2,
         }
     }
 }
@@ -85,9 +90,16 @@ impl Test {
         (square(self.quantity.limit()) + 2.0 * ln(tries as f64)).sqrt() + 300.0 / self.ess
     }
 
+    /// Whether it is within its limit, but leans too far the way of the commonest faults for a pass.
+    pub fn is_borderline(&self) -> bool {
+        matches!(self.quantity, Quantity::Power(None) | Quantity::Spread)
+            && (DOUBTFUL..=self.quantity.limit()).contains(&-self.z())
+    }
+
     pub fn outcome(&self, tries: usize) -> Outcome {
         let beyond_chance = (self.value - self.exact).abs() - self.limit(tries) * self.se;
         match beyond_chance {
+            _ if self.is_borderline() => Outcome::Misses,
             _ if self.z().abs() <= self.quantity.limit() => Outcome::Agrees,
             miss if miss > self.excuse && self.ess >= FEWEST => Outcome::Refutes,
             _ => Outcome::Misses,
