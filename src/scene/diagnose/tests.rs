@@ -3,7 +3,7 @@ use super::{
     findings::Findings,
     key::Key,
     report::report,
-    trial::{Conviction, Fault},
+    trial::{Conviction, Fault, Outcome, Quantity, Test},
     verdict::{Bias, Match, Verdict},
 };
 use crate::{
@@ -52,6 +52,21 @@ fn dropped_rejections_and_a_wrong_power_fail() {
             assert_eq!(count(&verdicts, Status::Fail), 2, "{sampler} on {name}: {verdicts:#?}");
         }
     }
+}
+
+#[test]
+fn faults_that_barely_show_seldom_pass() {
+    let square = verdicts(&reference("(0<x<1)(0<y<1)"), "bad:rejections=drop", 1.0, 2500, 10);
+    assert!(count(&square, Status::Pass) <= 1, "{square:#?}");
+    let test = |value| Test { quantity: Quantity::Power(None), value, exact: 1.0, se: 0.03, ess: 3000.0, excuse: 0.0 };
+    let outcomes = [1.09, 0.94, 0.91, 0.88].map(|value| test(value).outcome(1));
+    assert_eq!(outcomes, [Outcome::Agrees, Outcome::Agrees, Outcome::Misses, Outcome::Refutes]);
+}
+
+#[test]
+fn a_variable_that_hardly_moves_is_not_charged_for_what_it_explains_by_chance() {
+    let verdicts = verdicts(&reference("exp(-(x/100)^2/2-((y-5)/0.1)^2/2)"), "bad", 0.9, 25_000, 6);
+    assert!(count(&verdicts, Status::Fail) >= 5, "{verdicts:#?}");
 }
 
 #[test]
@@ -123,6 +138,18 @@ fn wrong_laws_fail_whether_of_two_variables_or_one() {
     assert_eq!(judge(chains(2500, 1, |_, rng| [rng.normal()]), &normal).status(), Status::Pass);
     let even = chains(2500, 1, |_, rng| [rng.normal() + 12.0 * f64::from(rng.uniform() < 0.5), rng.normal()]);
     assert_eq!(judge(even, &reference("2exp(-(x^2+y^2)/2)+exp(-((x-12)^2+y^2)/2)")).status(), Status::Fail);
+}
+
+#[test]
+fn one_variable_of_several_modes_fails_if_it_fits_none_of_them() {
+    let status =
+        |target, [mean, sd]: [f64; 2]| judge(chains(2500, 1, |_, rng| [mean + sd * rng.normal()]), target).status();
+    let (parted, overlapping) = (reference("exp(-(x^2+y^2)/2)+exp(-((x-9)^2+y^2)/2)"), reference("multimodal"));
+    assert_eq!([[0.0, 0.3], [1.0, 1.0], [4.5, 1.0], [0.0, 3.0]].map(|law| status(&parted, law)), [Status::Fail; 4]);
+    assert_eq!([[6.0, 1.0], [-50.0, 1.0], [0.0, 5.0]].map(|law| status(&overlapping, law)), [Status::Fail; 3]);
+    // Each of these is one mode, drawn rightly.
+    assert_eq!([[0.0, 1.0], [9.0, 1.0]].map(|law| status(&parted, law)), [Status::Unsure; 2]);
+    assert_eq!([[2.0, 0.5], [-1.5, 0.8], [-2.0, 0.6]].map(|law| status(&overlapping, law)), [Status::Unsure; 3]);
 }
 
 #[test]
@@ -251,8 +278,16 @@ fn without_a_target_only_chains_that_have_settled_apart_fail() {
     let mut apart = chains(500, 1, |_, rng| normals(rng));
     apart.chains[0].values[0].iter_mut().for_each(|value| *value += 3.0);
     let creeping = chains(500, 1, |[x], rng| [x + rng.normal()]);
-    let verdicts = [apart, creeping].map(unaided).map(|verdict| (verdict.headline(), verdict.status()));
-    assert_eq!(verdicts, [("Not converged", Status::Fail), ("Not converged", Status::Unsure)]);
+    // Each of these is worth only some 25 draws.
+    let mut slow = chains(500, 1, |[x], rng| [0.9 * x + 0.436 * rng.normal()]);
+    let short = slow.clone();
+    slow.chains
+        .iter_mut()
+        .zip(0..)
+        .for_each(|(chain, n)| chain.values[0].iter_mut().for_each(|x| *x += f64::from(3 * n)));
+    let verdicts = [apart, slow, creeping, short].map(unaided);
+    assert!(verdicts.iter().all(|verdict| verdict.headline() == "Not converged"), "{verdicts:?}");
+    assert_eq!(verdicts.map(|verdict| verdict.status()), [Status::Fail, Status::Fail, Status::Unsure, Status::Unsure]);
 }
 
 #[test]
