@@ -13,8 +13,8 @@ mod plot;
 mod text;
 
 pub use key::{Mark, Meaning};
+pub use layer::{Anchor, Field, Fill, Glyph, Layer, Stroke};
 pub use panel::{Card, Direction, Panel, Priority, Slot};
 pub use part::{Part, Parts};
-pub use layer::{Anchor, Field, Fill, Glyph, Layer, Stroke};
 pub use plot::{Axis, Plot, Scale, Ticks};
 pub use text::{Line, Phrase, Span, Styled, Table, Tone};

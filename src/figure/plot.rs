@@ -1,6 +1,6 @@
 //! Plots: two axes and layers of marks, in data coordinates.
 
-use super::{Layer, Line, Mark, Meaning, Phrase, Tone};
+use super::{Layer, Line, Mark, Meaning, Phrase};
 use crate::geometry::{Interval, Window};
 
 /// Layers over a pair of axes. Later layers cover earlier ones; whatever is not finite is skipped.

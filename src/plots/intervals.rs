@@ -1,7 +1,9 @@
 //! Estimates in named rows, with their intervals on one axis and one mark for the truth.
 
 use crate::{
-    figure::{Anchor, Axis, Fill, Glyph, Layer, Mark, Part, Phrase, Plot, Priority, Slot, Stroke, Styled, Tone, number},
+    figure::{
+        Anchor, Axis, Fill, Glyph, Layer, Mark, Part, Phrase, Plot, Priority, Slot, Stroke, Styled, Tone, number,
+    },
     geometry::Interval,
     math::{exp2, log2},
     stats::Estimate,

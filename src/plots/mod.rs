@@ -3,7 +3,6 @@
 mod autocorrelation;
 mod bars;
 pub mod gauge;
-mod heavy;
 mod histogram;
 pub mod intervals;
 pub mod pair;
@@ -13,7 +12,6 @@ mod trace;
 
 pub use autocorrelation::{autocorrelation, correlations};
 pub use bars::{Bar, bars, share};
-pub use heavy::heavy;
 pub use histogram::{histogram, marginal};
 pub use intervals::intervals;
 pub use running_mean::{closing, range_around, running_mean, widening};

@@ -84,7 +84,7 @@ pub fn fit(fit: &Fit, camera: Camera) -> Option<Panel<'_>> {
     let now = latest.next().unwrap_or_else(|| fit.study.curve(&[0.0; 2]));
     let curves = |count: usize| {
         let earlier = |curve| Layer::Path(chart.points(curve, 121), CHAIN, Stroke::Solid).means("the draws before it");
-        let now = plots::heavy(&chart.points(now, 61), Tone::Ink).means("the latest draw, as a curve");
+        let now = Layer::Path(chart.points(now, 61), Tone::Ink, Stroke::Bold).means("the latest draw, as a curve");
         let mle = chart
             .mle()
             .filter(|_| has_numbers)
@@ -165,9 +165,10 @@ pub fn predictive(fit: &Fit, camera: Camera) -> Option<Panel<'_>> {
         Layer::Upright(at, Tone::Ink).means("where the prediction is made"),
         Layer::Label([at, 0.4], format!("at {}", number::plain(at)), Tone::Ink, anchor).into(),
     ];
-    let mle =
-        chart.mle().map(|mle| plots::heavy(&chart.points(mle, 61), MLE).means("the curve that fits best: the plug-in"));
-    let mean = plots::heavy(&mean, CHAIN).means("the mean of all the curves: the predictive");
+    let mle = chart.mle().map(|mle| {
+        Layer::Path(chart.points(mle, 61), MLE, Stroke::Bold).means("the curve that fits best: the plug-in")
+    });
+    let mean = Layer::Path(mean, CHAIN, Stroke::Bold).means("the mean of all the curves: the predictive");
     let plots = Panel::columns([
         chart.plot(marks.into_iter().chain(mle).chain([mean])).slot().weight(3).priority(Priority::High),
         chances(fit).slot().weight(2).part(Part::Numbers),

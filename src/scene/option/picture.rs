@@ -8,10 +8,7 @@ use super::{
 };
 use crate::{
     model::option::{Dynamics, NoPrice, Outcome, Payoff},
-    plots::{
-        Bar,
-        intervals::span,
-    },
+    plots::{Bar, intervals::span},
     scene::prelude::*,
     stats::Z_95,
 };

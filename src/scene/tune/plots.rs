@@ -166,7 +166,7 @@ fn against_acceptance<'a>(sweeps: &[Sweep], camera: Camera) -> Panel<'a> {
         };
         let place = |trial: &Trial| Some([trial.acceptance()?, trial.efficiency()? / best.efficiency]);
         let points: Vec<Xy> = sweep.trials.iter().filter_map(place).collect();
-        let curve = plots::heavy(&points, tone);
+        let curve = Layer::Path(points.clone(), tone, Stroke::Bold);
         let top = Layer::Marker([rate, 1.1], Glyph::Triangle, tone).means("the best, as measured");
         plot = plot
             .with(curve.means("what chains of one dimension are worth"))
