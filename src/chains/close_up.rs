@@ -7,10 +7,11 @@ use crate::{
     geometry::{Interval, Window, Xy},
     monitor::Hold,
     plots::pair,
+    sampler::Event,
 };
 
 /// The greatest magnification, which leaves enough of the target in sight to tell where the chain is.
-const MOST_ZOOM: f64 = 2.5;
+const MOST_ZOOM: f64 = 3.0;
 
 /// The step over the target. In slow motion the map closes in on it, and the draws stand aside.
 pub fn map(lane: &Lane, camera: Camera) -> Plot<'_> {
@@ -20,7 +21,12 @@ pub fn map(lane: &Lane, camera: Camera) -> Plot<'_> {
     };
     let moments = [0.3, 0.5, 1.0].map(|phase| Camera { motion: Motion::Slow(phase), ..camera });
     let marks = moments.into_iter().flat_map(|moment| story::layers(story, moment));
-    let window = framing(&marks.flat_map(|mark| places(mark.layer)).collect::<Vec<_>>(), story.from, whole);
+    let mut marks: Vec<_> = marks.flat_map(|mark| places(mark.layer)).collect();
+    // A conditional law is as wide as the target, and must be seen whole.
+    if matches!(story.events.first(), Some(Event::Conditional { .. })) {
+        marks.extend([0.1, 0.9].map(|share| [whole.x.at(share), whole.y.at(share)]));
+    }
+    let window = framing(&marks, story.from, whole);
     pair::axes(lane, &lane.target, window)
         .with_all(pictures::present_in(lane, camera, window))
         .with_all(story::labels(story, camera))

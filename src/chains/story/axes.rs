@@ -247,7 +247,7 @@ impl Leg<'_> {
 
 /// The laws along the lines of the latest two moves: filled in slow motion, and otherwise in outline.
 pub fn laws<'a>(story: &Story, camera: Camera, density: &dyn Density, window: Window) -> Vec<Mark<'a>> {
-    let legs = legs(story, camera.phase());
+    let legs = legs(story, super::phase(story, camera));
     // The workings of a slice or a test would be lost among two curves.
     let is_shown = |&(age, leg): &(usize, &Leg)| age == 0 || matches!(leg.events[0], Event::Conditional { .. });
     let latest = legs.iter().filter(|leg| leg.axis < 2).rev().take(2).enumerate().filter(is_shown);

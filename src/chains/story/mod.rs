@@ -27,7 +27,7 @@ const ROWS: usize = 3;
 /// The phase at which the draw is recorded.
 const RECORDED: f64 = 0.95;
 /// The phase until which a step tells of the rejections that it dropped.
-const DROPPED: f64 = 0.08;
+const DROPPED: f64 = 0.15;
 /// The colour of whatever shapes a move: a drift, an ellipse, a conditional law.
 const WORKING: Tone = Tone::Warn;
 
@@ -71,9 +71,14 @@ fn family(story: &Story) -> Family {
     story.events.iter().find_map(family).unwrap_or(Family::Proposal)
 }
 
+/// How far along a step's last transition is. Any rejections that were dropped come before it.
+fn phase(story: &Story, camera: Camera) -> f64 {
+    if story.dropped > 0 { ((camera.phase() - DROPPED) / (1.0 - DROPPED)).max(0.0) } else { camera.phase() }
+}
+
 /// A step, as far as it has been acted out.
 pub fn act(story: &Story, camera: Camera) -> Act {
-    let (mut act, phase) = (Act { here: story.from, slow: camera.is_slow(), ..Act::default() }, camera.phase());
+    let (mut act, phase) = (Act { here: story.from, slow: camera.is_slow(), ..Act::default() }, phase(story, camera));
     for &at in &story.forgotten {
         act.mark(Layer::Marker(at, Glyph::SmallCross, Tone::Reject), "a proposal that was rejected, and not counted");
     }
@@ -84,8 +89,7 @@ pub fn act(story: &Story, camera: Camera) -> Act {
         Family::Ladder => ladder::act(story, phase, &mut act),
     }
     if story.dropped > 0 {
-        // They came before the transition that is acted out.
-        act.cues.retain(|_| phase >= DROPPED);
+        act.cues.retain(|_| phase > 0.0);
         act.cues.insert(0, (Role::Drop, times(story.dropped).tone(Tone::Reject)));
     }
     if phase >= RECORDED {

@@ -136,7 +136,7 @@ pub fn energy<'a>(story: &Story, camera: Camera) -> Option<Plot<'a>> {
         };
         let times = Axis::new("step", spanning(0, Interval::new(0.0, 1.0)).padded(0.03)).ticks(Ticks::Whole);
         let plot = Plot::new(times, Axis::new("ΔH", spanning(1, Interval::around(0.0, 0.5)).padded(0.05)));
-        errors.truncate(1 + Trail::of(story, travelled(camera.phase())).errors.len());
+        errors.truncate(1 + Trail::of(story, travelled(super::phase(story, camera))).errors.len());
         errors.sort_by(|a, b| a[0].total_cmp(&b[0]));
         plot.with(Layer::Level(0.0, Tone::Faint).means("no error in energy"))
             .with(Layer::Path(errors, Tone::Ink, Stroke::Solid).means("ΔH, the error in energy along the path"))
