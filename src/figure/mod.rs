@@ -3,7 +3,9 @@
 //! A scene describes its picture as a tree of [`Panel`]s. It knows neither the size of the screen
 //! nor whether the picture will become terminal cells, pixels or SVG.
 
+mod keep;
 mod key;
+mod layer;
 pub mod number;
 mod panel;
 mod part;
@@ -13,5 +15,6 @@ mod text;
 pub use key::{Mark, Meaning};
 pub use panel::{Card, Direction, Panel, Priority, Slot};
 pub use part::{Part, Parts};
-pub use plot::{Anchor, Axis, Field, Fill, Glyph, Layer, Plot, Scale, Stroke, Ticks};
+pub use layer::{Anchor, Field, Fill, Glyph, Layer, Stroke};
+pub use plot::{Axis, Plot, Scale, Ticks};
 pub use text::{Line, Phrase, Span, Styled, Table, Tone};

@@ -1,7 +1,7 @@
 //! Estimates in named rows, with their intervals on one axis and one mark for the truth.
 
 use crate::{
-    figure::{Anchor, Axis, Glyph, Layer, Mark, Phrase, Plot, Stroke, Styled, Tone, number},
+    figure::{Anchor, Axis, Fill, Glyph, Layer, Mark, Part, Phrase, Plot, Priority, Slot, Stroke, Styled, Tone, number},
     geometry::Interval,
     math::{exp2, log2},
     stats::Estimate,
@@ -44,6 +44,29 @@ pub fn marks<'a>(estimate: &Estimate, y: f64, tone: Tone, range: Interval) -> Ve
     bar.into_iter().chain(value).chain(signs).collect()
 }
 
+/// A plot of [`intervals`] with the errors of some of its estimates, each in its row, as bars behind their marks.
+pub fn with_errors<'a, 'e>(plot: Plot<'a>, rows: impl IntoIterator<Item = (usize, &'e Estimate)>) -> Plot<'a> {
+    let bars = rows.into_iter().filter_map(|(row, estimate)| {
+        let gap = Interval::spanning([estimate.value?, estimate.truth?])?;
+        Some(
+            Layer::Bar(gap, row as f64, Tone::Truth, Fill::Soft).means("how far the estimate is from the exact answer"),
+        )
+    });
+    let marks = plot.layers.len();
+    let mut plot = plot.with_all(bars);
+    plot.layers.rotate_left(marks);
+    plot
+}
+
+/// One estimate in two rows: over its exact answer, or else over an axis. A wash parts it from any axis above.
+pub fn alone<'a>(name: &str, estimate: &Estimate, tone: Tone, range: Interval) -> Slot<'a> {
+    let has_axis = estimate.truth.is_none() && estimate.value.is_some();
+    let x = if has_axis { Axis::new("", range) } else { Axis::hidden(range) };
+    let plot = intervals([(name.muted(), estimate, tone)], x, true);
+    let wash = Layer::stretch(plot.x.range, Tone::Faint).means("a close-up, on a scale of its own");
+    plot.with(wash).slot().exactly(2).priority(Priority::High).part(Part::Estimates)
+}
+
 /// Estimates of one quantity, a row each, over a row for its exact answer. `figure` says whether that is written out.
 pub fn intervals<'a, 'e>(
     rows: impl IntoIterator<Item = (Phrase, &'e Estimate, Tone)>,
@@ -55,13 +78,17 @@ pub fn intervals<'a, 'e>(
     let names = rows.iter().map(|(name, ..)| name.clone()).chain(truth.map(|_| "exact".tone(Tone::Truth)));
     let exact = truth.into_iter().flat_map(|truth| {
         let side = if range.fraction(truth) < 0.6 { Anchor::Start } else { Anchor::End };
-        let digits = number::to_error(truth, range.width() / 4.0);
+        let digits = if truth == 0.0 { "0".into() } else { number::to_error(truth, range.width() / 8.0) };
         let line = (rows.len() > 1).then(|| Layer::Upright(truth, Tone::Truth).means("the exact answer"));
         let label = figure.then(|| Layer::Label([truth, last], digits, Tone::Truth, side).into());
         let mark = Layer::Marker([truth, last], Glyph::Diamond, Tone::Truth).means("the exact answer");
         [Some(mark), line, label].into_iter().flatten()
     });
+    // Where rows are compared, each interval is also a bar, whose length can be seen from afar.
+    let bars = rows.iter().zip(0..).filter(|_| rows.len() > 1).filter_map(|((_, estimate, tone), row)| {
+        Some(Layer::Bar(estimate.interval()?, f64::from(row), *tone, Fill::Wash).means("the width of an interval"))
+    });
     let estimates = rows.iter().zip(0..).flat_map(|((_, it, tone), row)| marks(it, f64::from(row), *tone, range));
     let x = Axis { range: Interval::new(range.lower, range.at(1.14)), ..x };
-    Plot::new(x, Axis::rows(names)).with_all(exact).with_all(estimates)
+    Plot::new(x, Axis::rows(names)).with_all(bars).with_all(exact).with_all(estimates)
 }

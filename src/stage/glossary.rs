@@ -17,6 +17,8 @@ pub const GLOSSARY: &[(&str, &str)] = &[
     ("r", "a ratio: the chance of going, if it is under 1"),
     ("h", "Hastings' ratio, which makes up for a lopsided proposal"),
     ("held", "the steps in a row that the chain has stayed put"),
+    ("moved", "the share of steps on which the chain changed its place"),
+    ("scale", "the typical length of a proposed step"),
     ("lately", "the latest steps, oldest at the left"),
     ("burn-in", "the first steps, left out while the start is forgotten"),
     ("worth", "how many independent draws would be as precise; an estimate"),

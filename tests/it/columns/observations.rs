@@ -13,7 +13,7 @@ use crate::{
 
 fn fit(text: &str, predictors: &[&str]) -> Result<Reading<monte::model::logistic::Data>, String> {
     let predictors: Vec<_> = predictors.iter().map(|&name| name.to_owned()).collect();
-    let formula = Formula { response: Some("y"), trials: None, predictors: &predictors };
+    let formula = Formula { response: Some("y"), trials: None, predictors: &predictors, wanted: &[] };
     regression(&Table::parse("f.csv", text.as_bytes()).unwrap(), formula).map_err(|error| error.to_string())
 }
 
@@ -28,6 +28,16 @@ fn model(text: &str, predictors: &[&str]) -> (String, String) {
 /// Thirty rows of a column, an age and an outcome.
 fn beside_age(name: &str, cell: impl Fn(usize) -> String) -> String {
     file(&format!("{name},age,y"), 30, |row| format!("{},{},{}", cell(row), 20 + row * 7 % 31, row % 3 % 2))
+}
+
+#[test]
+fn brackets_and_separate_accents_do_not_change_the_model_unasked() {
+    let losses = beside_age("profit", |row| if row % 3 == 0 { format!("{row}.5") } else { format!("({row}.5)") });
+    assert_refused(fit(&losses, &[]), "row 3, column 'profit': '(1.5)' may be negative");
+    let debts = beside_age("profit", |row| format!("{}.5-", row / 2));
+    assert_refused(fit(&debts, &["profit"]), "'0.5-' may be negative");
+    let sides = beside_age("co\u{302}te\u{301}", |row| ["pré", "pre\u{301}", "sud", "sud"][row % 4].into());
+    assert_eq!(model(&sides, &["côté"]).0, "côté");
 }
 
 #[test]
