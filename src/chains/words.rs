@@ -27,6 +27,14 @@ pub fn narration(lane: &Lane, camera: Camera) -> Line {
     story.and_then(|story| story::caption(story, camera)).unwrap_or_else(|| proposal(lane))
 }
 
+/// What follows a sampler's name: the options that set it apart from the other `lanes`, or else its gist.
+pub fn headline(lane: &Lane, lanes: &[Lane]) -> Line {
+    match distinction(lane, lanes) {
+        options if options.is_empty() => lane.spec().entry().gist.muted().into(),
+        options => options.clone().or(options.rsplit('=').next().unwrap_or_default()),
+    }
+}
+
 /// The share of steps accepted or, for a sampler that has no test, the share that moved.
 pub fn acceptance(lane: &Lane) -> Line {
     match lane.acceptance().filter(|_| !lane.spec().acceptance_is_meaningful()) {

@@ -1,6 +1,10 @@
 //! The views that give each sampler a lane.
 
-use super::{Compare, worth};
+use super::{
+    Compare,
+    slow::{self, Map},
+    worth,
+};
 use crate::{
     chains::{Lane, close_up, pictures},
     plots::intervals::span,
@@ -30,7 +34,13 @@ struct LaneView<'a> {
 
 impl Compare {
     pub(super) fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
-        super::slow::staged(self, sight, camera, || self.in_lanes(sight, camera))
+        let map = match sight {
+            Sight::Traces => Some(Map::Draws),
+            Sight::Why => Some(Map::Proposals),
+            Sight::Moves => Some(Map::Moves),
+            _ => None,
+        };
+        slow::staged(self, map, camera, || self.in_lanes(sight, camera))
     }
 
     fn in_lanes(&self, sight: Sight, camera: Camera) -> Panel<'_> {
@@ -39,10 +49,9 @@ impl Compare {
             let lane = &self.lanes[index];
             let is_waiting = camera.is_slow() && self.race.as_ref().is_some_and(|race| race.is_waiting(index));
             let camera = if is_waiting { Camera { motion: Motion::Slow(1.0), ..camera } } else { camera };
-            let (name, headline) = match words::distinction(lane, &self.lanes) {
-                _ if camera.shows(Part::Numbers) => (&lane.name[..], words::acceptance(lane)),
-                options if options.is_empty() => (lane.spec().name(), lane.spec().entry().gist.muted().into()),
-                options => (lane.spec().name(), options.clone().or(options.rsplit('=').next().unwrap_or_default())),
+            let (name, headline) = match camera.shows(Part::Numbers) {
+                true => (&lane.name[..], words::acceptance(lane)),
+                false => (lane.spec().name(), words::headline(lane, &self.lanes)),
             };
             (name.to_owned(), headline, LaneView { lane, shown, sight, camera }.body())
         });

@@ -1,6 +1,6 @@
 //! The algorithm on stage: the view `moves`, and the pseudocode in any view of lanes.
 
-use super::{Compare, lanes::Sight};
+use super::Compare;
 use crate::{
     chains::{Lane, close_up, code, pictures, story},
     scene::prelude::*,
@@ -9,20 +9,28 @@ use crate::{
 /// The rows in which a lane has room for its pseudocode under a map.
 const TALL: u16 = 16;
 
+/// What a view's map is of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Map {
+    Draws,
+    Proposals,
+    Moves,
+}
+
 #[derive(Clone, Copy)]
 struct Stage<'a> {
     scene: &'a Compare,
     shown: &'a [Lane],
-    sight: Sight,
+    map: Option<Map>,
     camera: Camera,
 }
 
 /// The picture of a view, given its `usual` one.
-pub fn staged<'a>(scene: &'a Compare, sight: Sight, camera: Camera, usual: impl Fn() -> Panel<'a>) -> Panel<'a> {
+pub fn staged<'a>(scene: &'a Compare, map: Option<Map>, camera: Camera, usual: impl Fn() -> Panel<'a>) -> Panel<'a> {
     let shown = if camera.solo { &scene.lanes[camera.focus..=camera.focus] } else { &scene.lanes[..] };
-    let stage = Stage { scene, shown, sight, camera };
+    let stage = Stage { scene, shown, map, camera };
     let (has_code, is_asked) = (code::is_shown(&scene.lanes[camera.focus], camera), camera.code == Some(true));
-    let is_a_map = matches!(sight, Sight::Traces | Sight::Why | Sight::Moves) && !camera.shows(Part::Numbers);
+    let is_a_map = map.is_some() && !camera.shows(Part::Numbers);
     match (is_a_map, has_code) {
         (true, true) if shown.len() == 1 => stage.lanes(Stage::alone),
         (true, true) => {
@@ -30,7 +38,7 @@ pub fn staged<'a>(scene: &'a Compare, sight: Sight, camera: Camera, usual: impl 
             let tight = if is_asked { tight } else { tight.or_below(code::WIDTH, TALL, usual()) };
             stage.lanes(Stage::listed).or_below((code::WIDTH + 2) * shown.len() as u16, TALL, tight)
         }
-        (true, false) if sight == Sight::Moves => stage.lanes(Stage::traced),
+        (true, false) if map == Some(Map::Moves) => stage.lanes(Stage::traced),
         (false, true) if is_asked => stage.over_code(usual()),
         _ => usual(),
     }
@@ -48,14 +56,14 @@ impl<'a> Stage<'a> {
             let lane = &self.scene.lanes[index];
             let body = body(Self { camera: self.camera_on(index), ..self }, lane);
             let body = Panel::rows(words::trouble(lane, self.shown).into_iter().chain(body));
-            (lane.name.clone(), lane.spec().entry().gist.muted().into(), body)
+            (lane.spec().name().to_owned(), words::headline(lane, &self.scene.lanes), body)
         })
     }
 
     fn map(self, lane: &'a Lane) -> Slot<'a> {
-        let map = match self.sight {
-            Sight::Why => pictures::proposal(lane, self.camera),
-            Sight::Traces if !self.camera.is_slow() => pictures::scatter(lane, self.camera),
+        let map = match self.map {
+            Some(Map::Proposals) => pictures::proposal(lane, self.camera),
+            Some(Map::Draws) if !self.camera.is_slow() => pictures::scatter(lane, self.camera),
             _ => close_up::map(lane, self.camera),
         };
         map.slot().at_least(6).weight(4).priority(Priority::High).part(Part::Map)
