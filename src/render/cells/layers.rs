@@ -36,8 +36,12 @@ pub fn draw(pen: &mut Pen, frame: &Frame) {
     for layer in &frame.plot.layers {
         if let Layer::Label(at, text, tone, anchor) = layer {
             let text = pen.look.alphabet().spell(text);
-            if let Some(at) = painter.label_place(*at, text.width(), *anchor) {
-                pen.label(at, &text, *tone);
+            if let Some([column, row]) = painter.label_place(*at, text.width(), *anchor) {
+                let under = &painter.canvas.cells[row * painter.canvas.columns + column..][..text.width()];
+                let ground = under.first().map(|cell| cell.paper[SLICES / 2]);
+                let ground = ground.filter(|&ground| under.iter().all(|cell| cell.paper[SLICES / 2] == ground));
+                let at = Position::new(frame.area.x + column as u16, frame.area.bottom() - 1 - row as u16);
+                pen.label(at, &text, *tone, ground);
             }
         }
     }
@@ -270,7 +274,8 @@ impl Painter<'_> {
         }
     }
 
-    fn label_place(&self, at: Xy, width: usize, anchor: Anchor) -> Option<Position> {
+    /// The column and the row of a label's first cell.
+    fn label_place(&self, at: Xy, width: usize, anchor: Anchor) -> Option<[usize; 2]> {
         let [x, y] = self.canvas.locate(self.place(at))?;
         let start = match anchor {
             Anchor::Start => x / ACROSS + 2,
@@ -278,6 +283,6 @@ impl Painter<'_> {
             Anchor::End => (x / ACROSS).saturating_sub(width + 1),
         };
         let start = start.min(self.canvas.columns.checked_sub(width)?);
-        Some(Position::new(self.frame.area.x + start as u16, self.frame.area.bottom() - 1 - (y / UP) as u16))
+        Some([start, y / UP])
     }
 }

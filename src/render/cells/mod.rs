@@ -104,11 +104,17 @@ impl<'b> Pen<'b> {
         }
     }
 
-    /// Words within a plot, on bare paper so that they are not lost in a mark.
-    fn label(&mut self, at: Position, text: &str, tone: Tone) {
+    /// Words within a plot: on the `ground` under them if it is even and they can be read on it, or else on bare paper.
+    fn label(&mut self, at: Position, text: &str, tone: Tone, ground: Option<Rgb>) {
+        let (paper, colour) = (self.palette.paper, self.palette.colour(tone));
+        let inks = [colour, paper].into_iter().take(if tone == Tone::Ink { 2 } else { 1 });
+        let legible = ground
+            .filter(|_| self.look.depth >= Depth::Indexed)
+            .and_then(|ground| inks.map(|ink| (ink, ground)).find(|(ink, _)| (ink.luma() - ground.luma()).abs() > 0.4));
+        let (ink, ground) = legible.unwrap_or((colour, paper));
+        let style = Style::reset().fg(self.foreground(ink)).bg(self.background(ground));
         let is_plain = matches!(tone, Tone::Muted | Tone::Faint);
-        self.clear(Rect::new(at.x, at.y, text.width() as u16, 1));
-        self.write(at, text, tone, !is_plain);
+        self.buffer.set_string(at.x, at.y, text, if is_plain { style } else { style.add_modifier(Modifier::BOLD) });
     }
 
     /// With sixteen colours or none, the terminal's own background is left alone.
