@@ -4,6 +4,7 @@ use super::{
     Experiment, Magic,
     findings::{Findings, METHODS, PROMISED, Spread},
     one::{self, steady},
+    replicates::Replicates,
 };
 use crate::{chains::tones, plots::Bar, scene::prelude::*};
 
@@ -27,7 +28,7 @@ pub fn draw(Magic { experiment, lanes }: &Magic, sight: Sight, camera: Camera) -
         let findings = lane.findings();
         let body = match sight {
             Sight::Formulas => one::draw(experiment, lane, tone, camera),
-            Sight::Averages => averages(experiment, findings, tone, has_numbers),
+            Sight::Averages => averages(experiment, lane, tone, has_numbers),
             Sight::Intervals | Sight::Coverage => stacks(findings, truth, has_numbers),
         };
         let trouble =
@@ -61,8 +62,8 @@ fn histogram<'a>(name: &str, spread: &Spread, range: Interval, density: &[Xy], t
 }
 
 /// One draw and the average of n on one scale; then the spread of the averages, over the first run's forecasts.
-fn averages<'a>(experiment: &Experiment, findings: &Findings, tone: Tone, has_numbers: bool) -> Panel<'a> {
-    let Findings { population, averages, first, .. } = findings;
+fn averages<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone, has_numbers: bool) -> Panel<'a> {
+    let Findings { population, averages, first, .. } = lane.findings();
     let Plan { target, problem, .. } = &experiment.plan;
     let wide = experiment.variable.map_or_else(|| holding(population, 3.0), |axis| problem.window.side(axis));
     let curve = experiment.variable.map(|axis| target.marginal(axis, wide)).unwrap_or_default();
@@ -80,7 +81,9 @@ fn averages<'a>(experiment: &Experiment, findings: &Findings, tone: Tone, has_nu
         |name, tone, spread: Option<f64>| Bar { name, tone, length: spread.unwrap_or(0.0), figure: digits(spread, 2) };
     let actual = bar("actual".tone(tone).bold(), tone, averages.deviation);
     let forecasts = METHODS.iter().zip(&first.estimates).map(|(way, own)| bar(way.name.muted(), Tone::Faint, own.se));
-    let bars: Vec<_> = [actual].into_iter().chain(forecasts).collect();
+    // Independent draws have no correlation to allow for, so the other forecasts would only repeat the first.
+    let shown = if lane.spec.is_independent() && !has_numbers { 1 } else { METHODS.len() };
+    let bars: Vec<_> = [actual].into_iter().chain(forecasts.take(shown)).collect();
     let full = bars.iter().map(|bar| bar.length).fold(f64::MIN_POSITIVE, f64::max);
     let bars = plots::bars(bars, full, 8, "the spread of all runs' averages; in grey, one run's forecasts")
         .titled("their spread, and one run's forecasts".muted().or("spread, and forecasts".muted()));
