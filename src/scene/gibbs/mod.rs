@@ -253,10 +253,12 @@ impl Track {
             return words::arithmetic(&self.lane, camera).into_iter().collect();
         };
         let (lane, phase) = (&self.lane, Some(camera.phase()).filter(|_| camera.motion != Motion::Fast));
+        // The laws give way to the trace on a small screen, unless it is hidden.
+        let rank = if camera.shows(Part::Traces) { Priority::Spare } else { Priority::Normal };
         let half = |half: &Half| {
             let words = Panel::Lines(half.arithmetic(lane, phase)).slot().priority(Priority::High).part(Part::Numbers);
             let plot = phase.map(|phase| half.plot(lane, phase).slot().part(Part::Curve));
-            [words].into_iter().chain(plot.map(|plot| plot.at_least(5).weight(3).priority(Priority::Spare)))
+            [words].into_iter().chain(plot.map(|plot| plot.at_least(5).weight(3).priority(rank)))
         };
         halves.iter().flat_map(half).collect()
     }
