@@ -12,7 +12,9 @@ fn reach(law: Normal, deviations: f64) -> Interval {
 
 /// A density drawn finely however narrow it is beside the plot.
 fn bell<'a>(law: Normal, tone: Tone, meaning: &'static str) -> Mark<'a> {
-    Layer::curve(reach(law, 4.0), |x| law.density(x), tone, Stroke::Solid).means(meaning)
+    // The data's bells have no area under them to carry them to the back of a hall.
+    let (deviations, stroke) = if tone == DATA { (3.0, Stroke::Bold) } else { (4.0, Stroke::Solid) };
+    Layer::curve(reach(law, deviations), |x| law.density(x), tone, stroke).means(meaning)
 }
 
 fn area<'a>(law: Normal, over: Interval, tone: Tone, fill: Fill) -> Layer<'a> {

@@ -7,8 +7,8 @@ use crate::{
     scene::prelude::*,
 };
 
-/// The evaluations of each side run, and the fewest batches that measure an error.
-const SURVEYED: u64 = 1 << 15;
+/// The largest budget that is surveyed, and the fewest batches that measure an error.
+const SURVEYED: u64 = 1 << 12;
 const BATCHES: u64 = 8;
 
 /// Error against evaluations, where each method's rate is the slope of a line.
@@ -93,14 +93,14 @@ impl Survey {
     }
 
     pub fn advance_to(&mut self, step: u64) {
-        let more = self.evaluations..step.min(SURVEYED);
+        let more = self.evaluations..BATCHES * step.min(SURVEYED);
         for (integral, rng, errors) in &mut self.runs {
             more.clone().for_each(|_| errors.push(integral.draw(rng).0));
         }
         self.evaluations = more.end;
     }
 
-    /// Error against dimension, at the largest budget that has been measured several times.
+    /// Error against dimension, at the largest surveyed power of two that the run has reached.
     pub fn plot<'a>(&self, in_use: Integral) -> Plot<'a> {
         let level = (self.evaluations / BATCHES).max(1).ilog2();
         let budget = 1 << level;
@@ -120,7 +120,7 @@ impl Survey {
             Some(Layer::Label(at, LANES[lane].into(), Tone::Lane(lane), Anchor::Middle))
         });
         Plot::new(dimensions, Axis::log("error", range))
-            .titled(format!("in side runs of {}", number::counted(budget as usize, "evaluation")).muted())
+            .titled(format!("after {}", number::counted(budget as usize, "evaluation")).muted())
             .with(Layer::Upright(in_use.dimension() as f64, Tone::Faint).means("the dimension of the other views"))
             .with_all([ribbon(&by_grid, range, GRID), ribbon(&at_random, range, RANDOM)])
             .with_all(labels)

@@ -193,11 +193,11 @@ impl Integrate {
         Panel::rows([curve.slot().part(Part::Curve), lanes.exactly(3).part(Part::Numbers)])
     }
 
-    /// The estimates of the lanes on show, each with its distance from the exact integral.
+    /// The estimates of the lanes on show. The grid has no interval, so its error is drawn instead.
     fn answers<'a>(&self, estimates: &[Estimate; 2], camera: Camera) -> Slot<'a> {
         let shown = || (0..LANES.len()).filter(|&lane| !camera.solo || lane == camera.focus);
         let rows = shown().map(|lane| (LANES[lane].tone(Tone::Lane(lane)).bold(), &estimates[lane], Tone::Lane(lane)));
-        let errors = shown().map(|lane| &estimates[lane]).enumerate();
+        let errors = shown().position(|lane| lane == 0).map(|row| (row, &estimates[0]));
         let plot = with_errors(plots::intervals(rows, Axis::new("integral", span(estimates)), true), errors);
         plot.slot().at_least(shown().count() as u16 + 2).at_most(7).weight(0).part(Part::Estimates)
     }

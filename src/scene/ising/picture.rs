@@ -111,7 +111,7 @@ impl<'a> LaneView<'a> {
                 self.worth(),
             ],
             Sight::Traces => vec![
-                trace(Quantity::Energy),
+                trace(Quantity::Energy).part(if self.camera.shows(Part::Second) { Part::Traces } else { Part::Second }),
                 trace(Quantity::Magnetisation),
                 self.running_mean().slot().at_least(5).weight(5).priority(Priority::Low).part(Part::Numbers),
                 self.worth(),
@@ -149,7 +149,7 @@ impl<'a> LaneView<'a> {
                 interval
             });
         }
-        slots.push(Panel::line(self.remark()).slot().priority(Priority::High));
+        slots.push(Panel::line(self.remark()).slot().priority(Priority::High).part(Part::Warnings));
         Panel::rows(slots)
     }
 

@@ -66,7 +66,7 @@ fn marginal<'a>(fit: &Fit, index: usize, camera: Camera) -> Plot<'a> {
         [line, Layer::Label([mean, 0.99 * top], "mean".into(), Tone::Ink, towards).into()]
     });
     let zero = (index > 0).then(|| Layer::Upright(0.0, Tone::Muted).means("a slope of 0: no effect"));
-    let bell = Layer::curve(range, |x| laplace.density(x), LAPLACE, Stroke::Solid);
+    let bell = Layer::curve(range, |x| laplace.density(x), LAPLACE, Stroke::Bold);
     plot.with(bell.means("the Laplace approximation"))
         .with(Layer::Label([laplace.mean + 0.4 * side * laplace.sd, 0.8 * top], "Laplace".into(), LAPLACE, away))
         .with_all(zero)
@@ -144,7 +144,9 @@ pub fn coefficients(fit: &Fit, camera: Camera) -> Panel<'_> {
         let draws = marginal(fit, index, camera).slot().part(Part::Histogram);
         Panel::rows([draws].into_iter().chain(mean)).slot().at_least(17)
     };
-    Panel::rows([Panel::columns((0..count).map(column)).slot().at_least(5), table])
+    // The intercept is the lesser of the coefficients.
+    let first = usize::from(count > 1 && !camera.shows(Part::Second));
+    Panel::rows([Panel::columns((first..count).map(column)).slot().at_least(5), table])
 }
 
 /// The estimate of the log evidence closing on the truth, past the Laplace approximation's.

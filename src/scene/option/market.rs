@@ -98,22 +98,27 @@ fn fan<'a>(scene: &Pricing, camera: Camera, [paths, points]: [usize; 2]) -> Vec<
             .map(|period| [contract.maturity * period as f64 / contract.periods as f64, prices[period][side]])
             .collect()
     };
+    // The antithetic lane takes a path's mirror image at the step after.
+    let mirrored = draws.clone().filter(|(draw, path)| draw.mirror.is_some() && path + 1 < scene.paths).last();
+    let mirrored = mirrored.filter(|_| camera.motion != Motion::Fast);
+    // Only a few lines can be heavy and still be told apart: the pair, or else the newest and the last that paid.
+    let heavy = if mirrored.is_some() { Stroke::Solid } else { Stroke::Bold };
+    let paid = draws.clone().filter(|(draw, _)| contract.pays(draw.own.level) > 0.0).last().map(|(_, path)| path);
     let layer = |(draw, path): (&Draw, u64)| {
         let mut points = line(path, 0);
         if path + 1 == scene.paths && camera.motion != Motion::Fast {
             points.truncate(1 + (drawn_share(camera) * points.len() as f64) as usize);
-            Layer::Path(points, Tone::Ink, Stroke::Solid).means("the newest path")
+            Layer::Path(points, Tone::Ink, heavy).means("the newest path")
         } else if contract.pays(draw.own.level) > 0.0 {
-            Layer::Path(points, Tone::Accept, Stroke::Solid).means("a path that pays")
+            let stroke = if paid == Some(path) { heavy } else { Stroke::Solid };
+            Layer::Path(points, Tone::Accept, stroke).means("a path that pays")
         } else {
             Layer::Path(points, Tone::Muted, Stroke::Soft).means("a path that pays nothing")
         }
     };
-    // The antithetic lane takes a path's mirror image at the step after.
-    let mirrored = draws.clone().filter(|(draw, path)| draw.mirror.is_some() && path + 1 < scene.paths).last();
-    let pair = mirrored.filter(|_| camera.motion != Motion::Fast).into_iter().flat_map(|(_, path)| {
+    let pair = mirrored.into_iter().flat_map(|(_, path)| {
         [0, 1].map(|side| {
-            Layer::Path(line(path, side), Method::Antithetic.tone(), Stroke::Solid).means("a path and its mirror image")
+            Layer::Path(line(path, side), Method::Antithetic.tone(), Stroke::Bold).means("a path and its mirror image")
         })
     });
     draws.map(layer).chain(pair).collect()

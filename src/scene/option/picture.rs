@@ -114,7 +114,14 @@ fn closing<'a>(scene: &Pricing, lane: &Lane, estimates: &[Estimate]) -> Plot<'a>
     let miss = (estimate.covers() == Some(false)).then(|| {
         Layer::Marker(corner(0.96), Glyph::Miss, Tone::Miss).means("a miss: the interval leaves out the exact answer")
     });
-    plots::closing(axes, band, scene.truth.ok(), lane.method.tone()).with_all(doubt.into_iter().chain(miss))
+    let is_biased = matches!(contract.dynamics, Dynamics::Heston(_)) && miss.is_some();
+    let gap = estimate.interval().zip(scene.truth.ok()).filter(|_| is_biased).map(|(ends, truth)| {
+        let nearest = truth.max(ends.lower).min(ends.upper);
+        let y = Interval::new(truth.min(nearest), truth.max(nearest));
+        let x = Interval::new(0.9 * scene.paths as f64, scene.paths as f64);
+        Layer::Boxes(vec![Window { x, y }], Tone::Truth, Fill::Soft).means("how far it is from the exact price")
+    });
+    plots::closing(axes, band, scene.truth.ok(), lane.method.tone()).with_all(gap.into_iter().chain(doubt).chain(miss))
 }
 
 /// The latest values that a lane averages, in the order drawn, and their spread about its mean.
