@@ -49,10 +49,10 @@ impl Flip {
             let chance = if self.sampler == Sampler::Gibbs { (1.0 + odds.recip()).recip() } else { odds.min(1.0) };
             let is_this = (place * unit - self.visit.energy_change).abs() < 0.5 * unit;
             let bar = Window { x: Interval::around(place, 0.36), y: Interval::new(0.0, chance) };
-            let (tone, fill) = if is_this { (tone, Fill::Solid) } else { (Tone::Muted, Fill::Soft) };
+            let tone = if is_this { tone } else { Tone::Muted };
             let meaning =
                 if is_this { "the chance of this flip" } else { "the chance of a flip among other neighbours" };
-            Layer::Boxes(vec![bar], tone, fill).means(meaning)
+            Layer::Boxes(vec![bar], tone, Fill::Soft).means(meaning)
         });
         let changes = Ticks::Named(places.map(|place| (place, number::plain(place * unit))).into());
         let ends = Ticks::Named(vec![(0.0, "0".into()), (1.0, "1".into())]);
