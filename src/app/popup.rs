@@ -230,10 +230,11 @@ impl Popup {
 }
 
 /// The choices whose names hold what was typed: the exact name first, then those that begin with it.
-/// After them come those whose summaries hold it.
+/// After them come those whose summaries hold it, unless it has options, which choosing one would drop.
 fn matching<'c>(choices: &'c [Choice], typed: &str) -> Vec<&'c Choice> {
     let typed = typed.trim().to_lowercase();
-    let holds = |choice: &&Choice| choice.name.contains(&typed) || choice.summary.to_lowercase().contains(&typed);
+    let describes = |choice: &Choice| !typed.contains(':') && choice.summary.to_lowercase().contains(&typed);
+    let holds = |choice: &&Choice| choice.name.contains(&typed) || describes(choice);
     let mut found: Vec<_> = choices.iter().filter(holds).collect();
     found.sort_by_key(|choice| (choice.name != typed, !choice.name.starts_with(&typed), !choice.name.contains(&typed)));
     found
