@@ -8,11 +8,17 @@ use crate::{
 
 /// Bars that share an axis equally, on one scale with the exact `density`, which may be unknown and empty.
 pub fn histogram<'a>(axis: Axis, bars: &[f64], density: &[Xy], tone: Tone) -> Plot<'a> {
+    let span = axis.range;
+    across(axis, span, bars, density, tone)
+}
+
+/// The same, with bars that share only a `span` of the axis.
+fn across<'a>(axis: Axis, span: Interval, bars: &[f64], density: &[Xy], tone: Tone) -> Plot<'a> {
     // The curve sets the scale where it can, so that the axis stands still.
     let peak = density.iter().map(|[_, height]| *height).reduce(f64::max);
     let peak = peak.unwrap_or_else(|| bars.iter().copied().fold(1.0 / axis.range.width(), f64::max));
     let layers = [
-        Layer::bars(axis.range, bars, tone).means("how often the draws fell there"),
+        Layer::bars(span, bars, tone).means("how often the draws fell there"),
         Layer::Path(density.to_vec(), Tone::Truth, Stroke::Solid)
             .means("the exact density, which the bars should meet"),
     ];
@@ -27,7 +33,15 @@ pub fn marginal<'a>(monitor: &Monitor, quantity: usize, density: &[Xy]) -> Plot<
     let range = monitor.problem.shown(quantity).unwrap_or(Interval::new(0.0, 1.0));
     let margin = monitor.plane().zip(monitor.problem.axis_of(quantity)).map(|(plane, axis)| plane.marginal(axis));
     let counts = margin.or_else(|| monitor.histogram(quantity));
-    let bars = counts.map(|counts| counts.densities(range, if monitor.kept() < 3000 { 24 } else { 40 }));
+    // Bars stop at a hard edge, since one that straddled it would show mass beyond. Draws that do lie beyond are shown.
+    let holds_all = |span: &Interval| {
+        let mass = |span: Interval| counts.as_ref().map_or(0.0, |counts| counts.densities(span, 1)[0] * span.width());
+        mass(span.padded(0.02)) >= mass(range) - 1e-9
+    };
+    let support = Interval::spanning(density.iter().filter(|[_, height]| *height > 0.0).map(|[x, _]| *x));
+    let span = support.filter(|span| span.width() > 0.0 && span.width() < 0.95 * range.width());
+    let span = span.filter(holds_all).unwrap_or(range);
+    let bars = counts.map(|counts| counts.densities(span, if monitor.kept() < 3000 { 24 } else { 40 }));
     let axis = Axis::new(&monitor.problem.quantities[quantity].name, range);
-    histogram(axis, &bars.unwrap_or_default(), density, monitor.tone)
+    across(axis, span, &bars.unwrap_or_default(), density, monitor.tone)
 }
