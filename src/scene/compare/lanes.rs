@@ -146,10 +146,7 @@ impl<'a> LaneView<'a> {
     }
 
     fn acceptance(self) -> Slot<'a> {
-        let (name, meaning) = match self.shown.iter().all(|lane| lane.spec().acceptance_is_meaningful()) {
-            true => ("accepted", "the share of proposals accepted"),
-            false => ("moved", "the share of steps that moved"),
-        };
+        let (name, meaning) = worth::rate_words(self.shown);
         let bar = plots::share(name, self.lane.acceptance(), self.lane.tone, meaning);
         bar.slot().at_most(2).priority(Priority::High).part(Part::Acceptance)
     }

@@ -68,6 +68,8 @@ impl Scene for Compare {
             "The coloured patch is where proposals fall. Those off the target are rejected."),
         View::new("moves", |scene, camera| scene.draw(Sight::Moves, camera),
             "One step, close up. Press → to act it out."),
+        View::new("rates", worth::of_runs,
+            "How often each chain moves, and what its run is worth, whatever it cost."),
     ];
 
     fn controls() -> Controls<Self> {

@@ -22,13 +22,43 @@ pub fn bar(lane: &Lane, name: Phrase, worth: Option<f64>, unit: &str) -> Bar {
     Bar { name, tone: lane.tone, length: worth.unwrap_or(0.0), figure }
 }
 
+/// A lane's sampler, and the options that tell it from the others.
+fn name(lane: &Lane, lanes: &[Lane]) -> Phrase {
+    let options = words::distinction(lane, lanes);
+    lane.spec().name().tone(lane.tone).bold() + if options.is_empty() { options } else { format!(" {options}") }.muted()
+}
+
+fn blank<'a>() -> Slot<'a> {
+    Panel::line("").slot().priority(Priority::Low)
+}
+
+/// How often each chain moves, over what its run is worth whatever that cost.
+pub fn of_runs(scene: &Compare, _: Camera) -> Panel<'_> {
+    let lanes = &scene.lanes;
+    let rate = |lane: &Lane| {
+        let figure = lane.acceptance().map_or_else(String::new, number::whole_percent);
+        Bar { name: name(lane, lanes), tone: lane.tone, length: lane.acceptance().unwrap_or(0.0), figure }
+    };
+    let (title, meaning) = rate_words(lanes);
+    let rates = plots::bars(lanes.iter().map(rate), 1.0, 12, meaning).titled(title.muted());
+    let full = lanes.iter().filter_map(Lane::worth).fold(f64::MIN_POSITIVE, f64::max);
+    let worths = lanes.iter().map(|lane| bar(lane, name(lane, lanes), lane.worth(), ""));
+    let worths = plots::bars(worths, full, 12, "what the run is worth; ? marks a run in doubt")
+        .titled("worth in independent draws".muted().or("worth".muted()));
+    Panel::rows([blank(), rates.slot().part(Part::Acceptance), blank(), worths.slot().part(Part::Worth)])
+}
+
+/// The name and the meaning of these lanes' rates. A sampler without a test can only be said to move.
+pub fn rate_words(lanes: &[Lane]) -> (&'static str, &'static str) {
+    match lanes.iter().all(|lane| lane.spec().acceptance_is_meaningful()) {
+        true => ("accepted", "the share of proposals accepted"),
+        false => ("moved", "the share of steps that moved"),
+    }
+}
+
 pub fn draw(scene: &Compare, camera: Camera) -> Panel<'_> {
     let (lanes, by_cost) = (&scene.lanes, costs_differ(scene));
-    let name = |lane: &Lane| {
-        let options = words::distinction(lane, lanes);
-        lane.spec().name().tone(lane.tone).bold()
-            + if options.is_empty() { options } else { format!(" {options}") }.muted()
-    };
+    let name = |lane: &Lane| name(lane, lanes);
     let worth = |lane: &Lane| if by_cost { lane.efficiency() } else { lane.worth() };
     let bar = |lane: &Lane| match bar(lane, name(lane), worth(lane), "") {
         bar if by_cost && lane.spec().is_independent() => Bar { figure: "no evaluations".into(), ..bar },
@@ -51,7 +81,6 @@ pub fn draw(scene: &Compare, camera: Camera) -> Panel<'_> {
         let is_plain = index == lanes[0].problem.headline() || !quantity.is_variable();
         plot.weight(9).part(if is_plain { Part::Estimates } else { Part::Numbers })
     });
-    let blank = || Panel::line("").slot().priority(Priority::Low);
     let costs = lanes.iter().map(|lane| words::cost(lane).0.into_iter().map(|cost| name(lane) + "  " + cost).collect());
     let costs = camera.shows(Part::Numbers).then(|| Panel::Lines(costs.collect()).slot());
     Panel::rows([blank(), bars.part(Part::Worth), blank()].into_iter().chain(answers).chain(costs))

@@ -42,7 +42,9 @@ impl Particles {
         });
         let chart = chart.filter(|_| !camera.shows(Part::Numbers));
         let slots = [lanes.slot().weight(3).priority(Priority::Essential), Slot::gap()];
-        Panel::rows(slots.into_iter().chain(chart).chain([self.exact()]))
+        // Without their maps the lanes are only headings, and the chart names them itself.
+        let slots = slots.into_iter().skip(usize::from(chart.is_some() && !camera.shows(Part::Map)));
+        Panel::rows(slots.chain(chart).chain([self.exact()]))
     }
 
     /// The exact answers. Why one is missing belongs to the plain picture.

@@ -106,7 +106,8 @@ fn answers<'a>(scene: &Particles, quantity: usize, camera: Camera) -> Slot<'a> {
     let name = ["mean of x", "mean of y", "log Z"][quantity];
     let plot = plots::intervals(rows, Axis::new("", range), true).titled(name.muted()).with_all(silent);
     let rows = lanes.len() as u16 + 1;
-    plot.slot().at_least(rows + 2).at_most(2 * rows + 2).weight(1).part(Part::Estimates)
+    let most = if camera.shows(Part::Map) { 2 } else { 5 } * rows + 2;
+    plot.slot().at_least(rows + 2).at_most(most).weight(1).part(Part::Estimates)
 }
 
 /// The share of a lane's weight that lies in a region. Nested sampling's weight is in the particles that it has retired.

@@ -100,8 +100,13 @@ fn against_scale<'a>(sweep: &Sweep, tone: Tone, camera: Camera) -> Vec<Slot<'a>>
     let exact = Layer::Path(sweep.exact_curve.to_vec(), Tone::Truth, Stroke::Dashed);
     let rate =
         best.and_then(|best| Some(summit([best.scale, best.acceptance?], number::whole_percent(best.acceptance?))));
-    let acceptance = Plot::new(scales.clone().ticks(Ticks::Hidden), percent_axis("accepted", 1.0, &[0.0, 1.0]))
-        .with(hill(rates, tone, Fill::Wash).means("the share accepted, by a chain at each size of step"))
+    // Without the plot of worth under it, this one names the scales itself.
+    let (across, fill) = match camera.shows(Part::Worth) {
+        true => (scales.clone().ticks(Ticks::Hidden), Fill::Wash),
+        false => (scales.clone(), Fill::Soft),
+    };
+    let acceptance = Plot::new(across, percent_axis("accepted", 1.0, &[0.0, 1.0]))
+        .with(hill(rates, tone, fill).means("the share accepted, by a chain at each size of step"))
         .with(exact.means("the exact share accepted"))
         .with_all(upright())
         .with_all(rate.into_iter().flatten());
@@ -168,7 +173,10 @@ fn against_acceptance<'a>(sweeps: &[Sweep], camera: Camera) -> Panel<'a> {
         let points: Vec<Xy> = sweep.trials.iter().filter_map(place).collect();
         let curve = Layer::Path(points.clone(), tone, Stroke::Bold);
         let top = Layer::Marker([rate, 1.1], Glyph::Triangle, tone).means("the best, as measured");
+        // The bars name the lanes, unless they are hidden.
+        let label = Layer::Label([0.8, 1.1 - 0.12 * index as f64], name.clone(), tone, Anchor::Start);
         plot = plot
+            .with_all((!camera.shows(Part::Worth)).then_some(label))
             .with(curve.means("what chains of one dimension are worth"))
             .with_all(camera.shows(Part::Truth).then_some(top));
         let rate =
