@@ -185,9 +185,10 @@ fn against_acceptance<'a>(sweeps: &[Sweep], camera: Camera) -> Panel<'a> {
     }
     let (full, rows) = (bars.iter().map(|bar| bar.length).fold(f64::MIN_POSITIVE, f64::max), bars.len() as u16);
     let bars = plots::bars(bars, full, 19, "what the best size of step is worth");
+    let most = if camera.shows(Part::Curve) { 3 } else { 8 } * rows + 1;
     Panel::rows([
         plot.slot().weight(3).priority(Priority::Essential).part(Part::Curve),
-        bars.titled("best worth per 1,000 evaluations".muted()).slot().at_most(3 * rows + 1).part(Part::Worth),
+        bars.titled("best worth per 1,000 evaluations".muted()).slot().at_most(most).part(Part::Worth),
     ])
 }
 
