@@ -100,8 +100,13 @@ fn against_scale<'a>(sweep: &Sweep, tone: Tone, camera: Camera) -> Vec<Slot<'a>>
     let exact = Layer::Path(sweep.exact_curve.to_vec(), Tone::Truth, Stroke::Dashed);
     let rate =
         best.and_then(|best| Some(summit([best.scale, best.acceptance?], number::whole_percent(best.acceptance?))));
-    let acceptance = Plot::new(scales.clone().ticks(Ticks::Hidden), percent_axis("accepted", 1.0, &[0.0, 1.0]))
-        .with(hill(rates, tone, Fill::Wash).means("the share accepted, by a chain at each size of step"))
+    // Without the plot of worth under it, this one names the scales itself.
+    let (across, fill) = match camera.shows(Part::Worth) {
+        true => (scales.clone().ticks(Ticks::Hidden), Fill::Wash),
+        false => (scales.clone(), Fill::Soft),
+    };
+    let acceptance = Plot::new(across, percent_axis("accepted", 1.0, &[0.0, 1.0]))
+        .with(hill(rates, tone, fill).means("the share accepted, by a chain at each size of step"))
         .with(exact.means("the exact share accepted"))
         .with_all(upright())
         .with_all(rate.into_iter().flatten());
@@ -168,7 +173,10 @@ fn against_acceptance<'a>(sweeps: &[Sweep], camera: Camera) -> Panel<'a> {
         let points: Vec<Xy> = sweep.trials.iter().filter_map(place).collect();
         let curve = Layer::Path(points.clone(), tone, Stroke::Bold);
         let top = Layer::Marker([rate, 1.1], Glyph::Triangle, tone).means("the best, as measured");
+        // The bars name the lanes, unless they are hidden.
+        let label = Layer::Label([0.8, 1.1 - 0.12 * index as f64], name.clone(), tone, Anchor::Start);
         plot = plot
+            .with_all((!camera.shows(Part::Worth)).then_some(label))
             .with(curve.means("what chains of one dimension are worth"))
             .with_all(camera.shows(Part::Truth).then_some(top));
         let rate =
@@ -177,9 +185,10 @@ fn against_acceptance<'a>(sweeps: &[Sweep], camera: Camera) -> Panel<'a> {
     }
     let (full, rows) = (bars.iter().map(|bar| bar.length).fold(f64::MIN_POSITIVE, f64::max), bars.len() as u16);
     let bars = plots::bars(bars, full, 19, "what the best size of step is worth");
+    let most = if camera.shows(Part::Curve) { 3 } else { 8 } * rows + 1;
     Panel::rows([
         plot.slot().weight(3).priority(Priority::Essential).part(Part::Curve),
-        bars.titled("best worth per 1,000 evaluations".muted()).slot().at_most(3 * rows + 1).part(Part::Worth),
+        bars.titled("best worth per 1,000 evaluations".muted()).slot().at_most(most).part(Part::Worth),
     ])
 }
 
