@@ -184,7 +184,7 @@ impl Stage {
         let subjects = self.run.scene.subject().0;
         let longest = if has_numbers { 0 } else { subjects.len().saturating_sub(usize::from(!is_told)) };
         let subjects = subjects.into_iter().skip(longest).map(|subject| title.clone() + "   " + subject.muted());
-        let seed = if is_told { String::new() } else { format!("  seed {}", self.score.seed) }.muted();
+        let seed = format!("  seed {}", self.score.seed).muted();
         let step = number::count(self.run.step).bold();
         let counted = format!("{} ", self.about().unit).muted() + step.clone() + seed.clone();
         let right = (status + counted.clone()).or(counted).or(step.clone() + seed).or(step);

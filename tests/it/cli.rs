@@ -72,7 +72,7 @@ fn the_table_the_picture_and_json_agree() {
     let margin = (x["upper"].as_f64().unwrap() - x["lower"].as_f64().unwrap()) / 2.0;
     let value = monte::figure::number::to_error(x["value"].as_f64().unwrap(), margin);
     assert!(printed(&options).contains(&value));
-    assert!(printed(&[&options[..], &["--render", "-"]].concat()).contains(&format!("E[x] {value} ±")));
+    assert!(printed(&[&options[..], &["--numbers", "--render", "-"]].concat()).contains(&format!("E[x] {value} ±")));
 }
 
 #[test]

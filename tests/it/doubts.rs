@@ -39,7 +39,7 @@ fn each_trap_is_doubted_for_its_own_reason() {
         ),
         (
             "compare",
-            "sampler=rwm:scale=2 density=exp(-(x^2+y^2)/2)+12e6exp(-((x-1)^2+y^2)*5e8)",
+            "sampler=rwm:scale=2 start=0,0 density=exp(-(x^2+y^2)/2)+12e6exp(-((x-1)^2+y^2)*5e8)",
             400_000,
             "x",
             "missed-region",

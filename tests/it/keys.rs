@@ -50,10 +50,10 @@ fn lanes_are_added_and_removed_but_the_last_stays() {
 fn a_click_on_the_scatter_sets_the_start() {
     let mut show = Show::at("compare", "", 100);
     show.screen(120, 36);
-    let stage = show.send(&click(20, 10)).0.stage();
+    let stage = show.send(&click(24, 10)).0.stage();
     let start: [f64; 2] = stage.score.setup.table()["start"].clone().try_into().unwrap();
     assert!(stage.run.step == 0 && (1.0..4.0).contains(&start[0]) && (1.0..5.0).contains(&start[1]), "{start:?}");
-    assert_eq!(show.screen(120, 36).lines().nth(10).unwrap().chars().nth(20), Some('●'));
+    assert_eq!(show.screen(120, 36).lines().nth(10).unwrap().chars().nth(24), Some('●'));
 }
 
 #[test]

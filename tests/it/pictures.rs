@@ -44,7 +44,7 @@ fn every_scene_has_a_figure_with_its_title_and_only_finite_numbers() {
 #[test]
 fn a_figure_shows_the_numbers_of_the_report() {
     let acceptance = json(&["--steps", "5000"])["lanes"][2]["acceptance"].as_f64().unwrap();
-    let words = words(&rendered(&["--steps", "5000"], "figure.SVG"));
+    let words = words(&rendered(&["--steps", "5000", "--numbers"], "figure.SVG"));
     assert!(words.contains(&format!("{:.1}%", 100.0 * acceptance)) && words.contains("5,000"), "{words}");
 }
 

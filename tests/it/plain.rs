@@ -82,6 +82,7 @@ fn every_mark_is_in_the_key() {
 #[test]
 fn the_key_follows_the_screen() {
     let mut show = Show::at("compare", "", 2000);
+    show.screen(120, 50);
     let plain = show.keys("i").screen(120, 50);
     assert!(plain.contains("the estimate") && plain.contains("independent draws would be as precise"), "{plain}");
     assert!(!plain.contains("effective sample size"), "{plain}");

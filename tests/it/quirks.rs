@@ -174,7 +174,7 @@ fn escape_and_then_keys_that_begin_like_a_reply_lose_none_of_them() {
         // `[` turns the knob, `?` opens the help, and `g` goes to a step.
         pty.press(if bursts[0].ends_with('g') { "7\r" } else { "g7\r" });
         pty.wait_for("step 7  seed");
-        assert!(pty.text().contains("bad:scale="), "{}", pty.text());
+        assert!(pty.text().contains("bad  scale="), "{}", pty.text());
     }
     let mut pty = Pty::monte(&["--paused"]);
     pty.wait_for("seed 1");

@@ -54,7 +54,7 @@ fn a_line_has_the_same_weight_at_every_angle() {
         let (sin, cos) = degrees.to_radians().sin_cos();
         let ends = [-0.4, 0.4].map(|reach| [0.5 + reach * cos, 0.5 + reach * sin]);
         let ink = ink_of(Layer::Path(ends.to_vec(), Tone::Ink, Stroke::Solid)).0;
-        assert!((ink / (160.0 * 1.6) - 1.0).abs() < 0.08, "{ink} at {degrees}°");
+        assert!((ink / (160.0 * 2.25) - 1.0).abs() < 0.08, "{ink} at {degrees}°");
     }
 }
 

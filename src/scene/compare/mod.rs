@@ -67,7 +67,7 @@ impl Scene for Compare {
         View::new("why", |scene, camera| scene.draw(Sight::Why, camera),
             "The coloured patch is where proposals fall. Those off the target are rejected."),
         View::new("moves", |scene, camera| scene.draw(Sight::Moves, camera),
-            "One step, close up. Press → to act it out."),
+            "One step, close up. Press → to act it out.").saying(Self::follow),
         View::new("rates", worth::of_runs,
             "How often each chain moves, and what its run is worth, whatever it cost."),
     ];
@@ -126,6 +126,9 @@ impl Compare {
 
     /// What the three are showing by now. Each sentence is said only while the run bears it out.
     fn tell(&self, camera: Camera) -> Option<Phrase> {
+        if camera.is_slow() {
+            return self.follow(camera);
+        }
         if camera.solo || self.lanes.len() == 1 {
             return Some("The chain wanders over the grey target, and its draws fill it in.".into());
         }
@@ -134,7 +137,7 @@ impl Compare {
         let is_judged = |lane: &&Lane| lane.estimates().iter().all(|estimate| estimate.doubt.is_none());
         let worths = [bad, good].map(|lane| Some(lane).filter(is_judged).and_then(Lane::worth));
         Some(match worths {
-            _ if !self.is_mengs() || camera.is_slow() => return None,
+            _ if !self.is_mengs() => return None,
             [Some(less), Some(more)] if more > 1.2 * less => {
                 let times = number::fixed(more / less, 1).bold();
                 Phrase::from("The same number of steps, yet ")
@@ -150,6 +153,11 @@ impl Compare {
             }
             _ => "Three random walkers map one grey hill. Which covers it soonest?".into(),
         })
+    }
+
+    /// What to look at in slow motion.
+    fn follow(&self, camera: Camera) -> Option<Phrase> {
+        camera.is_slow().then(|| "One step, as the sampler makes it. Press → for the next.".into())
     }
 
     /// The transitions that each lane makes in the next so many steps.

@@ -59,7 +59,13 @@ pub fn rate_words(lanes: &[Lane]) -> (&'static str, &'static str) {
 pub fn draw(scene: &Compare, camera: Camera) -> Panel<'_> {
     let (lanes, by_cost) = (&scene.lanes, costs_differ(scene));
     let name = |lane: &Lane| name(lane, lanes);
-    let worth = |lane: &Lane| if by_cost { lane.efficiency() } else { lane.worth() };
+    // Without the second variable, a run is worth what it is for the one mean on show.
+    let only = Some(lanes[0].problem.headline()).filter(|_| !camera.shows(Part::Second) && !by_cost);
+    let worth = |lane: &Lane| match only {
+        Some(index) => lane.estimates()[index].ess,
+        None if by_cost => lane.efficiency(),
+        None => lane.worth(),
+    };
     let bar = |lane: &Lane| match bar(lane, name(lane), worth(lane), "") {
         bar if by_cost && lane.spec().is_independent() => Bar { figure: "no evaluations".into(), ..bar },
         bar => bar,
@@ -69,6 +75,9 @@ pub fn draw(scene: &Compare, camera: Camera) -> Panel<'_> {
         Some(_) => "worth in independent draws, at equal cost",
         None => "worth in independent draws",
     };
+    let of =
+        only.map_or_else(String::new, |index| format!(", for the mean of {}", lanes[0].problem.quantities[index].name));
+    let title = title.to_owned() + &of;
     let full = lanes.iter().filter_map(worth).fold(f64::MIN_POSITIVE, f64::max);
     let bars = plots::bars(lanes.iter().map(bar), full, 12, "worth for the cost; ? marks a run in doubt");
     let bars = bars.titled(title.muted().or("worth".muted())).slot().weight(10).priority(Priority::High);

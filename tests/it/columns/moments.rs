@@ -24,6 +24,6 @@ fn a_moment_plots_the_columns_that_it_names_as_their_header_does() {
         printed(&["play", &moment, "--render", picture.to_str().unwrap()]);
         let picture = std::fs::read_to_string(picture).unwrap();
         assert_has(&picture, &format!("─ {} ", plotted[0].0));
-        assert_has(&picture, &format!("E[{}]", plotted[1].0));
+        assert_has(&picture, &format!("mean of {}", plotted[1].0));
     }
 }
