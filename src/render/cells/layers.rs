@@ -246,7 +246,8 @@ impl Painter<'_> {
         let placed: Vec<_> = band.iter().map(|(x, y)| (self.place([*x, y.lower]), self.place([*x, y.upper]))).collect();
         // A solid band is a line of dots until it thickens. Any other is made of cells' backgrounds.
         let thickness: f64 = placed.iter().map(|(low, high)| high[1] - low[1]).filter(|dots| dots.is_finite()).sum();
-        let fill = if fill == Fill::Solid && thickness > 1.5 * placed.len() as f64 { Fill::Soft } else { fill };
+        let is_slab = fill == Fill::Solid && thickness > 1.5 * placed.len() as f64;
+        let fill = if is_slab { Fill::Soft } else { fill };
         let pitch = if fill == Fill::Solid { 1.0 } else { ACROSS as f64 };
         let strips = (self.canvas.size()[0] / pitch) as usize;
         let mut extents: Vec<Option<Interval>> = vec![None; strips];
@@ -269,7 +270,10 @@ impl Painter<'_> {
         }
         for (strip, extent) in extents.into_iter().enumerate() {
             if let Some(Interval { lower, upper }) = extent {
-                self.rectangle([strip as f64 * pitch, (strip + 1) as f64 * pitch], [lower, upper], tone, fill);
+                // A slab fills whole half cells, so that it never breaks where it is thin.
+                let halves = [(lower / 2.0).floor(), (upper / 2.0).floor() + 1.0].map(|half| 2.0 * half);
+                let up = if is_slab { halves } else { [lower, upper] };
+                self.rectangle([strip as f64 * pitch, (strip + 1) as f64 * pitch], up, tone, fill);
             }
         }
     }
