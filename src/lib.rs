@@ -39,6 +39,7 @@ pub mod monitor;
 pub mod names;
 mod particle;
 pub mod plots;
+pub mod program;
 pub mod random;
 pub mod render;
 pub mod run;

@@ -36,6 +36,8 @@ pub fn command() -> Command {
 pub enum Tool {
     /// Give a lesson: a built-in one, a TOML file or a saved moment
     Play(Play),
+    /// Print a short program of a sampler, in Python or R
+    Code(Box<super::code::Code>),
     /// Name the scenes, samplers, targets and lessons
     List {
         /// As JSON

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod code;
 mod listing;
 
 pub use arguments::command;
@@ -77,6 +78,7 @@ fn dispatch(matches: &ArgMatches) -> Result<Ending> {
     let mut text = Vec::new();
     match Tool::from_arg_matches(matches)? {
         Tool::Play(play) => return run_lesson(&play),
+        Tool::Code(code) => text = code.program()?.into_bytes(),
         Tool::List { json } => text = listing::list(json)?.into_bytes(),
         Tool::Completions { shell } => clap_complete::generate(shell, &mut command(), "monte", &mut text),
         Tool::Man => listing::manual(&mut text)?,

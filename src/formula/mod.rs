@@ -11,6 +11,7 @@ mod operation;
 mod parse;
 mod poles;
 mod program;
+mod source;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 pub use error::SyntaxError;
 pub(crate) use operation::OUTSIDE;
+pub use source::Language;
 
 use self::error::Problem;
 use self::graph::{Graph, Id, Node};

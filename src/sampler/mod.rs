@@ -28,6 +28,7 @@ mod story;
 mod tuning;
 
 pub use algorithms::catalogue;
+pub(crate) use algorithms::good_factor;
 pub use chain::Chain;
 pub use chain_set::ChainSet;
 pub use code::{Role, Statement};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Density, Law, Withheld, answers::Moments};
+use crate::formula::Formula;
 use crate::geometry::{AXES, Interval, Window, Xy};
 
 /// Writes the variables that a sampler's position stands for.
@@ -29,6 +30,7 @@ pub enum ConditionalForm {
 /// A density with names for its variables, and whatever is exactly known of it.
 pub struct Definition {
     pub(super) formula: String,
+    pub(super) log_f: Option<Formula>,
     pub(super) density: Arc<dyn Density>,
     pub(super) variables: Vec<Variable>,
     pub(super) start: Vec<f64>,
@@ -57,7 +59,16 @@ impl Definition {
         let start = variables.iter().map(|variable| variable.range.centre()).collect();
         let unknown = Law::withheld(Withheld::NotComputed("no closed form or quadrature is known"));
         let reference = Reference::Laws(vec![unknown; variables.len()]);
-        Self { formula: formula.into(), density, variables, start, transform: None, reference, conditionals: &[] }
+        Self {
+            formula: formula.into(),
+            log_f: None,
+            density,
+            variables,
+            start,
+            transform: None,
+            reference,
+            conditionals: &[],
+        }
     }
 
     /// A density of x and y, integrated about its `modes`.
@@ -90,6 +101,11 @@ impl Definition {
             *moments = Some(known);
         }
         self
+    }
+
+    /// With its log density as a formula, from which a program can be written; `None` leaves it without.
+    pub fn written(self, log_f: Option<Formula>) -> Self {
+        Self { log_f, ..self }
     }
 
     /// With what is known of each variable.

@@ -85,6 +85,11 @@ impl Target {
         &self.shared.definition.formula
     }
 
+    /// Its log density up to a constant, if that can be written as a formula.
+    pub fn log_f(&self) -> Option<&crate::formula::Formula> {
+        self.shared.definition.log_f.as_ref()
+    }
+
     /// The density of a sampler's position.
     pub fn density(&self) -> Arc<dyn Density> {
         self.shared.definition.density.clone()

@@ -114,7 +114,8 @@ impl Target {
         let window = Window { x, y };
         let start = start(&*surface, window, modes[0]);
         let name = log_f.text().to_owned();
-        let definition = Definition::plane(formula, log_f, window, &modes).starting_at(&start);
+        let definition =
+            Definition::plane(formula, log_f.clone(), window, &modes).starting_at(&start).written(Some(log_f));
         let target = Self::with_quadrature(name, definition, Some(quadrature));
         target.shared.found.sweep.get_or_init(|| (moments, masses));
         Ok(target)

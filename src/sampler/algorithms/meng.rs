@@ -79,9 +79,15 @@ fn good(options: &Options, init: &Init) -> Result<AnyKernel, String> {
     if init.dimension() != 2 {
         return Err("has a 2×2 covariance, so it works only in two dimensions; try rwm or adaptive".into());
     }
-    let [xx, xy, yy] = [1.58, -0.55, 0.53].map(|entry| 1.2 * square(options.number(&MULTIPLE)) * entry);
+    let [x, shear, y] = good_factor(options.number(&MULTIPLE));
+    Ok(walk(TiltedStep { deviations: [x, y], shear }, options, init))
+}
+
+/// The lower Cholesky factor of the covariance of `good` at this scale, row by row.
+pub fn good_factor(scale: f64) -> [f64; 3] {
+    let [xx, xy, yy] = [1.58, -0.55, 0.53].map(|entry| 1.2 * square(scale) * entry);
     let shear = xy / xx.sqrt();
-    Ok(walk(TiltedStep { deviations: [xx.sqrt(), (yy - shear * shear).sqrt()], shear }, options, init))
+    [xx.sqrt(), shear, (yy - shear * shear).sqrt()]
 }
 
 /// A normal step in the plane, by the Cholesky factor of its covariance: the diagonal, and the entry below it.

@@ -22,6 +22,8 @@ mod stretch;
 mod tempering;
 mod within_gibbs;
 
+pub use meng::good_factor;
+
 use super::Entry;
 use crate::names::Catalogue;
 

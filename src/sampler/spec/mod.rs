@@ -31,6 +31,11 @@ impl Spec {
         self.entry
     }
 
+    /// The values of its options.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// Its options, as they were typed.
     pub fn typed_options(&self) -> impl Iterator<Item = &str> {
         split(&self.text).1

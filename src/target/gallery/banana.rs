@@ -11,6 +11,7 @@ use crate::target::answers::Moments;
 
 pub(super) fn define() -> Definition {
     Definition::plane("f ∝ exp(−½x² − 2(y − x²)²)", Plane(Banana), Window::new(-4.0, 4.0, -2.0, 8.0), &[[0.0, 0.0]])
+        .written("-x^2/2 - 2(y - x^2)^2".parse().ok())
         .starting_at(&[-1.5, 3.0])
         .with_moments(Moments::known(ln(PI), [0.0, 1.0], [[1.0, 0.0], [0.0, 2.25]]))
 }

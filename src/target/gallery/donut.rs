@@ -22,6 +22,7 @@ pub(super) fn define() -> Definition {
         Window::new(-4.0, 4.0, -4.0, 4.0),
         &[[RADIUS, 0.0]],
     )
+    .written("-8(sqrt(x^2 + y^2) - 2.5)^2".parse().ok())
     .starting_at(&[2.1, 2.1])
     .with_moments(Moments::known(ln(mass), [0.0, 0.0], [[variance, 0.0], [0.0, variance]]))
 }

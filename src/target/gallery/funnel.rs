@@ -16,6 +16,7 @@ pub(super) fn define() -> Definition {
         Window::new(-12.0, 12.0, -9.0, 9.0),
         &[[0.0, -4.5]],
     )
+    .written("-y^2/18 - y/2 - x^2 exp(-y)/2".parse().ok())
     .starting_at(&[1.0, 2.0])
     .with_moments(Moments::known(ln(3.0 * TAU), [0.0, 0.0], [[exp(4.5), 0.0], [0.0, 9.0]]))
 }

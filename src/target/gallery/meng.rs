@@ -39,6 +39,7 @@ fn define<const KINKED: bool>(coupling: &str, modes: Vec<Xy>) -> Definition {
         Window::new(-1.5, 7.5, -1.5, 7.0),
         &modes,
     )
+    .written(format!("-({coupling}y^2 + x^2 + y^2 - 8x - 8y)/2").parse().ok())
     .starting_at(&[6.0, 5.0])
 }
 

@@ -39,6 +39,9 @@ pub(super) fn spaced(apart: f64) -> Definition {
         let [x, y] = centre.map(|place| (place * 1e9).round() / 1e9);
         format!("{weight} N(({x}, {y}), {spread}²)").replace('-', "−")
     };
+    let written = |Hill { weight, centre: [x, y], spread }| {
+        format!("{weight}/{spread}^2 exp(-(((x - {x})/{spread})^2 + ((y - {y})/{spread})^2)/2)")
+    };
     let reach = 2.0 * apart + 2.5;
     Definition::plane(
         format!("f = {}", hills.0.map(term).join(" + ")),
@@ -46,6 +49,7 @@ pub(super) fn spaced(apart: f64) -> Definition {
         Window::new(-reach, reach, -reach, reach),
         &hills.0.map(summit),
     )
+    .written(format!("log({})", hills.0.map(written).join(" + ")).parse().ok())
     .starting_at(&[1.0 - 1.5 * apart, -1.0 - 1.5 * apart])
     .with_moments(Moments::known(0.0, mean, [0, 1].map(|i| [0, 1].map(|j| moment(i, j)))))
 }

@@ -18,6 +18,7 @@ pub(super) fn correlated(rho: f64) -> Definition {
         Window::new(-4.0, 4.0, -4.0, 4.0),
         &[[0.0, 0.0]],
     )
+    .written(format!("-(x^2 + (y - {rho}x)^2/(1 - ({rho})^2))/2").parse().ok())
     .starting_at(&[-2.5, -2.5 * rho + 2.0 * spread])
     .with_moments(Moments::known(ln(TAU * spread), [0.0, 0.0], [[1.0, rho], [rho, 1.0]]))
 }

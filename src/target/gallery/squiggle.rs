@@ -19,6 +19,7 @@ pub(super) fn define() -> Definition {
         Window::new(-3.5, 3.5, -2.5, 2.5),
         &[[0.0, 0.0]],
     )
+    .written("-x^2/2 - 8(y - sin(3x))^2".parse().ok())
     .starting_at(&[-1.5, 1.4])
     .with_moments(Moments::known(ln(0.25 * TAU), [0.0, 0.0], [[1.0, covariance], [covariance, variance]]))
 }

@@ -14,6 +14,7 @@ const FREEDOM: f64 = 5.0;
 pub(super) fn define() -> Definition {
     let variance = FREEDOM / (FREEDOM - 2.0);
     Definition::plane("f ∝ (1 + (x² + y²)/5)^−3.5", Plane(Student), Window::new(-7.0, 7.0, -7.0, 7.0), &[[0.0, 0.0]])
+        .written("-3.5 log(1 + (x^2 + y^2)/5)".parse().ok())
         .starting_at(&[4.0, 3.0])
         .with_moments(Moments::known(ln(TAU), [0.0, 0.0], [[variance, 0.0], [0.0, variance]]))
 }

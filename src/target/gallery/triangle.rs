@@ -21,6 +21,7 @@ pub(super) fn define() -> Definition {
         Window::new(-1.0, 5.0, -1.0, 5.0),
         &[[0.0, 0.0]],
     )
+    .written("log(x >= 0 and y >= 0 and x + y <= 4) - x - y".parse().ok())
     .starting_at(&[1.5, 1.5])
     .with_moments(Moments::known(ln(gamma(2.0)), [mean; 2], [[variance, covariance], [covariance, variance]]))
 }

@@ -1,0 +1,53 @@
+//! `monte code`.
+
+use anyhow::Result;
+use clap::Args;
+
+use crate::{
+    chains::TargetOptions,
+    formula::{Formula, Language},
+    program::{Form, Program, SAMPLERS},
+    sampler::Spec,
+};
+
+/// The target where none is given, as in `compare`.
+const TARGET: &str = "meng";
+
+#[derive(Args)]
+#[command(mut_arg("window", |window| window.hide(true)))]
+pub struct Code {
+    #[arg(value_name = "SAMPLER[:key=value,...]", help = format!("One of {}", SAMPLERS.join(", ")))]
+    sampler: Spec,
+    /// The language to write in
+    #[arg(long, value_enum, ignore_case = true, default_value = "python")]
+    language: Language,
+    /// Leave the key lines for the student to write
+    #[arg(long)]
+    exercise: bool,
+    #[command(flatten)]
+    target: TargetOptions,
+    /// Also print this function of the variables beside each draw; it can be repeated
+    #[arg(long, value_name = "EXPR")]
+    estimate: Vec<Formula>,
+}
+
+impl Code {
+    /// The program that was asked for.
+    pub fn program(&self) -> Result<String> {
+        let target = self.target.target(TARGET)?;
+        let (option, value) = match &self.target {
+            TargetOptions { density: Some(f), .. } => ("--density", f.value.text()),
+            TargetOptions { log_density: Some(log_f), .. } => ("--log-density", log_f.value.text()),
+            _ => ("--target", target.name()),
+        };
+        let program = Program {
+            spec: &self.sampler,
+            target: &target,
+            target_option: &format!("{option} {}", shlex::try_quote(value)?),
+            estimates: &self.estimate,
+            language: self.language,
+            form: if self.exercise { Form::Exercise } else { Form::Whole },
+        };
+        program.write()
+    }
+}
