@@ -14,7 +14,11 @@ use crate::{
 const TARGET: &str = "meng";
 
 #[derive(Args)]
-#[command(mut_arg("window", |window| window.hide(true)))]
+#[command(mut_args(|option| match option.get_id().as_str() {
+    "window" => option.hide(true).allow_hyphen_values(true),
+    "density" | "log_density" | "estimate" => option.allow_hyphen_values(true),
+    _ => option,
+}))]
 pub struct Code {
     #[arg(value_name = "SAMPLER[:key=value,...]", help = format!("One of {}", SAMPLERS.join(", ")))]
     sampler: Spec,

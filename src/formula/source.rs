@@ -48,19 +48,19 @@ impl Language {
 
 /// The body of a function.
 pub(crate) struct Source {
-    /// Statements that set `t1`, `t2` and so on, and at last `value`; or that return −∞ early.
+    /// Statements that set `t1`, `t2` and so on, and at last `value`; or that return early.
     pub lines: Vec<String>,
     /// The functions that they call.
     pub calls: BTreeSet<&'static str>,
 }
 
 impl Formula {
-    /// This formula as code, in which its variables have these names.
-    pub(crate) fn source(&self, language: Language, names: &[String]) -> Source {
+    /// This formula as code, in which its variables have these names. An early return gives `undefined` in place of NaN.
+    pub(crate) fn source(&self, language: Language, names: &[String], undefined: f64) -> Source {
         let source = Source { lines: Vec::new(), calls: BTreeSet::new() };
         let (graph, uses) = (&*self.graph, self.graph.uses(self.root));
         let mut writer = Writer { graph, uses, language, names, written: HashMap::new(), named: 0, source };
-        let root = writer.guarded(self.root);
+        let root = writer.guarded(self.root, undefined);
         let value = writer.compose(root).signed();
         writer.source.lines.push(language.assign("value", &value.text));
         writer.source
@@ -128,19 +128,32 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// Writes the early returns that keep a log density to its support, and gives what is left of it.
-    fn guarded(&mut self, id: Id) -> Id {
-        let (condition, rest) = match self.graph.node(id) {
-            Node::Binary(Binary::LogGate, margin, rest) => (self.read(margin, Reading::Condition).text, rest),
+    fn guarded(&mut self, id: Id, undefined: f64) -> Id {
+        let (condition, otherwise, rest) = match self.graph.node(id) {
+            Node::Binary(Binary::LogGate, margin, rest) => {
+                (self.read(margin, Reading::Condition).text, f64::NEG_INFINITY, rest)
+            }
             Node::Binary(Binary::Add, rest, check) if let Some(factor) = self.checked_factor(check) => {
-                (format!("{} >= 0", self.operand(factor, Binding::Sum)), rest)
+                let factor = self.operand(factor, Binding::Sum);
+                // As in (x > 0)·x, an earlier return may have seen to it.
+                if self.source.lines.contains(&self.unless(&format!("{factor} > 0"), f64::NEG_INFINITY)[0]) {
+                    return self.guarded(rest, undefined);
+                }
+                (format!("{factor} >= 0"), undefined, rest)
             }
             _ => return id,
         };
-        self.source.lines.extend(match self.language {
-            Language::Python => vec![format!("if not ({condition}):"), "    return -math.inf".into()],
-            Language::R => vec![format!("if (!isTRUE({condition})) return(-Inf)")],
-        });
-        self.guarded(rest)
+        self.source.lines.extend(self.unless(&condition, otherwise));
+        self.guarded(rest, undefined)
+    }
+
+    /// The lines that return `value` unless the condition holds.
+    fn unless(&self, condition: &str, value: f64) -> Vec<String> {
+        let value = self.language.number(value);
+        match self.language {
+            Language::Python => vec![format!("if not ({condition}):"), format!("    return {value}")],
+            Language::R => vec![format!("if (!isTRUE({condition})) return({value})")],
+        }
     }
 
     /// The a of 0·√sign(a), which is how a logarithm taken by algebra stays undefined where a is negative.
@@ -225,7 +238,9 @@ impl Writer<'_> {
     fn binary(&mut self, operation: Binary, left: Id, right: Id) -> Code {
         let language = self.language;
         if let Binary::Gate | Binary::LogGate | Binary::Ramp = operation {
-            let (test, inside) = (self.read(left, Reading::Condition).text, self.operand(right, Binding::Sum));
+            let inside = self.operand(right, Binding::Sum);
+            // A number that is its own margin is max(0, it).
+            let test = if left == right { format!("{inside} > 0") } else { self.read(left, Reading::Condition).text };
             let outside = language.number(if operation == Binary::Gate { 0.0 } else { f64::NEG_INFINITY });
             let text = match language {
                 Language::Python => format!("{inside} if {test} else {outside}"),

@@ -55,7 +55,7 @@ impl Program<'_> {
         let start = recipe::tidied(&init.start, &init.spread);
         let init = if init.density.log_density(&start).is_finite() { init.starting_at(&start) } else { init };
         // Every language gets the same numbers.
-        let length = log_f.source(Language::R, &self.identifiers()).lines.concat().len();
+        let length = log_f.source(Language::R, &self.identifiers(), f64::NAN).lines.concat().len();
         let recipe = Recipe::new(spec, &init, length)?;
         let (draws, outlook) = recipe.trial.length(target)?;
 
@@ -147,8 +147,8 @@ impl Program<'_> {
     /// The log density and the estimated functions, after whatever they call.
     fn functions(&self, template: &Template, log_f: &Formula, estimated: &[String]) -> Option<String> {
         let (language, names, mut calls) = (self.language, self.identifiers(), BTreeSet::new());
-        let mut function = |part, name: &str, formula: &Formula| {
-            let source = formula.source(language, &names);
+        let mut function = |part, name: &str, formula: &Formula, undefined| {
+            let source = formula.source(language, &names, undefined);
             let unpack =
                 |(axis, name): (usize, &String)| language.assign(name, &format!("z[{}]", axis + language.pick(0, 1)));
             let body = names.iter().enumerate().map(unpack).chain(source.lines).collect::<Vec<_>>().join("\n");
@@ -158,9 +158,9 @@ impl Program<'_> {
             let text = text::one_line(formula.text());
             template.part(part, &[("name", name), ("text", &text), ("body", &body), ("open", open), ("close", close)])
         };
-        let mut own = vec![function("log_f", "log_f", log_f)?];
+        let mut own = vec![function("log_f", "log_f", log_f, f64::NEG_INFINITY)?];
         for (name, g) in estimated.iter().zip(self.estimates) {
-            own.push(function("estimate", name, g)?);
+            own.push(function("estimate", name, g, f64::NAN)?);
         }
         let todo = (self.form == Form::Exercise).then(|| "todo".to_owned());
         let helpers = todo.into_iter().chain(calls.iter().map(|function| format!("call {function}")));

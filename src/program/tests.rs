@@ -11,7 +11,7 @@ fn write(sampler: &str, target: &str, language: Language) -> Result<String> {
 }
 
 fn source(formula: &str, language: Language) -> String {
-    formula.parse::<Formula>().unwrap().source(language, &text::identifiers(["x", "y"])).lines.join("; ")
+    formula.parse::<Formula>().unwrap().source(language, &text::identifiers(["x", "y"]), f64::NAN).lines.join("; ")
 }
 
 #[test]
@@ -76,6 +76,9 @@ fn formulas_are_written_with_only_the_brackets_and_guards_that_they_need() {
         source("log((x > 0 or y > 0) and x <= 1) - y", Language::R),
         "if (!isTRUE((x > 0 || y > 0) && x <= 1)) return(-Inf); value <- -y"
     );
+    let gamma = "value <- log(abs(x)) - x";
+    assert_eq!(source("log(x exp(-x))", Language::R), format!("if (!isTRUE(x >= 0)) return(NaN); {gamma}"));
+    assert_eq!(source("log((x>0) x exp(-x))", Language::R), format!("if (!isTRUE(x > 0)) return(-Inf); {gamma}"));
 }
 
 #[test]
