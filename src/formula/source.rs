@@ -61,6 +61,7 @@ impl Formula {
         let (graph, uses) = (&*self.graph, self.graph.uses(self.root));
         let mut writer = Writer { graph, uses, language, names, written: HashMap::new(), named: 0, source };
         let root = writer.guarded(self.root, undefined);
+        writer.prepare(root, Reading::Value);
         let value = writer.compose(root).signed();
         writer.source.lines.push(language.assign("value", &value.text));
         writer.source
@@ -80,7 +81,7 @@ enum Binding {
 }
 
 /// What a node is read as.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Reading {
     Value,
     /// Whether it is positive.
@@ -169,11 +170,39 @@ impl Writer<'_> {
         if let Some(code) = self.written.get(&(id, reading)) {
             return code.clone();
         }
+        self.prepare(id, reading);
         let code = if reading == Reading::Value { self.compose(id) } else { self.condition(id) };
         let is_shared = self.uses[id] > 1 && self.graph.value(id).is_none();
         let code = self.at_most(if is_shared { LONGEST_REPEAT } else { LONGEST }, code);
         self.written.insert((id, reading), code.clone());
         code
+    }
+
+    /// Writes all that a node is made of, from the bottom up, since a long sum is too deep to recurse through.
+    fn prepare(&mut self, id: Id, reading: Reading) {
+        let (mut pending, mut needed) = (self.parts(id, reading), BTreeSet::new());
+        while let Some(part) = pending.pop() {
+            if !self.written.contains_key(&part) && needed.insert(part) {
+                pending.extend(self.parts(part.0, part.1));
+            }
+        }
+        for (id, reading) in needed {
+            self.read(id, reading);
+        }
+    }
+
+    fn parts(&self, id: Id, reading: Reading) -> Vec<(Id, Reading)> {
+        use Binary::{Above, AtLeast, Gate, LogGate, Max, Min};
+        use Reading::{Condition, Value};
+        match (reading, self.graph.node(id)) {
+            (_, Node::Binary(Gate, a, b)) if a == b => vec![(a, reading)],
+            (Condition, Node::Binary(Min | Max, a, b)) => vec![(a, Condition), (b, Condition)],
+            (Value, Node::Binary(Gate | LogGate, a, b)) => vec![(a, Condition), (b, Value)],
+            (Value, Node::Binary(_, a, b)) | (_, Node::Binary(Above | AtLeast, a, b)) => vec![(a, Value), (b, Value)],
+            (Value, Node::Unary(_, a)) => vec![(a, Value)],
+            (Value, _) => Vec::new(),
+            (Condition, _) => vec![(id, Value)],
+        }
     }
 
     /// The code itself if it is this short, and otherwise a name for it.

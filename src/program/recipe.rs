@@ -93,8 +93,8 @@ impl Recipe {
             }
             "slice" => (trial, vec![each("WIDTH", sizes("width", 2.0), "a bracket's first width along each axis")]),
             name => {
-                let (trial, factor) = if given(spec, "step").is_some() { (trial, 1.0) } else { trial.tuned()? };
-                let steps = sizes("step", factor);
+                let steps = sizes("step", if given(spec, "step").is_some() { 1.0 } else { trial.tune()? });
+                let trial = trial.stepping(&steps)?;
                 let constants = match name {
                     "hmc" => vec![
                         each("STEP", steps, "the time of one leapfrog, along each axis"),

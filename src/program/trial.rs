@@ -63,22 +63,27 @@ impl Trial {
         Ok(Self { spec: spec.clone(), init: init.clone(), units: vec![1.0; init.dimension()], starts, most })
     }
 
-    /// With a good step, which is also given, as a multiple of each coordinate's spread.
-    pub fn tuned(self) -> Result<(Self, f64)> {
-        let (spec, units) = (self.spec.clone(), self.init.spread.clone());
-        let shrunk = |at: &Vec<f64>| at.iter().zip(&units).map(|(at, unit)| at / unit).collect::<Vec<_>>();
+    /// With a step for each coordinate, for a sampler that would otherwise tune its own.
+    pub fn stepping(&self, steps: &[f64]) -> Result<Self> {
+        let shrunk = |at: &Vec<f64>| at.iter().zip(steps).map(|(at, step)| at / step).collect::<Vec<_>>();
         let starts: Vec<_> = self.starts.iter().map(shrunk).collect();
-        let init = Init::new(Arc::new(Rescaled { density: self.init.density, units: units.clone() }), &starts[0]);
-        let mut trial = Self { init, units, starts, ..self };
+        // The program of mala drifts by at most one step, which is half of a slope of 2.
+        let steepest = if self.spec.name() == "mala" { 2.0 } else { f64::INFINITY };
+        let density = Rescaled { density: self.init.density.clone(), units: steps.to_vec(), steepest };
+        let init = Init::new(Arc::new(density), &starts[0]);
+        Ok(Self { spec: self.spec.with("step", 1.0)?, init, units: steps.to_vec(), starts, most: self.most })
+    }
+
+    /// A good step, as a multiple of each coordinate's spread.
+    pub fn tune(&self) -> Result<f64> {
         let mut tried = Vec::new();
-        for step in (-16..=3).map(|rung| exp2(f64::from(rung) / 2.0)) {
-            trial.spec = spec.with("step", step)?;
-            tried.push((step, worth(&trial.run((trial.most / 8).clamp(12, KEPT))?)));
+        for factor in (-16..=3).map(|rung| exp2(f64::from(rung) / 2.0)) {
+            let steps: Vec<_> = self.init.spread.iter().map(|spread| factor * spread).collect();
+            tried.push((factor, worth(&self.stepping(&steps)?.run((self.most / 8).clamp(12, KEPT))?)));
         }
         // The best step in the bulk is apt to stick in the tails, so the least that is nearly as good is safer.
         let best = tried.iter().map(|&(_, worth)| worth).fold(0.0, f64::max);
-        let step = tried.iter().find(|&&(_, worth)| worth >= 0.7 * best).map_or(1.0, |&(step, _)| step);
-        Ok((Self { spec: spec.with("step", step)?, ..trial }, step))
+        Ok(tried.iter().find(|&&(_, worth)| worth >= 0.7 * best).map_or(1.0, |&(factor, _)| factor))
     }
 
     /// How many draws to print, and what is to be expected of them.
@@ -137,6 +142,8 @@ fn worth(variables: &[Vec<Vec<f64>>]) -> f64 {
 struct Rescaled {
     density: Arc<dyn Density>,
     units: Vec<f64>,
+    /// Steeper slopes are cut to this.
+    steepest: f64,
 }
 
 impl Rescaled {
@@ -156,7 +163,10 @@ impl Density for Rescaled {
 
     fn gradient(&self, at: &[f64], gradient: &mut [f64]) -> f64 {
         let log_f = self.density.gradient(&self.restored(at), gradient);
-        gradient.iter_mut().zip(&self.units).for_each(|(slope, unit)| *slope *= unit);
+        gradient
+            .iter_mut()
+            .zip(&self.units)
+            .for_each(|(slope, unit)| *slope = (*slope * unit).clamp(-self.steepest, self.steepest));
         log_f
     }
 }
