@@ -82,8 +82,8 @@ fn formulas_are_written_with_only_the_brackets_and_guards_that_they_need() {
 }
 
 #[test]
-fn the_longest_and_deepest_formulas_are_written_in_short_lines() {
-    let deep = format!("{}x{}", "log(1-exp(y)+".repeat(30), ")".repeat(30));
+fn long_and_deep_formulas_are_written_in_short_lines() {
+    let deep = format!("{}x{}", "sqrt(1-exp(y)+".repeat(60), ")".repeat(60));
     for formula in [deep, format!("y{}", "+x".repeat(990))] {
         let source = source(&formula, Language::Python);
         assert!(source.len() < 50_000 && source.split("; ").all(|line| line.len() < 250), "{source}");
