@@ -15,6 +15,9 @@ const MOST_ZOOM: f64 = 3.0;
 
 /// The step over the target. In slow motion the map closes in on it, and the draws stand aside.
 pub fn map(lane: &Lane, camera: Camera) -> Plot<'_> {
+    if lane.target.is_a_line() {
+        return pictures::scatter(lane, camera);
+    }
     let whole = lane.problem.window;
     let Some(story) = lane.story.as_ref().filter(|_| camera.is_slow()) else {
         return pictures::map(lane).with_all(trail(lane)).with_all(pictures::present(lane, camera));

@@ -2,6 +2,7 @@
 
 pub mod close_up;
 pub mod code;
+pub mod curve;
 mod lane;
 pub mod milestones;
 mod options;
@@ -13,6 +14,6 @@ pub mod trouble;
 pub mod words;
 
 pub use lane::Lane;
-pub use options::{ChainOptions, Defaults, TargetOptions, samplers};
+pub use options::{ChainOptions, Defaults, TargetOptions, estimates, samplers};
 pub use plan::{Plan, dispersed_starts, tones};
 pub use race::Race;

@@ -1,6 +1,6 @@
 //! The plots that need a lane's target or its sampler, and not only its draws.
 
-use super::{Lane, story};
+use super::{Lane, curve, story};
 use crate::{
     figure::{Anchor, Axis, Field, Fill, Glyph, Layer, Mark, Plot, Ticks, Tone, number},
     framework::{Camera, Motion},
@@ -13,6 +13,8 @@ use crate::{
 
 /// The steps that a trace of the latest shows.
 const LATELY: u64 = 60;
+/// The bars under the curve, which takes the place of the map on a line.
+const BARS: usize = 20;
 
 /// The latest rejected proposals, which show where a sampler wastes its effort.
 fn rejections(lane: &Lane, most: usize) -> impl Iterator<Item = Mark<'_>> {
@@ -61,6 +63,9 @@ pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Mark<'_>> 
 
 /// The draws over the true density, with the present state, its proposal and the verdict.
 pub fn scatter(lane: &Lane, camera: Camera) -> Plot<'_> {
+    if lane.target.is_a_line() {
+        return curve::plot(lane, camera, BARS);
+    }
     let is_stuck = lane.rejected.iter().rev().take(12).all(Option::is_some);
     let shown = if is_stuck && !camera.is_slow() { 12 } else { 0 };
     map(lane)
@@ -71,6 +76,9 @@ pub fn scatter(lane: &Lane, camera: Camera) -> Plot<'_> {
 
 /// The proposal drawn over the target, with the proposals that it lately wasted.
 pub fn proposal(lane: &Lane, camera: Camera) -> Plot<'_> {
+    if lane.target.is_a_line() {
+        return curve::proposal(lane, camera, BARS);
+    }
     let outlines = lane.problem.viewed(|view| lane.chains[0].proposal(view)).into_iter().map(|outline| {
         let Outline { centre, covariance: [[xx, xy], [_, yy]] } = outline;
         let strength = move |[x, y]: Xy| {

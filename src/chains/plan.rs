@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::{ChainOptions, Defaults, Lane};
+use super::{ChainOptions, Defaults, Lane, estimates};
 use crate::{
     figure::Tone,
     formula::Formula,
@@ -41,14 +41,14 @@ impl Plan {
     /// The plan that some options ask for.
     pub fn new(options: &ChainOptions, defaults: Defaults, seed: u64) -> Result<Self> {
         let (specs, target) = (options.specs(defaults)?, options.target.target(defaults.target)?);
-        let typed: Vec<_> = options.estimate.iter().map(|typed| (typed.to_string(), typed.value.clone())).collect();
+        let (typed, start) = (estimates(&options.estimate, &target)?, options.start(&target)?);
         Ok(Self {
             problem: Arc::new(Problem::of(&target, &typed).in_window(options.target.window(&target)?)),
             target,
             typed,
             specs,
             chains: options.chains.unwrap_or(defaults.chains),
-            start: options.start.map(|start| start.0),
+            start,
             burn_in: options.burn_in.unwrap_or(defaults.burn_in),
             seed,
         })
@@ -87,7 +87,7 @@ impl Plan {
     pub fn lanes(&self) -> Result<Vec<Lane>> {
         self.check()?;
         let starts = match self.start {
-            Some(start) => vec![start.into(); self.chains],
+            Some(start) => vec![start.into_iter().take(self.target.dimension()).collect(); self.chains],
             None if self.chains == 1 => vec![self.target.start().into()],
             None => self.dispersed_starts(self.chains),
         };

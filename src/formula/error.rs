@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{MOST_CHARACTERS, MOST_NESTING};
+use super::{MOST_CHARACTERS, MOST_NAME, MOST_NESTING, MOST_VARIABLES};
 use crate::names;
 
 /// Characters shown on each side of the caret.
@@ -33,11 +33,21 @@ pub(super) enum Problem {
     Character(char),
     #[error(transparent)]
     Name(names::Unknown),
+    #[error("{0}; a heading such as f(theta) = … names other variables")]
+    Unheaded(names::Unknown),
+    #[error("a heading lists names, as in f(mu, tau): each a letter, then letters, digits or _, {MOST_NAME} at most")]
+    NotAName,
+    #[error("'{0}' already has a meaning; give the variable another name")]
+    Reserved(String),
+    #[error("'{0}' is named twice, since letter case is ignored")]
+    Twice(String),
+    #[error("a formula may have at most {MOST_VARIABLES} variables")]
+    TooManyVariables,
     #[error("this is not a number; write it like 2, 0.5 or 1e-3")]
     Number,
     #[error("this number is out of range; write it as exp(…) instead")]
     Range,
-    #[error("expected a number, x, y, a function or a bracket")]
+    #[error("expected a number, a variable, a function or a bracket")]
     Operand,
     #[error("put an operator, such as * or ^, before this number")]
     Operator,

@@ -1,10 +1,11 @@
-//! Formulas in x and y, typed as on a blackboard.
+//! Formulas in one or two variables, typed as on a blackboard.
 //!
 //! Text is cut into tokens, parsed into a graph, and compiled to a program, which runs on plain
 //! numbers or on numbers that carry their gradients.
 
 mod error;
 mod graph;
+mod heading;
 mod logarithm;
 mod number;
 mod operation;
@@ -24,17 +25,23 @@ pub(crate) use operation::OUTSIDE;
 
 use self::error::Problem;
 use self::graph::{Graph, Id, Node};
+use self::heading::Heading;
 use self::number::Dual;
 use self::operation::{Binary, Unary};
 use self::program::{Outside, Program};
-use crate::geometry::Xy;
+use self::token::Token;
+use crate::geometry::{AXES, Xy};
+use crate::names;
 
 /// The longest formula, in characters.
 pub const MOST_CHARACTERS: usize = 2000;
 /// The deepest nesting of brackets, signs and powers.
 pub const MOST_NESTING: usize = 64;
+/// The most variables, and the most characters in the name of one.
+const MOST_VARIABLES: usize = 2;
+const MOST_NAME: usize = 24;
 
-/// A function of x and y. It displays as it was typed.
+/// A function of the variables that its heading names, or else of x and y, or of x alone. It displays as it was typed.
 ///
 /// ```
 /// let g: monte::formula::Formula = "2xy² − |x|".parse()?;
@@ -43,36 +50,93 @@ pub const MOST_NESTING: usize = 64;
 /// ```
 #[derive(Clone)]
 pub struct Formula {
-    text: Arc<str>,
+    source: Arc<Source>,
     graph: Arc<Graph>,
     root: Id,
     program: Program,
+}
+
+/// What was typed.
+struct Source {
+    text: String,
+    /// The text after any heading.
+    body: String,
+    variables: Vec<String>,
+    /// Whether a heading named them.
+    are_named: bool,
 }
 
 impl FromStr for Formula {
     type Err = SyntaxError;
 
     fn from_str(text: &str) -> Result<Self, SyntaxError> {
-        let on_one_line = |c: char| if c.is_whitespace() { ' ' } else { c };
-        let characters: Vec<char> = text.chars().take(MOST_CHARACTERS + 1).map(on_one_line).collect();
-        let mut graph = Graph::default();
-        let parsed = match characters.len() {
-            ..=MOST_CHARACTERS => parse::parse(&characters, &mut graph),
-            _ => Err((Problem::TooLong, MOST_CHARACTERS)),
-        };
-        let root = parsed.map_err(|located| SyntaxError::new(&characters, located))?;
-        Ok(Self::new(String::from_iter(characters).into(), graph, root))
+        Self::read(text, None)
     }
 }
 
 impl Formula {
-    fn new(text: Arc<str>, graph: Graph, root: Id) -> Self {
-        Self { text, program: Program::new(&graph, root, Outside::Void), graph: Arc::new(graph), root }
+    /// A function of the first two of some `variables`, such as a target's.
+    pub fn over(text: &str, variables: &[String]) -> Result<Self, SyntaxError> {
+        Self::read(text, Some(&variables[..variables.len().min(MOST_VARIABLES)]))
+    }
+
+    fn read(text: &str, given: Option<&[String]>) -> Result<Self, SyntaxError> {
+        let on_one_line = |c: char| if c.is_whitespace() { ' ' } else { c };
+        let characters: Vec<char> = text.chars().take(MOST_CHARACTERS + 1).map(on_one_line).collect();
+        Self::parse(&characters, given).map_err(|located| SyntaxError::new(&characters, located))
+    }
+
+    fn parse(text: &[char], given: Option<&[String]>) -> Result<Self, error::Located> {
+        if text.len() > MOST_CHARACTERS {
+            return Err((Problem::TooLong, MOST_CHARACTERS));
+        }
+        let Heading { length, names } = Heading::of(text, token::is_reserved)?;
+        let mut variables = match given {
+            Some(given) => given.to_vec(),
+            None if names.is_empty() => AXES.map(String::from).into(),
+            None => names.iter().map(|(name, _)| name.clone()).collect(),
+        };
+        for (name, place) in &names {
+            names::find("variable", name, &variables, |known| known).map_err(|it| (Problem::Name(it), *place))?;
+        }
+        let is_free = given.is_none() && names.is_empty();
+        let tokens = token::tokens(text, length, &variables).map_err(|located| match located {
+            (Problem::Name(unknown), place) if is_free => (Problem::Unheaded(unknown), place),
+            other => other,
+        })?;
+        let mentions = |axis| tokens.iter().any(|&(token, _)| token == Token::Variable(axis));
+        if is_free && mentions(0) && !mentions(1) {
+            variables.pop();
+        }
+        let mut graph = Graph::default();
+        let root = parse::parse(tokens, &mut graph)?;
+        let body = String::from_iter(&text[length..]).trim().to_owned();
+        let source = Source { text: String::from_iter(text), body, variables, are_named: !names.is_empty() };
+        Ok(Self::new(source.into(), graph, root))
+    }
+
+    fn new(source: Arc<Source>, graph: Graph, root: Id) -> Self {
+        Self { source, program: Program::new(&graph, root, Outside::Void), graph: Arc::new(graph), root }
     }
 
     /// The text as it was typed.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.source.text
+    }
+
+    /// The same without its heading.
+    pub fn body(&self) -> &str {
+        &self.source.body
+    }
+
+    /// The names of its one or two variables, in the order of a point's coordinates.
+    pub fn variables(&self) -> &[String] {
+        &self.source.variables
+    }
+
+    /// Whether a heading names them.
+    pub fn names_its_variables(&self) -> bool {
+        self.source.are_named
     }
 
     /// The value at a point: NaN where the formula is undefined.
@@ -96,7 +160,7 @@ impl Formula {
             Sign::Dropped => graph.unary(Unary::Abs, self.root),
         };
         let root = graph.logarithm(argument);
-        Self::new(self.text.clone(), graph, root)
+        Self::new(self.source.clone(), graph, root)
     }
 
     /// This log density, but sloping towards its support from below [`OUTSIDE`] where it was −∞.
@@ -106,7 +170,7 @@ impl Formula {
 
     fn part(&self, root: Id) -> Self {
         let program = Program::new(&self.graph, root, Outside::Ramp);
-        Self { text: self.text.clone(), graph: self.graph.clone(), root, program }
+        Self { source: self.source.clone(), graph: self.graph.clone(), root, program }
     }
 
     /// The parts whose own maxima may be where this formula has a spike: the components of a
@@ -121,6 +185,18 @@ impl Formula {
         let simple = |&id: &Id| !matches!(self.graph.node(id), Node::Constant(_) | Node::Binary(Binary::LogSum, ..));
         let parts: std::collections::BTreeSet<Id> = parts.filter(simple).collect();
         parts.into_iter().map(|id| self.part(id))
+    }
+
+    /// Its parts from the inside out, and last itself. Mere multiples and the partial sums of a mixture are left out.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Self> {
+        let uses = self.graph.uses(self.root);
+        let is_telling = |id: Id| match self.graph.node(id) {
+            Node::Constant(_) | Node::Variable(_) | Node::Binary(Binary::LogSum, ..) => false,
+            Node::Binary(Binary::Multiply, a, b) => self.graph.value(a).or(self.graph.value(b)).is_none(),
+            _ => true,
+        };
+        let inner = (0..self.root).filter(move |&id| uses[id] > 0 && is_telling(id));
+        inner.map(|id| self.part(id)).chain([self.clone()])
     }
 
     /// Roughly the nanoseconds that an evaluation takes, for bounding searches without a clock.
@@ -139,18 +215,18 @@ pub(crate) enum Sign {
 
 impl fmt::Display for Formula {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(&self.text)
+        formatter.pad(self.text())
     }
 }
 
 impl fmt::Debug for Formula {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_tuple("Formula").field(&self.text).finish()
+        formatter.debug_tuple("Formula").field(&self.text()).finish()
     }
 }
 
 impl PartialEq for Formula {
     fn eq(&self, other: &Self) -> bool {
-        self.text == other.text
+        self.text() == other.text() && self.variables() == other.variables()
     }
 }

@@ -15,14 +15,14 @@ use super::MOST_NESTING;
 use super::error::{Located, Problem};
 use super::graph::{Graph, Id};
 use super::operation::{Binary, Unary};
-use super::token::{Comparison, Function, Token, tokens};
+use super::token::{Comparison, Function, Token};
 use crate::math::ln;
 
 type Parsed = Result<Id, Located>;
 
-/// Adds the formula in `text` to `graph`.
-pub(super) fn parse(text: &[char], graph: &mut Graph) -> Parsed {
-    let mut parser = Parser { tokens: tokens(text)?, next: 0, depth: 0, between_bars: false, graph };
+/// Adds the formula of these `tokens` to `graph`.
+pub(super) fn parse(tokens: Vec<(Token, usize)>, graph: &mut Graph) -> Parsed {
+    let mut parser = Parser { tokens, next: 0, depth: 0, between_bars: false, graph };
     if parser.peek() == Token::End {
         return Err((Problem::Empty, 0));
     }

@@ -31,7 +31,7 @@ impl Formula {
                     waiting.push(a);
                 }
                 Node::Binary(Binary::Multiply, a, b) => waiting.extend([a, b]),
-                _ => factors.push(Self::new(self.text.clone(), graph.clone(), id)),
+                _ => factors.push(Self::new(self.source.clone(), graph.clone(), id)),
             }
         }
         factors

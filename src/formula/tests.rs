@@ -41,6 +41,8 @@ fn a_mistake_is_named_at_its_column() {
         ("(x]", 3, "expected ')'"), ("|x", 1, "never closed"), ("1+epx(x)", 3, "did you mean 'exp'"), ("x²+z", 4, "'z'"),
         ("x2", 2, "operator"), ("0,5x", 2, "decimals take a point"), ("1.2.3", 1, "not a number"), ("y=x", 2, "right-hand"),
         ("sin x", 5, "sin(x)"), ("max(x)", 1, "two arguments"), ("x$", 2, "'$'"), ("1e-999", 1, "out of range"),
+        ("theta", 1, "a heading"), ("f(a)=x", 6, "'x'"), ("f(a, b, c)=a", 9, "at most 2"), ("f(a,A)=a", 5, "twice"),
+        ("f(gamma)=1", 3, "another name"), ("f(2a)=1", 3, "a letter"), ("f()=1", 3, "a letter"),
     ];
     for (text, column, phrase) in cases {
         let error = text.parse::<Formula>().unwrap_err();
@@ -48,6 +50,23 @@ fn a_mistake_is_named_at_its_column() {
     }
     let shown = "x² + \u{1b}[2J".parse::<Formula>().unwrap_err().to_string();
     assert_eq!(shown, "column 6: '\\u{1b}' has no meaning in a formula\n  x² + ?[2J\n       ^");
+}
+
+#[test]
+fn a_heading_names_the_variables_and_x_alone_is_a_line() {
+    #[rustfmt::skip]
+    let cases = [
+        ("x^2", "x", 9.0), ("f ∝ x", "x", 3.0), ("x+0y", "x y", 3.0), ("y", "x y", -2.0), ("1", "x y", 1.0),
+        ("f(x,y) = x", "x y", 3.0), ("f(y, x) = x", "y x", -2.0), ("f(theta) = 2Theta^2", "theta", 18.0),
+        ("f(mu, tau) = mutau-mu", "mu tau", -9.0), ("p(θ | y) ∝ θ(1-θ)", "θ", -6.0), ("f(t) = t+tan(0)", "t", 3.0),
+        ("f(pi) = 2pi", "pi", 6.0), ("f(b_1, b_12) = b_12b_1^2", "b_1 b_12", -18.0),
+    ];
+    for (text, names, value) in cases {
+        assert_eq!((&formula(text).variables().join(" ")[..], formula(text).evaluate([3.0, -2.0])), (names, value));
+    }
+    let names = ["mu", "tau"].map(String::from);
+    assert_eq!(Formula::over("g(tau) = tau", &names).unwrap().evaluate([3.0, -2.0]), -2.0);
+    assert!(Formula::over("x", &names).unwrap_err().to_string().contains("choose from mu, tau"));
 }
 
 #[test]

@@ -66,7 +66,7 @@ const fn logarithm(name: &'static str, base: f64) -> (&'static str, Token) {
 
 #[rustfmt::skip]
 const WORDS: &[(&str, Token)] = &[
-    ("x", Token::Variable(0)), ("y", Token::Variable(1)), ("pi", Token::Constant(PI)), ("e", Token::Constant(E)),
+    ("pi", Token::Constant(PI)), ("e", Token::Constant(E)),
     unary("exp", Unary::Exp), logarithm("log", E), logarithm("ln", E), logarithm("log2", 2.0), logarithm("log10", 10.0),
     unary("sqrt", Unary::Sqrt), unary("abs", Unary::Abs), unary("sign", Unary::Sign),
     unary("floor", Unary::Floor), unary("ceil", Unary::Ceil),
@@ -98,9 +98,16 @@ const SYMBOLS: &[(&str, Token)] = &[
 const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
 const LOWERED: &[u8] = b"0123456789-";
 
-/// Each token with the index of its first character, and then [`Token::End`].
-pub(super) fn tokens(text: &[char]) -> Result<Vec<(Token, usize)>, Located> {
-    let (mut tokens, mut index) = (Vec::new(), heading(text));
+/// Whether a word is a function or an operator. A variable may take the name of a constant.
+pub(super) fn is_reserved(name: &str) -> bool {
+    WORDS.iter().any(|(word, token)| word.eq_ignore_ascii_case(name) && !matches!(token, Token::Constant(_)))
+}
+
+/// Each token from `index` on, with the index of its first character, and then [`Token::End`].
+pub(super) fn tokens(text: &[char], mut index: usize, variables: &[String]) -> Result<Vec<(Token, usize)>, Located> {
+    let variables = variables.iter().enumerate().map(|(axis, name)| (&name[..], Token::Variable(axis)));
+    // Of two spellings that are as long, the later is taken.
+    let (mut tokens, spellings) = (Vec::new(), WORDS.iter().chain(SYMBOLS).copied().chain(variables).collect::<Vec<_>>());
     while let Some(&first) = text.get(index) {
         let rest = &text[index..];
         if first.is_whitespace() || matches!(first, '\u{200b}' | '\u{feff}') {
@@ -110,7 +117,7 @@ pub(super) fn tokens(text: &[char]) -> Result<Vec<(Token, usize)>, Located> {
         let (token, length) = match first {
             '0'..='9' | '.' => number(rest).map_err(|problem| (problem, index))?,
             _ if RAISED.contains(first) => superscript(rest).ok_or((Problem::Number, index))?,
-            _ if first.is_ascii_alphabetic() => longest(WORDS, rest).ok_or_else(|| unknown_name(text, index))?,
+            _ if first.is_alphabetic() => longest(&spellings, rest).ok_or_else(|| unknown_name(text, index, &spellings))?,
             _ => longest(SYMBOLS, rest).ok_or((Problem::Character(first), index))?,
         };
         tokens.push((token, index));
@@ -120,26 +127,21 @@ pub(super) fn tokens(text: &[char]) -> Result<Vec<(Token, usize)>, Located> {
     Ok(tokens)
 }
 
-/// The length of an opening such as `f(x, y) =` or `f ∝`, which is ignored.
-fn heading(text: &[char]) -> usize {
-    let Some(end) = text.iter().position(|c| matches!(c, '=' | '∝')) else { return 0 };
-    let opening: String = text[..end].iter().filter(|c| !c.is_whitespace()).collect();
-    if matches!(opening.trim_end_matches("(x,y)"), "f" | "g" | "p") { end + 1 } else { 0 }
-}
-
 /// The longest spelling that opens `text`. So `xy` is two tokens, and `exp` is not `e`, `x` and a slip.
 fn longest(spellings: &[(&str, Token)], text: &[char]) -> Option<(Token, usize)> {
-    let opens =
-        |spelling: &str| spelling.chars().eq(text.iter().take(spelling.chars().count()).map(char::to_ascii_lowercase));
+    let opens = |spelling: &str| {
+        spelling.chars().enumerate().all(|(at, c)| text.get(at).is_some_and(|typed| typed.eq_ignore_ascii_case(&c)))
+    };
     let matches = spellings.iter().filter(|(spelling, _)| opens(spelling));
     matches.map(|&(spelling, token)| (token, spelling.chars().count())).max_by_key(|&(_, length)| length)
 }
 
 /// Blames the whole word round `index`, since its first letters may have passed for `x` or `e`.
-fn unknown_name(text: &[char], index: usize) -> Located {
-    let start = index - text[..index].iter().rev().take_while(|c| c.is_ascii_alphabetic()).count();
-    let word: String = text[start..].iter().take_while(|c| c.is_ascii_alphabetic()).collect();
-    (Problem::Name(names::Unknown::new("name", &word, WORDS.iter().map(|(word, _)| word))), start)
+fn unknown_name(text: &[char], index: usize, spellings: &[(&str, Token)]) -> Located {
+    let start = index - text[..index].iter().rev().take_while(|c| c.is_alphabetic()).count();
+    let word: String = text[start..].iter().take_while(|c| c.is_alphabetic()).collect();
+    let variables = spellings.iter().filter(|(_, token)| matches!(token, Token::Variable(_)));
+    (Problem::Name(names::Unknown::new("name", &word, variables.chain(WORDS).map(|(word, _)| word))), start)
 }
 
 fn number(text: &[char]) -> Result<(Token, usize), Problem> {

@@ -32,23 +32,16 @@ pub fn count<T: TryFrom<u64>>(range: RangeInclusive<u64>) -> impl Fn(&str) -> Re
     }
 }
 
-/// So many numbers with commas between them, such as a point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Numbers<const N: usize>(pub [f64; N]);
+/// Numbers with commas between them, such as a point.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Numbers(pub Vec<f64>);
 
-impl<const N: usize> FromStr for Numbers<N> {
+impl FromStr for Numbers {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let parts = text.trim().trim_start_matches('(').trim_end_matches(')').split(',');
-        let numbers: Vec<f64> = parts.map(real(-1e100..=1e100)).collect::<Result<_, _>>()?;
-        numbers.try_into().map(Self).map_err(|_| format!("expected {N} numbers with commas between them"))
-    }
-}
-
-impl<const N: usize> Serialize for Numbers<N> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0)
+        parts.map(real(-1e100..=1e100)).collect::<Result<_, _>>().map(Self)
     }
 }
 

@@ -10,6 +10,7 @@ use toml::{Spanned, Table, Value};
 use super::{Beat, Board, Choice, Equation, Figures, Lesson, Slide, Source, board::BLANK};
 use crate::{
     figure::Part,
+    formula::Formula,
     framework::{Camera, Entry, Setup, values::count},
     names,
     run::{LAST_STEP, Score},
@@ -158,16 +159,17 @@ fn text(words: &Key<String>) -> Option<String> {
 struct Reader<'a> {
     text: &'a str,
     source: &'a Source,
+    format: i64,
     /// The files read so far.
     files: RefCell<Vec<PathBuf>>,
 }
 
 pub fn parse(text: &str, source: &Source) -> Result<Lesson, Mistake> {
     let own = if let Source::File(path) = source { vec![path.clone()] } else { Vec::new() };
-    let reader = Reader { text, source, files: own.into() };
+    let mut reader = Reader { text, source, format: FORMAT, files: own.into() };
     // The version comes first, so that a newer file is not blamed for its newer keys.
     match reader.read::<Version>()?.format {
-        Some(format) if (1..=FORMAT).contains(format.get_ref()) => {}
+        Some(format) if (1..=FORMAT).contains(format.get_ref()) => reader.format = format.into_inner(),
         Some(format) => {
             return Err(reader.wrong(format.span(), "format", format!("this release reads formats 1 to {FORMAT}")));
         }
@@ -223,6 +225,9 @@ impl Reader<'_> {
         at: Range<usize>,
     ) -> Result<Setup, Mistake> {
         let mut table: Table = settings.iter().map(|(key, value)| (key.get_ref().clone(), value.clone())).collect();
+        if self.format == 1 {
+            table.iter_mut().filter(|(key, _)| key.ends_with("density")).for_each(|(_, value)| in_the_plane(value));
+        }
         // A lesson's data files lie beside it, wherever it is played from.
         let beside = |path: &str| {
             let path = match self.source {
@@ -438,6 +443,14 @@ impl Reader<'_> {
             claims: section.claims.clone().map(Spanned::into_inner).unwrap_or_default(),
             lines,
         })
+    }
+}
+
+/// In format 1, a density in x alone is one of the plane that is level in y.
+fn in_the_plane(density: &mut Value) {
+    let formula = density.as_str().and_then(|text| text.parse::<Formula>().ok());
+    if let Some(formula) = formula.filter(|formula| formula.variables().len() == 1 && !formula.names_its_variables()) {
+        *density = format!("f(x, y) = {}", formula.body()).into();
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{
     geometry::Interval,
     math::{self, exp, ln},
     random::Rng,
-    target::{Definition, Density, Law, Target},
+    target::{Definition, Density, Target},
 };
 
 /// The density, written for people to read.
@@ -110,18 +110,11 @@ pub struct Exact {
 
 /// The exact answers, by quadrature and bisection.
 pub static EXACT: LazyLock<Exact> = LazyLock::new(|| {
-    // The midpoint rule is good to rounding error on a smooth density that vanishes at both ends.
-    let line = Interval::new(-10.0, 18.0);
-    let nodes: Vec<_> = line.centres(1400).map(|x| [x, exp(log_height(x))]).collect();
-    let mass = nodes.iter().map(|[_, height]| height).sum::<f64>() * line.width() / nodes.len() as f64;
-    let law = Law::of_nodes(nodes);
-    Exact {
-        mean: law.mean.unwrap_or(f64::NAN),
-        target: Target::new("marginal", Definition::new(FORMULA, Arc::new(Marginal), [("x", RANGE)]).with_laws([law])),
-        peaks: [level_point(0.0, 1.0), level_point(2.0, 5.0)],
-        valley: level_point(1.0, 2.0),
-        log_z: ln(mass),
-    }
+    let peaks = [level_point(0.0, 1.0), level_point(2.0, 5.0)];
+    let definition = Definition::new(FORMULA, Arc::new(Marginal), [("x", RANGE)]);
+    let target = Target::new("marginal", definition.integrated(&peaks.map(|peak| [peak, 0.0])));
+    let [mean, log_z] = [target.mean(0), target.log_z()].map(|answer| answer.unwrap_or(f64::NAN));
+    Exact { target, mean, peaks, valley: level_point(1.0, 2.0), log_z }
 });
 
 /// The point between these two at which the slope of f changes sign.

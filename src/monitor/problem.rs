@@ -139,8 +139,7 @@ impl Problem {
 
     /// The means of these quantities, in a chain on a target.
     pub fn on(target: &Target, quantities: impl IntoIterator<Item = Quantity>) -> Self {
-        let names: Vec<_> = target.variables().iter().map(|variable| &variable.name).collect();
-        Self { transform: target.transform().cloned(), ..Self::new(&names, quantities) }
+        Self { transform: target.transform().cloned(), ..Self::new(&target.names(), quantities) }
     }
 
     /// The means of a target's variables, and then of some typed functions, each by its name.

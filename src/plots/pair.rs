@@ -14,6 +14,12 @@ pub fn axes<'a>(monitor: &Monitor, target: &Target, window: Window) -> Plot<'a> 
     Plot { map: target.is_planar(), ..Plot::new(axis(0), axis(1)) }.with_all(density(target, monitor.problem.window))
 }
 
+/// An empty map of a planar target's variables.
+pub fn map<'a>(target: &Target, window: Window) -> Plot<'a> {
+    let axis = |axis: usize| Axis::new(&target.variables()[axis].name, window.side(axis));
+    Plot { x: axis(0), y: axis(1), ..Plot::map(window) }
+}
+
 /// A planar target's density, as a quiet background to a window.
 pub fn density<'a>(target: &Target, window: Window) -> Option<Mark<'a>> {
     // Slow motion follows a step past the edge of the window, so the picture reaches beyond it.

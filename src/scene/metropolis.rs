@@ -1,25 +1,63 @@
 //! The Metropolis rule in one dimension: a walker on a curve, who compares two heights.
 
+use std::ops::RangeInclusive;
+
 use crate::{
-    chains::{Lane, code, story},
-    model::marginal::{self, EXACT, RANGE, density},
+    chains::{Lane, code, curve, estimates, story},
+    model::marginal::{self, EXACT, RANGE},
     plots::intervals::span,
-    sampler::Story,
     scene::prelude::*,
     stats::Histogram,
 };
 
-const SCALES: [f64; 11] = [0.05, 0.1, 0.2, 0.5, 1.0, 1.5, 3.0, 5.0, 10.0, 20.0, 50.0];
+/// The scale and the start on the built-in curve, and the scales that its knob turns through.
+const SCALE: f64 = 1.5;
+const START: f64 = 1.0;
+const SCALES: [f64; 11] = [0.05, 0.1, 0.2, 0.5, 1.0, SCALE, 3.0, 5.0, 10.0, 20.0, 50.0];
+const LENGTHS: RangeInclusive<f64> = 1e-9..=1e9;
 const TONE: Tone = Tone::Lane(0);
+/// The bars of a young histogram.
+const BARS: usize = 36;
 
-#[derive(Args, Clone, Copy, Serialize)]
+#[derive(Args, Clone, Default, Serialize)]
 pub struct Settings {
-    /// The standard deviation of a proposed step
-    #[arg(long, value_name = "S", default_value_t = 1.5, value_parser = real(1e-3..=1e3))]
-    scale: f64,
-    /// Where the walker starts
-    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = real(RANGE.lower..=RANGE.upper))]
-    start: f64,
+    #[command(flatten)]
+    #[serde(flatten)]
+    target: TargetOptions,
+    /// The standard deviation of a proposed step [default: 1.5, or one that suits a typed density]
+    #[arg(long, value_name = "S", value_parser = real(LENGTHS))]
+    scale: Option<f64>,
+    /// Where the walker starts [default: 1, or a little way down from a typed density's peak]
+    #[arg(long, value_name = "X", value_parser = real(-1e100..=1e100))]
+    start: Option<f64>,
+    /// Also estimate the mean of this function of the variable; it can be repeated
+    #[arg(long, value_name = "EXPR")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    estimate: Vec<String>,
+}
+
+impl Settings {
+    /// The curve, with the scale and the start on it.
+    fn walk(&self) -> Result<(Target, f64, f64)> {
+        if !self.target.is_given() {
+            let (start, [least, most]) = (self.start.unwrap_or(START), [RANGE.lower, RANGE.upper].map(number::plain));
+            ensure!(RANGE.contains(start), "--start must be from {least} to {most} on this curve");
+            return Ok((EXACT.target.clone(), self.scale.unwrap_or(SCALE), start));
+        }
+        let target = self.target.target("")?;
+        let names = target.names().join(" and ");
+        ensure!(target.is_a_line(), "metropolis needs a density of one variable, and this one has {names}; try compare");
+        // A round number near 2.4 deviations, which is best for a normal density.
+        let scale = turn(&round_scales(), 3.5 * target.spread()[0], -1).clamp(*LENGTHS.start(), *LENGTHS.end());
+        let start = self.start.unwrap_or(target.start()[0]);
+        Ok((target, self.scale.unwrap_or(scale), start))
+    }
+}
+
+/// The lengths that are 1, 2 or 5 times a power of ten.
+fn round_scales() -> Vec<f64> {
+    let decades = (-9..9).flat_map(|power| [1, 2, 5].map(|digit| format!("{digit}e{power}")));
+    decades.flat_map(|text| text.parse()).collect()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,17 +105,32 @@ impl Scene for Metropolis {
     const TERMS: &[(&'static str, &'static str)] = &[("x′", "the proposal: the place that the walker is offered")];
 
     fn controls() -> Controls<Self> {
+        let density = TargetOptions::typing(Then::Restart).within(|next: &mut Settings| {
+            // A scale and a start belong to the curve that they were chosen on.
+            (next.scale, next.start) = (None, None);
+            &mut next.target
+        });
         Controls::<Self>::default()
-            .ladder(Knob::Main, "scale", Then::Continue, &SCALES, |next| &mut next.scale)
+            .knob(Knob::Main, "scale", Then::Continue, |next, notches, _| {
+                let ladder = if next.target.is_given() { round_scales() } else { SCALES.into() };
+                next.scale = Some(turn(&ladder, next.walk()?.1, notches));
+                Ok(())
+            })
             .minor()
-            .click("start from that x", |next, [x, _]| next.start = x.clamp(RANGE.lower, RANGE.upper))
+            .and(density.minor())
+            .click("start from that x", |next, [x, _]| {
+                next.start = Some(if next.target.is_given() { x } else { x.clamp(RANGE.lower, RANGE.upper) });
+            })
     }
 
-    fn open(&Settings { scale, start }: &Settings, seed: u64) -> Result<Self> {
-        let x = Quantity::of(&EXACT.target, 0).counted_in(Histogram::new(RANGE, 72));
-        let (problem, spec) = (Problem::on(&EXACT.target, [x]).into(), format!("rwm:scale={scale}").parse()?);
+    fn open(settings: &Settings, seed: u64) -> Result<Self> {
+        let (target, scale, start) = settings.walk()?;
+        let window = settings.target.window(&target)?;
+        let mut problem = Problem::of(&target, &estimates(&settings.estimate, &target)?).in_window(window);
+        problem.quantities[0] = Quantity::of(&target, 0).counted_in(Histogram::new(window.x, 2 * BARS));
+        let (problem, spec) = (problem.into(), format!("rwm:scale={scale}").parse()?);
         let chain = (&[start][..], Stream::new(seed).named("metropolis").rng());
-        let mut lane = Lane::new(&EXACT.target, &problem, &spec, [chain], 0)?;
+        let mut lane = Lane::new(&target, &problem, &spec, [chain], 0)?;
         lane.monitor.name = "metropolis".into();
         Ok(Self { scale, lane, uphill: 0 })
     }
@@ -103,7 +156,8 @@ impl Scene for Metropolis {
     }
 
     fn subject(&self) -> Line {
-        marginal::FORMULA.or("")
+        let formula = self.lane.target.formula();
+        if formula == marginal::FORMULA { formula.or("") } else { words::subject(&self.lane.target) }
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
@@ -114,8 +168,8 @@ impl Scene for Metropolis {
 
 impl Metropolis {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
-        let estimate = &self.lane.estimates()[0];
-        let curve = || self.curve(camera).slot().at_least(6).weight(3).part(Part::Histogram);
+        let (quantity, estimate) = self.headline();
+        let curve = || curve::plot(&self.lane, camera, BARS).slot().at_least(6).weight(3).part(Part::Histogram);
         let walk = code::beside(|| Panel::rows([curve()]), &self.lane, camera).slot().at_least(8).weight(3);
         let history = Panel::columns([
             self.trace().slot().weight(3).part(Part::Traces),
@@ -126,27 +180,31 @@ impl Metropolis {
             Sight::Trace => history.slot().at_least(6).weight(3).priority(Priority::High),
         };
         let accepted = plots::share("accepted", self.lane.acceptance(), TONE, "the share of proposals accepted");
-        let mean = plots::intervals([("mean of x".muted(), estimate, TONE)], Axis::hidden(span([estimate])), true);
+        let mean = plots::intervals([(format!("mean of {}", quantity.name).muted(), estimate, TONE)], Axis::hidden(span([estimate])), true);
         let outcome = [accepted.slot().at_most(1).part(Part::Acceptance), mean.slot().at_most(2).part(Part::Estimates)];
         // Slow motion is about one step, so what the run has come to stands aside.
         let outcome = outcome.into_iter().filter(|_| !camera.is_slow() && !camera.shows(Part::Numbers));
         let step = format!("  step ~ N(0, {}²)", number::plain(self.scale)).muted();
+        let symbol = |quantity: &Quantity| format!("E[{}]", quantity.name);
+        let exact = quantity.truth.map(|truth| readout::exact(&symbol(quantity), number::fixed_or_small(truth, 4)));
         let numbers = [
             Panel::Ends(readout::acceptance(self.lane.acceptance()), self.tally()),
-            Panel::line(readout::estimate("E[x]", estimate)),
-            Panel::Ends(readout::exact("E[x]", number::fixed(EXACT.mean, 4)).into(), step.into()),
+            Panel::Lines(self.lane.findings().map(|(it, estimate)| readout::estimate(&symbol(it), estimate)).collect()),
+            Panel::Ends(exact.unwrap_or_default().into(), step.into()),
         ];
-        let sums = self.shown(camera).filter(|_| !camera.is_slow());
+        // Why an answer is missing belongs to the plain picture.
+        let withheld = quantity.truth.is_err().then(|| words::exact(&self.lane.target, std::slice::from_ref(quantity)));
+        let sums = curve::shown(&self.lane, camera).filter(|_| !camera.is_slow());
         let sums = sums.map(|latest| Panel::Lines(story::arithmetic(Some(latest), camera)));
         let numbers = sums.into_iter().chain(numbers).map(|row| row.slot().part(Part::Numbers));
         Panel::rows(
-            [walk.priority(Priority::Essential), history, Slot::gap()].into_iter().chain(outcome).chain(numbers),
+            [walk.priority(Priority::Essential), history, Slot::gap()].into_iter().chain(outcome).chain(withheld.map(|why| Panel::line(why).slot())).chain(numbers),
         )
     }
 
     /// In slow motion, what the rule makes of this proposal.
     fn tell(&self, camera: Camera) -> Option<Phrase> {
-        let latest = self.shown(camera).filter(|_| camera.is_slow())?;
+        let latest = curve::shown(&self.lane, camera).filter(|_| camera.is_slow())?;
         let words = match (latest.test()?.log_f_ratio > 0.0, latest.accepted) {
             _ if story::flight(latest, camera.phase()) < 1.0 => {
                 "The walker proposes a random step, and compares the two heights."
@@ -164,29 +222,10 @@ impl Metropolis {
         (downhill > 0).then(|| (self.lane.lead().accepted - self.uphill) as f64 / downhill as f64)
     }
 
-    /// The move to act out, unless moves go by too fast to see.
-    fn shown(&self, camera: Camera) -> Option<&Story> {
-        self.lane.story.as_ref().filter(|_| camera.motion != Motion::Fast)
-    }
-
-    /// The curve over the histogram, with the walker on it.
-    fn curve(&self, camera: Camera) -> Plot<'_> {
-        let (count, [here, _]) = (if self.lane.steps() < 5000 { 36 } else { 72 }, self.lane.position(0));
-        let bars = self.lane.histogram(0).map(|visits| visits.densities(RANGE, count)).unwrap_or_default();
-        // The first few visits would make towers that hide the walker, so until there are enough they only stack up.
-        let filled = (self.lane.steps() as f64 / 60.0).min(1.0);
-        let bars: Vec<f64> = bars.iter().map(|height| height * filled).collect();
-        let posts = self.shown(camera).and_then(|latest| posts(latest, camera));
-        let heights = Interval::new(0.0, 1.2 * density(EXACT.peaks[0]));
-        let heights = if camera.shows(Part::Numbers) { Axis::new("f", heights) } else { Axis::hidden(heights) };
-        // As a map it takes clicks. The curve is the problem and not its answer, so it is never hidden.
-        Plot { map: true, ..Plot::new(Axis::new("x", RANGE), heights) }
-            .with(
-                Layer::bars(RANGE, &bars, if camera.is_slow() { Tone::Faint } else { TONE })
-                    .means("how often the walker has been there"),
-            )
-            .with(Layer::curve(RANGE, density, Tone::Ink, Stroke::Solid).means("the target's density, f"))
-            .with_all(posts.unwrap_or_else(|| vec![walker(here)]))
+    /// The first function that the user asked for, or else the variable.
+    fn headline(&self) -> (&Quantity, &Estimate) {
+        let index = self.lane.problem.headline();
+        (&self.lane.problem.quantities[index], &self.lane.estimates()[index])
     }
 
     fn tally(&self) -> Line {
@@ -202,53 +241,20 @@ impl Metropolis {
     }
 
     fn running_mean(&self) -> Plot<'_> {
-        let means = Axis::new("", plots::range_around([&self.lane.estimates()[0]], RANGE));
-        plots::running_mean(&self.lane, 0, "step", means).titled("the mean so far".muted())
+        let problem = &self.lane.problem;
+        let widest = problem.shown(problem.headline()).unwrap_or(Interval::new(-1e6, 1e6));
+        let means = Axis::new("", plots::range_around([self.headline().1], widest));
+        plots::running_mean(&self.lane, problem.headline(), "step", means).titled("the mean so far".muted())
     }
-}
-
-fn walker<'a>(x: f64) -> Mark<'a> {
-    Layer::Marker([x, density(x)], Glyph::Disc, Tone::Ink).means("where the walker is now")
-}
-
-/// The two heights as posts under the curve, as far as the step has been acted out.
-fn posts<'a>(latest: &Story, camera: Camera) -> Option<Vec<Mark<'a>>> {
-    let (from, is_judged) = (latest.from[0], camera.phase() >= story::JUDGED);
-    let tip = Interval::new(from, latest.proposal()?[0]).at(story::flight(latest, camera.phase()));
-    let (tone, meaning, glyph) = match (is_judged, latest.accepted) {
-        (false, _) => (Tone::Muted, "the height at the proposal", Some((Glyph::Ring, "the proposal"))),
-        (true, true) => (Tone::Accept, "the height at the proposal just accepted", None),
-        (true, false) => (Tone::Reject, "the height at the proposal just rejected", Some((Glyph::Cross, "rejected"))),
-    };
-    let post = |x: f64, tone| Layer::Path(vec![[x, 0.0], [x, density(x)]], tone, Stroke::Bold);
-    let name = |x: f64, other: f64, name: &str| {
-        let figure = camera.shows(Part::Numbers).then(|| format!(": {}", number::significant(density(x), 3)));
-        // A proposal beyond the picture is still named, at the edge that it left by.
-        let at = [x.clamp(RANGE.lower, RANGE.upper), density(x) + 0.05];
-        let anchor = if x < other { Anchor::End } else { Anchor::Start };
-        Layer::Label(at, format!("{name}{}", figure.unwrap_or_default()), Tone::Ink, anchor).into()
-    };
-    let level = Layer::Path(vec![[from, density(from)], [tip, density(from)]], tone, Stroke::Dashed);
-    let mut marks = vec![
-        level.means("the step, level with the height that it began at"),
-        post(from, if camera.is_slow() { TONE } else { Tone::Muted }).means("the height where the step began"),
-        post(tip, tone).means(meaning),
-    ];
-    marks.extend(glyph.map(|(glyph, meaning)| Layer::Marker([tip, density(tip)], glyph, Tone::Ink).means(meaning)));
-    marks.push(walker(if glyph.is_some() { from } else { tip }));
-    if camera.is_slow() || camera.shows(Part::Numbers) {
-        let [old, new] = if glyph.is_some() { ["x", "x′"] } else { ["was", "x"] };
-        marks.extend([name(from, tip, old), name(tip, from, new)]);
-    }
-    Some(marks)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::marginal::density;
 
     fn walked(steps: u64) -> Metropolis {
-        let mut walk = Metropolis::open(&Settings { scale: 2.0, start: 1.0 }, 1).unwrap();
+        let mut walk = Metropolis::open(&Settings { scale: Some(2.0), ..Settings::default() }, 1).unwrap();
         walk.advance(steps, &mut Sink::nobody()).unwrap();
         walk
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
-    Cells, Law, Target, Withheld, answers::Moments, definition::Reference, density_map::Levels, memo::Memo,
+    Cells, Law, Target, Withheld, answers::Moments, definition::Reference, density_map::Levels, line::Scale, memo::Memo,
     quadrature::Quadrature,
 };
 use crate::{
@@ -22,6 +22,7 @@ pub(super) struct Found {
     /// The quadrature's own moments, and its nodes along each axis.
     pub sweep: OnceLock<(Moments, [Vec<Xy>; 2])>,
     pub powers: Memo<f64, Target>,
+    pub scale: OnceLock<Scale>,
     levels: OnceLock<Levels>,
     /// By the formula's text and the power of it.
     moments: Memo<(String, u8), Result<f64, Withheld>>,
@@ -31,8 +32,8 @@ pub(super) struct Found {
 
 impl Found {
     pub fn new() -> Self {
-        let (sweep, levels) = Default::default();
-        Self { sweep, levels, powers: Memo::new(), moments: Memo::new(), marginals: Memo::new(), maps: Memo::new() }
+        let (sweep, scale, levels) = Default::default();
+        Self { sweep, scale, levels, powers: Memo::new(), moments: Memo::new(), marginals: Memo::new(), maps: Memo::new() }
     }
 }
 
@@ -128,10 +129,13 @@ impl Target {
     }
 
     /// The marginal density of a variable, as `[place, density]` at evenly spaced points; empty where it is withheld.
-    /// It integrates to one over the whole line, not over `range`.
+    /// It integrates to one over the whole line, not over `range`. On a line, a pole is cut off at the ceiling.
     pub fn marginal(&self, variable: usize, range: Interval) -> Arc<[Xy]> {
         let (Ok(log_z), Ok(quadrature)) = (self.log_z(), self.quadrature()) else { return Arc::default() };
-        let point = |place| [place, exp(quadrature.log_marginal(variable, place) - log_z)];
+        let point = |place| match quadrature {
+            Quadrature::Line(_) => [place, self.density_at(place).min(self.ceiling())],
+            Quadrature::Plane(plane) => [place, exp(plane.log_marginal(variable, place) - log_z)],
+        };
         self.shared.found.marginals.get((variable, range), || range.points(MARGINAL_POINTS).map(point).collect())
     }
 

@@ -6,12 +6,16 @@ mod density;
 mod density_map;
 mod exact;
 mod gallery;
+mod landmarks;
 mod law;
+mod line;
 mod memo;
 mod poles;
 mod quadrature;
 mod survey;
 mod tempered;
+#[cfg(test)]
+mod line_tests;
 #[cfg(test)]
 mod tests;
 mod typed;
@@ -27,10 +31,10 @@ pub use law::Law;
 pub use quadrature::Cells;
 pub use typed::BadDensity;
 
-use self::{definition::Reference, exact::Found, quadrature::Quadrature};
+use self::{definition::Reference, exact::Found, quadrature::{Curve, Plane, Quadrature}};
 use crate::{
-    geometry::{Interval, Window, Xy},
-    math::{ln, square},
+    geometry::{Interval, Window, Xy, xy},
+    math::square,
     random::Rng,
 };
 
@@ -61,13 +65,13 @@ impl Target {
             return Self::with_quadrature(name.into(), definition, None);
         };
         let density = definition.density.clone();
-        let surface: quadrature::Surface = match density.dimension() {
-            // A line is integrated as a plane whose other coordinate is standard normal.
-            1 => Arc::new(move |[x, y]| density.log_density(&[x]) - 0.5 * (y * y + ln(std::f64::consts::TAU))),
-            _ => Arc::new(move |[x, y]| density.log_density_xy(x, y)),
+        let quadrature = if density.dimension() == 1 {
+            let landmarks = modes.iter().map(|mode| mode[0]).collect();
+            Quadrature::Line(Curve::new(Arc::new(move |x| density.log_density(&[x])), landmarks, 0))
+        } else {
+            let surface = Arc::new(move |[x, y]: Xy| density.log_density_xy(x, y));
+            Plane::new(surface, modes.clone(), xy(&definition.start), 0).into()
         };
-        let inside = [0, 1].map(|axis| definition.start.get(axis).copied().unwrap_or(0.0));
-        let quadrature = Quadrature::new(surface, modes.clone(), inside, 0);
         Self::with_quadrature(name.into(), definition, Some(quadrature))
     }
 
@@ -98,6 +102,11 @@ impl Target {
     /// What a draw is made of.
     pub fn variables(&self) -> &[Variable] {
         &self.shared.definition.variables
+    }
+
+    /// Their names.
+    pub fn names(&self) -> Vec<String> {
+        self.variables().iter().map(|variable| variable.name.clone()).collect()
     }
 
     /// How a position becomes the variables, unless they are its coordinates.
@@ -167,7 +176,7 @@ impl Target {
         distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
     }
 
-    /// log f at a point of a planar target, on the scale of [`Density::log_density`].
+    /// log f at a point of the plane, or of a line along its x axis, on the scale of [`Density::log_density`].
     pub fn height(&self, [x, y]: Xy) -> f64 {
         self.shared.definition.density.log_density_xy(x, y)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Definition, Density, Target};
 
 impl Target {
-    /// The planar target proportional to f to the positive power `lambda`, with the same window, start and modes.
+    /// The target of one or two variables that is proportional to f to the positive power `lambda`, with the same window, start and modes.
     pub fn tempered(&self, lambda: f64) -> Self {
         if lambda == 1.0 {
             return self.clone();
@@ -13,7 +13,9 @@ impl Target {
         let temper = || {
             let formula = format!("{}, tempered by λ = {lambda}", self.formula());
             let density = Tempered { base: self.density(), lambda };
-            let definition = Definition::plane(formula, density, self.window(), self.modes()).starting_at(self.start());
+            let variables = self.variables().iter().map(|variable| (&variable.name[..], variable.range));
+            let definition = Definition::new(formula, Arc::new(density), variables);
+            let definition = definition.integrated(self.modes()).starting_at(self.start());
             let quadrature = self.quadrature().ok().map(|quadrature| quadrature.tempered(lambda));
             Self::with_quadrature(self.name().to_owned(), definition, quadrature)
         };
@@ -27,6 +29,10 @@ struct Tempered {
 }
 
 impl Density for Tempered {
+    fn dimension(&self) -> usize {
+        self.base.dimension()
+    }
+
     fn log_density(&self, at: &[f64]) -> f64 {
         self.lambda * self.base.log_density(at)
     }

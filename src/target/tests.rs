@@ -122,7 +122,7 @@ fn mixtures_of_any_place_width_and_tilt_are_integrated_or_withheld() {
 
 #[test]
 fn what_does_not_exist_is_withheld_with_its_reason() {
-    let improper = "1 x>0 exp(-x^2) exp(x^2+y^2) exp(-x-y) exp(-(x-y)^2) exp(-x^2y^2) 1/(1+x^2+y^2) \
+    let improper = "1 f(x,y)=x>0 f(x,y)=exp(-x^2) exp(x^2+y^2) exp(-x-y) exp(-(x-y)^2) exp(-x^2y^2) 1/(1+x^2+y^2) \
                     exp(-x^2-y^2)+1e-30 exp(-x^2-y^2+1e-6x^3) exp(-x^2-y^2)+1e-9exp(-(y-30)^2)";
     for target in improper.split_whitespace().map(typed) {
         assert_eq!([target.log_z(), target.mean(0)], [Err(Withheld::Improper); 2], "{target:?}");

@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::answers::Moments;
 use super::memo::Memo;
 use super::poles::has_divergent_pole;
-use super::quadrature::{Quadrature, Surface, breadth};
+use super::quadrature::{Plane, Quadrature, Surface, breadth, quantile};
 use super::survey::{HORIZON, Peak, Spot, Survey, climb};
-use super::{Definition, Density, Target, Withheld};
+use super::{Definition, Density, Target, Withheld, line};
 use crate::formula::{Formula, OUTSIDE, Sign};
-use crate::geometry::{Interval, Raster, Window, Xy};
+use crate::geometry::{Interval, Raster, Window, Xy, xy};
 use crate::math::{hypot, ln};
 
 /// Beyond this size, rounding blurs a log density by more than 10⁻⁶.
-const MOST_HEIGHT: f64 = 4e9;
+pub(super) const MOST_HEIGHT: f64 = 4e9;
 
 /// The latest typed targets, so that a change of some other setting does not integrate them again.
 static TYPED: Memo<String, Result<Target, BadDensity>> = Memo::new();
@@ -27,18 +27,22 @@ pub enum BadDensity {
     Nowhere,
     /// It is negative at this point.
     #[error(
-        "the density is negative at ({:.3}, {:.3}); cut that part off with max(0, …) or a condition such as (x>0), \
-         or give it as a log density if it is one", .0[0], .0[1]
+        "the density is negative at ({}); cut that part off with max(0, …) or a condition such as (x>0), \
+         or give it as a log density if it is one", .0.iter().map(|place| format!("{place:.3}")).collect::<Vec<_>>().join(", ")
     )]
-    Negative(Xy),
+    Negative(Vec<f64>),
     /// Its logarithm is this large at the peak.
     #[error("the log density is about {0:.0e} at its peak, so rounding hides its shape; take out the constant")]
     Swamped(f64),
 }
 
 impl Density for Formula {
+    fn dimension(&self) -> usize {
+        self.variables().len()
+    }
+
     fn log_density(&self, at: &[f64]) -> f64 {
-        self.log_density_xy(at[0], at[1])
+        self.evaluate(xy(at))
     }
 
     fn log_density_xy(&self, x: f64, y: f64) -> f64 {
@@ -46,8 +50,8 @@ impl Density for Formula {
     }
 
     fn gradient(&self, at: &[f64], gradient: &mut [f64]) -> f64 {
-        let (height, slope) = self.differentiate([at[0], at[1]]);
-        gradient[..2].copy_from_slice(&slope);
+        let (height, slope) = self.differentiate(xy(at));
+        gradient.iter_mut().zip(slope).for_each(|(into, slope)| *into = slope);
         height
     }
 }
@@ -55,31 +59,36 @@ impl Density for Formula {
 impl Target {
     /// The target whose density is proportional to `f`.
     pub fn from_density(f: Formula) -> Result<Self, BadDensity> {
-        let formula = format!("f ∝ {f}");
+        let formula = format!("{} ∝ {}", heading(&f), f.body());
         TYPED.get(formula.clone(), || Self::positive(formula, &f))
     }
 
     fn positive(formula: String, f: &Formula) -> Result<Self, BadDensity> {
         let target = Self::typed(formula, f.logarithm(Sign::Kept));
-        // A dip that is lost in rounding, or 10⁻¹¹ of the peak, is no reason to refuse.
-        let peak = target.as_ref().map_or(f64::NEG_INFINITY, |target| target.height(target.modes()[0]));
+        let dip = if f.dimension() == 1 { Self::dip_on_line } else { Self::dip_in_plane };
+        dip(f, target.as_ref().ok()).map_or(target, |at| Err(BadDensity::Negative(at)))
+    }
+
+    /// A point where `f` is negative. A dip that is lost in rounding, or 10⁻¹¹ of the peak, does not count.
+    fn dip_in_plane(f: &Formula, target: Option<&Self>) -> Option<Vec<f64>> {
+        let peak = target.map_or(f64::NEG_INFINITY, |target| target.height(target.modes()[0]));
         let depth = f.logarithm(Sign::Flipped).ramped();
         let dips = Survey::new(&|at| depth.evaluate(at), &depth, &[]).spots.into_iter();
         let dips = dips.filter(|dip| dip.has_mass() && dip.height > peak - 25.0);
         // A point near (1, 1) reads better than one at 10⁻³ or 10¹².
-        match dips.min_by(|a, b| ln(a.distance()).abs().total_cmp(&ln(b.distance()).abs())) {
-            Some(dip) => Err(BadDensity::Negative(dip.at)),
-            None => target,
-        }
+        dips.min_by(|a, b| ln(a.distance()).abs().total_cmp(&ln(b.distance()).abs())).map(|dip| dip.at.into())
     }
 
     /// The target whose log density is `log_f`, up to a constant.
     pub fn from_log_density(log_f: Formula) -> Result<Self, BadDensity> {
-        let formula = format!("log f = {log_f}");
+        let formula = format!("log {} = {}", heading(&log_f), log_f.body());
         TYPED.get(formula.clone(), || Self::typed(formula, log_f))
     }
 
     fn typed(formula: String, log_f: Formula) -> Result<Self, BadDensity> {
+        if log_f.dimension() == 1 {
+            return Self::typed_line(formula, log_f);
+        }
         let ramped = log_f.ramped();
         let surface: Surface = Arc::new(move |at| ramped.evaluate(at));
         let survey = Survey::new(&*surface, &log_f, &[]);
@@ -91,7 +100,7 @@ impl Target {
         }
         let landmarks: Vec<Xy> = if survey.peaks.is_empty() { vec![anchor.at] } else { survey.landmarks().collect() };
         let quadrature =
-            Quadrature::new(surface.clone(), landmarks.clone(), shoulder(&*surface, landmarks[0]), log_f.cost());
+            Plane::new(surface.clone(), landmarks.clone(), shoulder(&*surface, landmarks[0]), log_f.cost());
         let (moments, masses) =
             if runs_away { (Moments::withheld(Withheld::Improper), [vec![], vec![]]) } else { quadrature.moments() };
 
@@ -101,21 +110,15 @@ impl Target {
         tops.sort_by(|a, b| b.height.total_cmp(&a.height));
         let modes = if tops.is_empty() { vec![anchor.at] } else { tops.iter().map(|top| top.at).collect() };
         let [x, y] = [0, 1].map(|axis| {
-            let with_modes =
-                |bulk| modes.iter().map(|mode| Interval::around(mode[axis], 0.0)).fold(bulk, Interval::union);
-            let found = bulk(&masses[axis]).filter(|_| proper).map(|bulk| with_modes(bulk).padded(0.13));
-            let reach = if runs_away { 1.0 } else { breadth(&*surface, anchor.at, axis).distance };
-            // A window must be wide enough for floats to tell its cells apart.
-            let least = 1e-11 * anchor.at[axis].abs() + 1e-25;
-            found
-                .filter(|side| side.width() > least)
-                .unwrap_or(Interval::around(anchor.at[axis], (5.0 * reach).max(least)))
+            let reach = || if runs_away { 1.0 } else { breadth(&*surface, anchor.at, axis).distance };
+            side_of(proper.then_some(&masses[axis]), modes.iter().map(|mode| mode[axis]), anchor.at[axis], reach)
         });
         let window = Window { x, y };
         let start = start(&*surface, window, modes[0]);
-        let name = log_f.text().to_owned();
-        let definition = Definition::plane(formula, log_f, window, &modes).starting_at(&start);
-        let target = Self::with_quadrature(name, definition, Some(quadrature));
+        let (name, names) = (log_f.text().to_owned(), log_f.variables().to_vec());
+        let definition = Definition::new(formula, Arc::new(log_f), names.iter().map(String::as_str).zip([x, y]));
+        let definition = definition.integrated(&modes).starting_at(&start);
+        let target = Self::with_quadrature(name, definition, Some(quadrature.into()));
         target.shared.found.sweep.get_or_init(|| (moments, masses));
         Ok(target)
     }
@@ -123,7 +126,11 @@ impl Target {
     /// The mean of a typed `g` to this power.
     pub(super) fn moment_of(&self, g: &Formula, power: u8) -> Result<f64, Withheld> {
         let log_z = self.log_z()?;
-        let (size, density) = (g.logarithm(Sign::Dropped).ramped(), self.quadrature()?.surface.clone());
+        let plane = match self.quadrature()? {
+            Quadrature::Line(curve) => return line::moment_of(curve, log_z, g, power),
+            Quadrature::Plane(plane) => plane,
+        };
+        let (size, density) = (g.logarithm(Sign::Dropped).ramped(), plane.surface.clone());
         if has_divergent_pole(g, power, &*density, self.window()) {
             return Err(Withheld::Pole);
         }
@@ -146,13 +153,32 @@ impl Target {
             None => Err(Withheld::Vanishing),
             Some(main) => {
                 let landmarks = survey.landmarks().chain(self.modes().iter().copied()).collect();
-                let (inside, cost) = (shoulder(&*surface, main.top.at), self.quadrature()?.cost + 2 * size.cost());
+                let (inside, cost) = (shoulder(&*surface, main.top.at), plane.cost + 2 * size.cost());
                 let sign = |at| if power.is_multiple_of(2) { 1.0 } else { g.evaluate(at).signum() };
-                Quadrature::new(surface, landmarks, inside, cost).signed_integral(sign, log_z)
+                Plane::new(surface, landmarks, inside, cost).signed_integral(sign, log_z)
             }
         };
         if undefined.load(Relaxed) { Err(Withheld::Undefined) } else { mean }
     }
+}
+
+/// What a typed density is called: `f`, with its variables if it names them.
+fn heading(f: &Formula) -> String {
+    if f.names_its_variables() { format!("f({})", f.variables().join(", ")) } else { "f".into() }
+}
+
+/// The side of a window that holds the bulk of any `masses`, and the `modes`; or else one within `reach` of `anchor`.
+pub(super) fn side_of(
+    masses: Option<&Vec<Xy>>,
+    modes: impl Iterator<Item = f64>,
+    anchor: f64,
+    reach: impl Fn() -> f64,
+) -> Interval {
+    let with_modes = |bulk| modes.map(|mode| Interval::around(mode, 0.0)).fold(bulk, Interval::union);
+    let found = masses.and_then(|masses| bulk(masses)).map(|bulk| with_modes(bulk).padded(0.13));
+    // A window must be wide enough for floats to tell its cells apart.
+    let least = 1e-11 * anchor.abs() + 1e-25;
+    found.filter(|side| side.width() > least).unwrap_or_else(|| Interval::around(anchor, (5.0 * reach()).max(least)))
 }
 
 /// A point in the body of the mass round `mode`, which may itself be at the tip of a spike or a wedge.
@@ -165,20 +191,13 @@ fn shoulder(surface: &dyn Fn(Xy) -> f64, mode: Xy) -> Xy {
 /// The interval that holds 99.6% of the `masses`, or less of them if the tails are heavy.
 fn bulk(masses: &[Xy]) -> Option<Interval> {
     let total: f64 = masses.iter().map(|[_, mass]| mass).sum();
-    let quantile = |share: f64| {
-        let mut rest = share * total;
-        let reached = masses.iter().find(|[_, mass]| {
-            rest -= mass;
-            rest <= 0.0
-        });
-        reached.map_or(0.0, |[place, _]| *place)
-    };
+    let quantile = |share| quantile(masses, share);
     let fence = Interval::new(quantile(0.1), quantile(0.9)).padded(1.2);
     total.is_normal().then(|| Interval::new(quantile(0.002).max(fence.lower), quantile(0.998).min(fence.upper)))
 }
 
 /// A point of the window some way down from `mode`, so that a chain is seen to climb.
-fn start(surface: &dyn Fn(Xy) -> f64, window: Window, mode: Xy) -> Xy {
+pub(super) fn start(surface: &dyn Fn(Xy) -> f64, window: Window, mode: Xy) -> Xy {
     // Measured from the mode's flanks, since the mode itself may be a pole.
     let flanks = [0, 1].map(|axis| breadth(surface, mode, axis).height);
     let wanted = flanks.into_iter().filter(|&height| height > OUTSIDE).fold(surface(mode), f64::min) - 2.5;

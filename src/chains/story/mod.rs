@@ -71,6 +71,19 @@ fn family(story: &Story) -> Family {
     story.events.iter().find_map(family).unwrap_or(Family::Proposal)
 }
 
+/// Whether a step is a proposal and its verdict, and no more.
+pub fn is_one_proposal(story: &Story) -> bool {
+    matches!(family(story), Family::Proposal) && story.dropped == 0
+}
+
+/// The level of a step's first slice, as a share of the density where it began.
+pub fn slice_depth(story: &Story) -> Option<f64> {
+    story.events.iter().find_map(|event| match event {
+        Event::Sliced { fraction, .. } => Some(*fraction),
+        _ => None,
+    })
+}
+
 /// How far along a step's last transition is. Any rejections that were dropped come before it.
 fn phase(story: &Story, camera: Camera) -> f64 {
     if story.dropped > 0 { ((camera.phase() - DROPPED) / (1.0 - DROPPED)).max(0.0) } else { camera.phase() }

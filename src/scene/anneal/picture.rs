@@ -115,7 +115,7 @@ fn map<'a>(scene: &'a Anneal, climb: &'a Climb, camera: Camera) -> Plot<'a> {
     };
     let trap = trapped.first().map(|(at, _)| Layer::Label(*at, " trapped".into(), TRAPPED, Anchor::Start));
     let top = climb.maximiser().map(|spot| Layer::Label(spot.at, " top".into(), Tone::Truth, Anchor::Start));
-    let plot = Plot::map(window).with_all(pair::density(&scene.p.target, window));
+    let plot = pair::map(&scene.p.target, window).with_all(pair::density(&scene.p.target, window));
     let plot =
         if camera.is_slow() { plot } else { plot.with_all([halo(&free, climb.lane.tone), halo(&trapped, TRAPPED)]) };
     plot.with_all(draws(scene, climb, camera)).with_all(trap.into_iter().chain(top))
@@ -147,7 +147,7 @@ fn draws<'a>(scene: &Anneal, climb: &'a Climb, camera: Camera) -> Vec<Mark<'a>> 
 fn close_up<'a>(scene: &'a Anneal, climb: &'a Climb, camera: Camera) -> Plot<'a> {
     let (centre, whole) = (climb.maximiser().unwrap_or(climb.best()).at, scene.p.problem.window);
     let [x, y] = [0, 1].map(|axis| Interval::around(centre[axis], whole.side(axis).width() / 12.0));
-    Plot::map(Window { x, y })
+    pair::map(&scene.p.target, Window { x, y })
         .titled("close up".muted())
         .with_all(pair::density(&climb.lane.target, whole))
         .with(Layer::Marker(climb.best().at, Glyph::Triangle, Tone::Ink).means("the best point found"))
@@ -176,7 +176,7 @@ fn paths<'a>(scene: &Anneal, climb: &Climb, axis: usize) -> Plot<'a> {
         let chains = climb.traces.iter().zip(&trapped).filter(move |(_, trapped)| **trapped == wanted);
         chains.map(move |(traces, _)| (traces[axis].band(), tone))
     });
-    let values = Axis::new(AXES[axis], scene.p.problem.window.side(axis));
+    let values = Axis::new(&scene.p.problem.variables[axis], scene.p.problem.window.side(axis));
     let top = climb.maximiser().map(|spot| Layer::Level(spot.at[axis], Tone::Truth).means("the exact maximiser"));
     plots::traces([time, values], 0, bands, None).with_all(top)
 }

@@ -101,8 +101,9 @@ impl<'a> LaneView<'a> {
     /// The plots of the view, other than its map.
     fn details(self) -> Vec<Slot<'a>> {
         let Self { lane, shown, camera, .. } = self;
+        let has_second = camera.shows(Part::Second) && !lane.target.is_a_line();
         let pair = |part, plot: &dyn Fn(usize) -> Plot<'a>| {
-            let axes = 0..if camera.shows(Part::Second) { 2 } else { 1 };
+            let axes = 0..1 + usize::from(has_second);
             axes.map(|axis| plot(axis).slot().at_least(3).weight(4).part(part)).collect::<Vec<_>>()
         };
         let lately = || pair(Part::Traces, &|axis| pictures::lately(lane, axis));
@@ -118,7 +119,7 @@ impl<'a> LaneView<'a> {
                 lately().into_iter().chain(outcome).collect()
             }
             Sight::History => {
-                let last = usize::from(camera.shows(Part::Second));
+                let last = usize::from(has_second);
                 let trace = |axis| pictures::trace(lane, axis, if axis < last { Ticks::Hidden } else { Ticks::Whole });
                 let rate = plots::acceptance(lane).slot().at_least(2).at_most(4).part(Part::Acceptance);
                 [rate.priority(Priority::Low)].into_iter().chain(pair(Part::Traces, &trace)).collect()

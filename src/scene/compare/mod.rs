@@ -124,6 +124,9 @@ impl Compare {
 
     /// What the three are showing by now. Each sentence is said only while the run bears it out.
     fn tell(&self, camera: Camera) -> Option<Phrase> {
+        if self.lanes[0].target.is_a_line() {
+            return Some("Each chain walks along the curve, and its draws pile up in bars under it.".into());
+        }
         if camera.solo || self.lanes.len() == 1 {
             return Some("The chain wanders over the grey target, and its draws fill it in.".into());
         }

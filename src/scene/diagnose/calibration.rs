@@ -30,6 +30,18 @@ const TYPED: [&str; 8] = [
     "(1+x^2+y^2)^-2",
 ];
 
+/// On a line: normal, skewed, bounded, level, kinked, without a mean, with two modes, and with poles.
+const LINES: [&str; 8] = [
+    "exp(-x^2/2)",
+    "(x>0)x^2exp(-x)",
+    "(0<x<1)x^2(1-x)^4",
+    "0<x<1",
+    "exp(-abs(x))",
+    "1/(1+x^2)",
+    "exp(-(x-2)^2/2)+exp(-(x+2)^2)",
+    "(0<x<1)/sqrt(x(1-x))",
+];
+
 /// A built-in target or a typed density.
 pub fn reference(name: &str) -> Arc<Reference> {
     let typed = |_| Target::from_density(name.parse().unwrap()).unwrap();
@@ -68,7 +80,8 @@ pub fn run(reference: &Reference, sampler: &str, power: f64, length: usize, seed
         let (mut chain, mut block) = (spec.chain(&init, stream.rng()).ok()?, Block::default());
         chain.run((spec.warm_up() as usize).max(100), &mut block);
         chain.run(length, &mut block);
-        Some([0, 1].map(|axis| block.positions.iter().copied().skip(axis).step_by(2).collect()).into())
+        let column = |axis| block.positions.iter().copied().skip(axis).step_by(target.dimension()).collect();
+        Some((0..target.dimension()).map(column).collect())
     };
     (0..4).map(chain).collect::<Option<Vec<_>>>().map(lane)
 }
@@ -92,13 +105,30 @@ pub fn count(verdicts: &[Verdict], status: Status) -> usize {
 #[test]
 #[ignore = "takes minutes, and prints a table"]
 fn how_often_wrong_samplers_fail() {
+    print_failures_of_wrong_samplers(targets());
+}
+
+#[test]
+#[ignore = "takes minutes, and prints a table"]
+fn how_often_right_samplers_fail() {
+    print_failures_of_right_samplers(targets());
+}
+
+#[test]
+#[ignore = "takes minutes, and prints two tables"]
+fn how_often_samplers_on_a_line_fail() {
+    print_failures_of_wrong_samplers(LINES.into_iter());
+    print_failures_of_right_samplers(LINES.into_iter());
+}
+
+fn print_failures_of_wrong_samplers(targets: impl Iterator<Item = &'static str>) {
     let wrong = [
         ("bad:rejections=drop", 1.0, 2500),
         ("rwm:rejections=drop", 1.0, 2500),
         ("bad", 0.9, 25_000),
         ("rwm", 0.9, 25_000),
     ];
-    for name in targets() {
+    for name in targets {
         let reference = reference(name);
         let cells = wrong.map(|(sampler, power, length)| {
             let verdicts = verdicts(&reference, sampler, power, length, 20);
@@ -111,11 +141,9 @@ fn how_often_wrong_samplers_fail() {
     }
 }
 
-#[test]
-#[ignore = "takes minutes, and prints a table"]
-fn how_often_right_samplers_fail() {
+fn print_failures_of_right_samplers(targets: impl Iterator<Item = &'static str>) {
     let mut all = Vec::new();
-    for name in targets() {
+    for name in targets {
         let reference = reference(name);
         let cells = [(30, 10), (300, 10), (3000, 6), (30_000, 2)].map(|(length, runs)| {
             let before = all.len();

@@ -6,6 +6,7 @@ mod calibration;
 mod files;
 mod findings;
 mod key;
+mod matching;
 mod pair;
 mod pictures;
 mod report;
@@ -57,9 +58,8 @@ pub struct Settings {
 
 impl Settings {
     fn backdrop(&self) -> Result<Option<Backdrop>> {
-        let TargetOptions { target, density, log_density, window } = &self.target;
-        if target.is_none() && density.is_none() && log_density.is_none() {
-            ensure!(window.is_none(), "--window frames a target; give --target, --density or --log-density too");
+        if !self.target.is_given() {
+            ensure!(self.target.window.is_none(), "--window frames a target; give --target, --density or --log-density too");
             return Ok(None);
         }
         let target = self.target.target("")?;
@@ -71,6 +71,9 @@ impl Settings {
         let (variables, find) = (&lane.variables, |typed: &str| lane.place(typed));
         let [x, y] = [&self.x, &self.y].map(|typed| typed.as_deref().map(find).transpose());
         let (x, y) = (x?, y?);
+        let names = self.target.names();
+        let [across, up, ..] = &names[..] else { return Ok([matching::on_a_line(lane, &names[0], x.or(y))?; 2]) };
+        matching::in_the_plane(lane, [across, up], self.target.is_given())?;
         // Two columns may be two chains of one variable.
         let y = y.filter(|_| y != x || self.x == self.y);
         let otherwise = |name: &str, taken: Option<usize>| {
@@ -78,8 +81,8 @@ impl Settings {
             let by_name = find(name).ok().filter(|&place| Some(place) != taken);
             by_name.or_else(|| free().min_by_key(|&place| variables[place] == "lp__")).unwrap_or(0)
         };
-        let x = x.unwrap_or_else(|| otherwise("x", y.or(find("y").ok())));
-        Ok([x, y.unwrap_or_else(|| otherwise("y", Some(x)))])
+        let x = x.unwrap_or_else(|| otherwise(across, y.or(find(up).ok())));
+        Ok([x, y.unwrap_or_else(|| otherwise(up, Some(x)))])
     }
 }
 
@@ -251,7 +254,7 @@ impl Scene for Diagnose {
         for lane in &mut self.lanes {
             if let Ok(places) = to.pair(&lane.findings.lane) {
                 let trial = lane.pair.trial.clone().map(|trial| {
-                    let stands = trial.places == Trial::judged(&lane.findings.lane, places);
+                    let stands = trial.places == Trial::judged(&lane.findings.lane, places, &trial.reference);
                     if stands { trial } else { put_on_trial(&lane.findings, places, &trial.reference) }
                 });
                 *lane = Replay::new(lane.findings.clone(), places, lane.pair.backdrop.clone(), trial);

@@ -86,7 +86,9 @@ impl<'a> Plots<'a> {
 
     fn replay(&self) -> Panel<'a> {
         let (pair, drawn) = (&self.lane.pair, self.lane.traces.len());
-        let scatter = || self.scatter().slot().part(Part::Map);
+        let is_a_line = pair.backdrop.as_ref().is_some_and(|backdrop| backdrop.target.is_a_line());
+        let so_far = || self.lane.cloud.marginal(1).densities(pair.window.x, pair.sides[0].densities.len());
+        let scatter = || if is_a_line { self.histogram(0, &so_far()) } else { self.scatter() }.slot().part(Part::Map);
         let traces = || {
             let ticks = |axis| if axis + 1 == pair.axes().end { Ticks::Whole } else { Ticks::Hidden };
             let trace =
@@ -216,8 +218,12 @@ impl<'a> Plots<'a> {
     }
 
     fn marginal(&self, axis: usize) -> Plot<'a> {
+        self.histogram(axis, &self.lane.pair.sides[axis].densities)
+    }
+
+    fn histogram(&self, axis: usize, heights: &[f64]) -> Plot<'a> {
         let side = &self.lane.pair.sides[axis];
-        let (range, heights) = (self.lane.pair.window.side(axis), &side.densities);
+        let range = self.lane.pair.window.side(axis);
         let curve = self
             .lane
             .pair

@@ -66,13 +66,13 @@ impl Half {
                 Layer::Marker([at, 0.0], Glyph::Disc, Tone::Ink).means("where the chain is now"),
             ]
         });
-        let places = Axis::new(AXES[self.axis], lane.problem.window.side(self.axis));
+        let places = Axis::new(&lane.problem.variables[self.axis], lane.problem.window.side(self.axis));
         Plot::new(places, Axis::hidden(Interval::new(0.0, 1.1 * self.law.peak()))).with_all(drawn.into_iter().flatten())
     }
 
     /// What is given and what is drawn, over the law's mean and variance. Without a phase, no figures are shown.
     pub fn arithmetic(&self, lane: &Lane, phase: Option<f64>) -> Vec<Line> {
-        let (name, other) = (AXES[self.axis], AXES[1 - self.axis]);
+        let (name, other) = (&lane.problem.variables[self.axis], &lane.problem.variables[1 - self.axis]);
         let is_over = phase.and_then(|phase| self.is_over(lane, phase));
         // Places are shown only as finely as the law's spread warrants.
         let spread = self.law.moments.map_or(1.0, |[_, variance]| variance.sqrt());

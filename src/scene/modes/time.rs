@@ -65,7 +65,7 @@ fn way_in<'a>(lane: &Lane) -> Plot<'a> {
         [(early, Tone::Faint), (kept, lane.tone_of(chain))]
     });
     let pieces: Vec<_> = pieces.collect();
-    plots::traces([time, Axis::new("x", range)], burn_in, pieces, None)
+    plots::traces([time, Axis::new(&lane.problem.variables[0], range)], burn_in, pieces, None)
         .with(Layer::Band(dropped, Tone::Faint, Fill::Soft).means("the way in from a far start, left out"))
         .with(Layer::Band(counted, Tone::Lane(0), Fill::Soft).means("the way in from a far start, which is counted"))
         .with_all(warning.into_iter().chain(cut))

@@ -138,7 +138,7 @@ fn cloud<'a>(swarm: &'a Swarm, lane: &'a SwarmLane, camera: Camera) -> Plot<'a> 
     ];
     let is_first = std::ptr::eq(lane, &swarm.shown(camera)[0]);
     let side = if window.x.fraction(course.start[0]) > 0.5 { Anchor::End } else { Anchor::Start };
-    Plot::map(window)
+    pair::map(&course.plan.target, window)
         .with_all(pair::density(&course.plan.target, window))
         .with(cloud)
         .with(start(course))
@@ -162,7 +162,7 @@ fn excesses<'a>(course: &Course, lane: &SwarmLane) -> Plot<'a> {
             Layer::Cloud(side(1.0), lane.tone).means("too many chains here"),
         ]
     });
-    Plot::map(course.plan.problem.window).with_all(layers).with(start(course))
+    pair::map(&course.plan.target, course.plan.problem.window).with_all(layers).with(start(course))
 }
 
 /// A lane's distance against time, both on logarithmic scales, filled down to the floor.

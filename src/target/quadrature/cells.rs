@@ -4,13 +4,13 @@ use std::array::from_fn;
 use std::slice;
 
 use super::line::{self, Sum};
-use super::{Axis, Quadrature, TOLERANCES};
+use super::{Axis, Plane, TOLERANCES};
 use crate::geometry::Xy;
 use crate::math::{log10, pow};
 use crate::target::answers::Withheld;
 
 /// The most by which the two orders of integration may differ on the mass below and left of any corner.
-const VOUCHED: f64 = 2e-5;
+pub(super) const VOUCHED: f64 = 2e-5;
 
 /// A target's mass on a grid that covers the plane.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +34,7 @@ impl Cells {
     }
 }
 
-impl Quadrature {
+impl Plane {
     /// The masses on a grid, if both orders of integration bear them out.
     pub fn cells(&self) -> Result<Cells, Withheld> {
         let cuts = self.integrate(|_| [1.0]).map(|sweep| round_quantiles(&sweep.masses));
@@ -76,8 +76,18 @@ impl Quadrature {
     }
 }
 
+/// The first of some points in order, each with its mass, by which this share of the mass is reached.
+pub fn quantile(masses: &[Xy], share: f64) -> f64 {
+    let mut rest = share * masses.iter().map(|[_, mass]| mass).sum::<f64>();
+    let reached = masses.iter().find(|[_, mass]| {
+        rest -= mass;
+        rest <= 0.0
+    });
+    reached.map_or(0.0, |[place, _]| *place)
+}
+
 /// The quantiles of points in order with their masses, each rounded as far as its neighbours allow.
-fn round_quantiles(masses: &[Xy]) -> [f64; Cells::BINS - 1] {
+pub(super) fn round_quantiles(masses: &[Xy]) -> [f64; Cells::BINS - 1] {
     let total: f64 = masses.iter().map(|[_, mass]| mass).sum();
     let rising = masses.array_windows().scan(0.0, |below, &[[place, mass], [next, _]]| {
         *below += mass / total;

@@ -5,6 +5,8 @@
 //! stands if both converged, they agree, and the far reaches contributed nothing.
 
 mod cells;
+mod curve;
+mod domain;
 mod line;
 
 use std::array::from_fn;
@@ -13,6 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use self::cells::Cells;
+pub(super) use self::{cells::quantile, curve::{Curve, Flaw, Probe, probes, sliver}, domain::Quadrature};
 use self::line::Sum;
 use super::answers::{Moments, Withheld};
 use crate::formula::OUTSIDE;
@@ -82,8 +85,8 @@ impl Axis {
     }
 }
 
-/// A density made ready for integration.
-pub(super) struct Quadrature {
+/// A density of two variables, made ready for integration.
+pub(super) struct Plane {
     /// log f, sloping towards the support outside it if that is known.
     pub surface: Surface,
     /// Subtracted from log f, to keep f within range.
@@ -104,7 +107,7 @@ struct Sweep<const N: usize> {
     exhausted: bool,
 }
 
-impl Quadrature {
+impl Plane {
     /// Prepares to integrate exp(`surface`), which takes about `cost` nanoseconds to evaluate.
     /// Its peaks are among the `landmarks`, the main one first, and `inside` is well within its support.
     pub fn new(surface: Surface, landmarks: Vec<Xy>, inside: Xy, cost: usize) -> Self {
@@ -206,25 +209,12 @@ impl Quadrature {
 
     /// The mean of `g`.
     pub fn expectation(&self, g: &(dyn Fn(Xy) -> f64 + Sync)) -> Result<f64, Withheld> {
-        let undefined = AtomicBool::new(false);
-        let sweeps = self.integrate(|point| {
-            let value = g(point);
-            if value.is_nan() {
-                undefined.store(true, Relaxed);
-            }
-            [1.0, value]
-        });
-        let mass = vouch(&sweeps, 0, Withheld::Improper)?;
-        if undefined.into_inner() {
-            return Err(Withheld::Undefined);
-        }
-        Ok(vouch(&sweeps, 1, Withheld::NotIntegrable)? / mass)
+        mean_of(g, |factors| self.integrate(factors))
     }
 
     /// The integral of f times `sign`, divided by exp(`log_divisor`).
     pub fn signed_integral(&self, sign: impl Fn(Xy) -> f64 + Sync, log_divisor: f64) -> Result<f64, Withheld> {
-        let integral = vouch(&self.integrate(|point| [sign(point)]), 0, Withheld::NotIntegrable)?;
-        Some(integral * exp(self.level - log_divisor)).filter(|value| value.is_finite()).ok_or(Withheld::NotIntegrable)
+        scaled_integral(&self.integrate(|point| [sign(point)]), self.level - log_divisor)
     }
 
     /// The log of the integral of f along the line on which coordinate `axis` is `place`.
@@ -232,6 +222,32 @@ impl Quadrature {
         let sum = self.slice(axis, place, &|_| [1.0], &Cell::new(0));
         ln(sum.value[0] * self.axes[axis][1 - axis].scale) + self.level
     }
+}
+
+/// The mean of `g`, given a way to `integrate` the density times two factors.
+fn mean_of(
+    g: &(dyn Fn(Xy) -> f64 + Sync),
+    integrate: impl FnOnce(&(dyn Fn(Xy) -> [f64; 2] + Sync)) -> [Sweep<2>; 2],
+) -> Result<f64, Withheld> {
+    let undefined = AtomicBool::new(false);
+    let sweeps = integrate(&|point| {
+        let value = g(point);
+        if value.is_nan() {
+            undefined.store(true, Relaxed);
+        }
+        [1.0, value]
+    });
+    let mass = vouch(&sweeps, 0, Withheld::Improper)?;
+    if undefined.into_inner() {
+        return Err(Withheld::Undefined);
+    }
+    Ok(vouch(&sweeps, 1, Withheld::NotIntegrable)? / mass)
+}
+
+/// The one integral of some sweeps, times exp(`log_factor`).
+fn scaled_integral(sweeps: &[Sweep<1>; 2], log_factor: f64) -> Result<f64, Withheld> {
+    let integral = vouch(sweeps, 0, Withheld::NotIntegrable)?;
+    Some(integral * exp(log_factor)).filter(|value| value.is_finite()).ok_or(Withheld::NotIntegrable)
 }
 
 /// Integral `k`, if both sweeps bear it out. It is `divergent` if it was still growing at their limits.

@@ -74,7 +74,7 @@ impl Evidence {
         let margins = [0, 1].map(|axis| coverage.as_ref().map_or([BLIND_MARGIN; 2], |coverage| coverage.margins(axis)));
         let log_f = reference.log_density(sample.axes);
         let powers = log_f.as_ref().map_or_else(Vec::new, |log_f| powers(sample, log_f, margins));
-        if sample.axes == 1 && reference.target.modes().len() > 1 {
+        if sample.axes == 1 && !reference.target.is_a_line() && reference.target.modes().len() > 1 {
             // Modes overlap in one variable, and any of them may be missing, so only a gross miss means anything.
             let tails = reference.bare_tails().map(|tail| Test {
                 excuse: tail.exact.min(1.0 - tail.exact) / SMALLEST_MODE,

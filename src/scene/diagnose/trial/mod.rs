@@ -56,9 +56,9 @@ struct Part {
 }
 
 impl Trial {
-    /// Judges the variables called x and y, or else the `plotted` ones.
+    /// Judges the variables called as the target's are, or else the `plotted` ones.
     pub fn new(lane: &Lane, weights: Option<&Weights>, plotted: [usize; 2], reference: Arc<Reference>) -> Self {
-        let places = Self::judged(lane, plotted);
+        let places = Self::judged(lane, plotted, &reference);
         let chains = points(lane, &places);
         let examine = |which: &[usize]| {
             let all = weights.map(Weights::chains);
@@ -107,9 +107,10 @@ impl Trial {
     }
 
     /// The places of the variables that are judged while these are plotted.
-    pub fn judged(lane: &Lane, plotted: [usize; 2]) -> Vec<usize> {
+    pub fn judged(lane: &Lane, plotted: [usize; 2], reference: &Reference) -> Vec<usize> {
         let place = |name: &str| lane.variables.iter().position(|known| known.eq_ignore_ascii_case(name));
-        let mut places = place("x").zip(place("y")).map_or(plotted.into(), |(x, y)| vec![x, y]);
+        let [x, y, ..] = reference.target.variables() else { return vec![plotted[0]] };
+        let mut places = place(&x.name).zip(place(&y.name)).map_or(plotted.into(), |(x, y)| vec![x, y]);
         places.dedup();
         places
     }
@@ -128,11 +129,13 @@ impl Trial {
     pub fn notes(&self) -> Vec<String> {
         let target = &self.reference.target;
         let withheld = target.mean(0).and(target.covariance()).err();
-        let roles = self.names.iter().zip(["x", "y"]).map(|(name, role)| format!("{name} as {role}"));
-        let renamed = (self.names != ["x", "y"]).then(|| roles.collect::<Vec<_>>().join(" and "));
+        let roles = self.names.iter().zip(target.names()).map(|(name, role)| format!("{name} as {role}"));
+        let renamed = (self.names != target.names()).then(|| roles.collect::<Vec<_>>().join(" and "));
+        let is_marginal = self.names.len() == 1 && !target.is_a_line();
+        let alone = if is_marginal { " alone: the draws have one variable, and the target has two" } else { "" };
         let notes = [
             withheld.map(|reason| format!("some exact answers are withheld: {reason}")),
-            renamed.map(|roles| format!("judged against the target with {roles}")),
+            renamed.map(|roles| format!("judged against the target with {roles}{alone}")),
         ];
         notes.into_iter().flatten().collect()
     }

@@ -50,11 +50,11 @@ pub struct Reference {
 
 impl Reference {
     pub fn new(target: Target) -> Self {
-        let cells = target.cells().ok();
+        let (cells, variables) = (target.cells().ok(), target.variables().len());
         let mut reference =
             Self { target, cells, answers: Vec::new(), marginal: OnceLock::new(), spread: OnceLock::new() };
         let moments = [0, 1].into_iter().flat_map(|axis| [Quantity::Mean(axis), Quantity::Variance(axis)]);
-        let moments: Vec<_> = moments.chain([Quantity::Covariance]).collect();
+        let moments: Vec<_> = moments.chain([Quantity::Covariance]).filter(|it| it.axes() <= variables).collect();
         let moments = moments.into_par_iter().filter_map(|quantity| reference.moment(quantity));
         reference.answers = moments.collect::<Vec<_>>().into_iter().chain(reference.probabilities()).collect();
         reference
@@ -122,7 +122,7 @@ impl Reference {
     /// The log density of draws of so many coordinates, where it is known: −∞ where it is zero or undefined.
     pub fn log_density(&self, axes: usize) -> Option<impl Fn(Xy) -> f64 + Sync> {
         let knots =
-            if axes == 1 { Some(self.marginal.get_or_init(|| self.tabulate_marginal()).as_ref()?) } else { None };
+            if axes == 1 && !self.target.is_a_line() { Some(self.marginal.get_or_init(|| self.tabulate_marginal()).as_ref()?) } else { None };
         (axes == 1 || self.target.is_planar()).then_some(move |at: Xy| {
             let log_f = knots.map_or_else(|| self.target.height(at), |knots| interpolate(knots, at[0]));
             if log_f.is_finite() { log_f } else { f64::NEG_INFINITY }
