@@ -12,8 +12,25 @@ use crate::{
 const TOP: f64 = 1.2;
 const GAP: f64 = 0.07;
 
-/// The curve over the histogram, which has so many bars while it is young and twice as many later.
-pub fn plot(lane: &Lane, camera: Camera, bars: usize) -> Plot<'_> {
+/// How much of the screen's width a picture has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Room {
+    /// All of it.
+    Screen,
+    /// A lane's share, where posts would hide the bars except in slow motion.
+    Lane,
+}
+
+impl Room {
+    /// The bars of a young histogram. Later it has twice as many.
+    pub fn bars(self) -> usize {
+        if self == Self::Screen { 36 } else { 20 }
+    }
+}
+
+/// The curve over the histogram, with the latest move.
+pub fn plot(lane: &Lane, camera: Camera, room: Room) -> Plot<'_> {
+    let (bars, has_posts) = (room.bars(), room == Room::Screen || camera.is_slow());
     let (range, count) = (lane.problem.window.x, if lane.steps() < 5000 { bars } else { 2 * bars });
     let bars = lane.histogram(0).map(|visits| visits.densities(range, count)).unwrap_or_default();
     // The first few visits would make towers that hide the walker, so until there are enough they only stack up.
@@ -25,10 +42,11 @@ pub fn plot(lane: &Lane, camera: Camera, bars: usize) -> Plot<'_> {
     let mut places: Vec<f64> = range.points(241).chain(lane.target.modes().iter().map(|mode| mode[0])).collect();
     places.sort_by(f64::total_cmp);
     let curve = places.into_iter().map(|x| [x, height(lane, x)]).collect();
-    let others = (1..lane.chains.len())
-        .map(|chain| on_curve(lane, lane.position(chain)[0], Glyph::Disc, lane.tone_of(chain)).means("another chain, now"));
-    // As a map it takes clicks. The curve is the problem and not its answer, so it is never hidden.
-    Plot { map: true, ..Plot::new(Axis::new(&lane.problem.variables[0], range), heights) }
+    let others = (1..lane.chains.len()).map(|chain| {
+        on_curve(lane, lane.position(chain)[0], Glyph::Disc, lane.tone_of(chain)).means("another chain, now")
+    });
+    // The curve is the problem and not its answer, so it is never hidden.
+    Plot { takes_clicks: true, ..Plot::new(Axis::new(&lane.problem.variables[0], range), heights) }
         .with(
             Layer::bars(range, &bars, if camera.is_slow() { Tone::Faint } else { lane.tone })
                 .means("how often the walker has been there"),
@@ -36,18 +54,20 @@ pub fn plot(lane: &Lane, camera: Camera, bars: usize) -> Plot<'_> {
         .with(Layer::Path(curve, Tone::Ink, Stroke::Solid).means("the target's density, f"))
         .with_all(others)
         .with_all(match shown(lane, camera) {
-            Some(latest) => posts(lane, latest, camera).unwrap_or_else(|| acted(lane, latest, camera)),
+            Some(latest) => {
+                posts(lane, latest, camera).filter(|_| has_posts).unwrap_or_else(|| acted(lane, latest, camera))
+            }
             None => vec![walker(lane, lane.position(0)[0])],
         })
 }
 
 /// The same over the stretch where proposals fall.
-pub fn proposal(lane: &Lane, camera: Camera, bars: usize) -> Plot<'_> {
+pub fn proposal(lane: &Lane, camera: Camera) -> Plot<'_> {
     let outlines = lane.problem.viewed(|view| lane.chains[0].proposal(view)).into_iter().map(|outline| {
         let reach = Interval::around(outline.centre[0], RADIUS_95 * outline.covariance[0][0].sqrt());
         Layer::stretch(reach, lane.tone).means("where nearly all proposals fall")
     });
-    let mut plot = plot(lane, camera, bars).with_all(outlines.collect::<Vec<_>>());
+    let mut plot = plot(lane, camera, Room::Lane).with_all(outlines.collect::<Vec<_>>());
     // The patches lie behind all else.
     plot.layers.sort_by_key(|layer| !matches!(layer, Layer::Boxes(_, _, Fill::Wash)));
     plot

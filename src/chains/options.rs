@@ -196,7 +196,9 @@ impl ChainOptions {
             .within(move |next: &mut Self| next.lanes(defaults))
             .and(target)
             .and(Self::scale(defaults, Knob::Main, Then::Continue))
-            .click("start the chains there", |next, at| next.start = Some(Numbers(at.into_iter().take(next.target.names().len()).collect())))
+            .click("start the chains there", |next, at| {
+                next.start = Some(Numbers(at.into_iter().take(next.target.names().len()).collect()))
+            })
     }
 
     /// The row that turns the focused lane's scale.

@@ -13,8 +13,6 @@ use crate::{
 
 /// The steps that a trace of the latest shows.
 const LATELY: u64 = 60;
-/// The bars under the curve, which takes the place of the map on a line.
-const BARS: usize = 20;
 
 /// The latest rejected proposals, which show where a sampler wastes its effort.
 fn rejections(lane: &Lane, most: usize) -> impl Iterator<Item = Mark<'_>> {
@@ -61,10 +59,10 @@ pub fn present_in(lane: &Lane, camera: Camera, window: Window) -> Vec<Mark<'_>> 
     layers
 }
 
-/// The draws over the true density, with the present state, its proposal and the verdict.
+/// The draws over the true density, with the present state, its proposal and the verdict. A line has a curve for a map.
 pub fn scatter(lane: &Lane, camera: Camera) -> Plot<'_> {
     if lane.target.is_a_line() {
-        return curve::plot(lane, camera, BARS);
+        return curve::plot(lane, camera, curve::Room::Lane);
     }
     let is_stuck = lane.rejected.iter().rev().take(12).all(Option::is_some);
     let shown = if is_stuck && !camera.is_slow() { 12 } else { 0 };
@@ -77,7 +75,7 @@ pub fn scatter(lane: &Lane, camera: Camera) -> Plot<'_> {
 /// The proposal drawn over the target, with the proposals that it lately wasted.
 pub fn proposal(lane: &Lane, camera: Camera) -> Plot<'_> {
     if lane.target.is_a_line() {
-        return curve::proposal(lane, camera, BARS);
+        return curve::proposal(lane, camera);
     }
     let outlines = lane.problem.viewed(|view| lane.chains[0].proposal(view)).into_iter().map(|outline| {
         let Outline { centre, covariance: [[xx, xy], [_, yy]] } = outline;

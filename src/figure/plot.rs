@@ -13,6 +13,8 @@ pub struct Plot<'a> {
     pub y: Axis,
     /// Whether the plot is a map: it is narrowed until circles are round, and it takes clicks.
     pub map: bool,
+    /// Whether it takes clicks although it is no map.
+    pub takes_clicks: bool,
     /// The columns past the end of the horizontal axis, for labels at the ends of bars.
     pub overhang: u16,
     /// The marks.
@@ -24,7 +26,7 @@ pub struct Plot<'a> {
 impl<'a> Plot<'a> {
     /// An empty plot.
     pub fn new(x: Axis, y: Axis) -> Self {
-        Self { title: None, x, y, map: false, overhang: 0, layers: Vec::new(), key: Vec::new() }
+        Self { title: None, x, y, map: false, takes_clicks: false, overhang: 0, layers: Vec::new(), key: Vec::new() }
     }
 
     /// An empty map of the (x, y) plane.

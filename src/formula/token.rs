@@ -107,7 +107,8 @@ pub(super) fn is_reserved(name: &str) -> bool {
 pub(super) fn tokens(text: &[char], mut index: usize, variables: &[String]) -> Result<Vec<(Token, usize)>, Located> {
     let variables = variables.iter().enumerate().map(|(axis, name)| (&name[..], Token::Variable(axis)));
     // Of two spellings that are as long, the later is taken.
-    let (mut tokens, spellings) = (Vec::new(), WORDS.iter().chain(SYMBOLS).copied().chain(variables).collect::<Vec<_>>());
+    let (mut tokens, spellings) =
+        (Vec::new(), WORDS.iter().chain(SYMBOLS).copied().chain(variables).collect::<Vec<_>>());
     while let Some(&first) = text.get(index) {
         let rest = &text[index..];
         if first.is_whitespace() || matches!(first, '\u{200b}' | '\u{feff}') {
@@ -117,7 +118,9 @@ pub(super) fn tokens(text: &[char], mut index: usize, variables: &[String]) -> R
         let (token, length) = match first {
             '0'..='9' | '.' => number(rest).map_err(|problem| (problem, index))?,
             _ if RAISED.contains(first) => superscript(rest).ok_or((Problem::Number, index))?,
-            _ if first.is_alphabetic() => longest(&spellings, rest).ok_or_else(|| unknown_name(text, index, &spellings))?,
+            _ if first.is_alphabetic() => {
+                longest(&spellings, rest).ok_or_else(|| unknown_name(text, index, &spellings))?
+            }
             _ => longest(SYMBOLS, rest).ok_or((Problem::Character(first), index))?,
         };
         tokens.push((token, index));

@@ -3,7 +3,11 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    chains::{Lane, code, curve, estimates, story},
+    chains::{
+        Lane, code,
+        curve::{self, Room},
+        estimates, story,
+    },
     model::marginal::{self, EXACT, RANGE},
     plots::intervals::span,
     scene::prelude::*,
@@ -16,8 +20,6 @@ const START: f64 = 1.0;
 const SCALES: [f64; 11] = [0.05, 0.1, 0.2, 0.5, 1.0, SCALE, 3.0, 5.0, 10.0, 20.0, 50.0];
 const LENGTHS: RangeInclusive<f64> = 1e-9..=1e9;
 const TONE: Tone = Tone::Lane(0);
-/// The bars of a young histogram.
-const BARS: usize = 36;
 
 #[derive(Args, Clone, Default, Serialize)]
 pub struct Settings {
@@ -46,7 +48,10 @@ impl Settings {
         }
         let target = self.target.target("")?;
         let names = target.names().join(" and ");
-        ensure!(target.is_a_line(), "metropolis needs a density of one variable, and this one has {names}; try compare");
+        ensure!(
+            target.is_a_line(),
+            "metropolis needs a density of one variable, and this one has {names}; try compare"
+        );
         // A round number near 2.4 deviations, which is best for a normal density.
         let scale = turn(&round_scales(), 3.5 * target.spread()[0], -1).clamp(*LENGTHS.start(), *LENGTHS.end());
         let start = self.start.unwrap_or(target.start()[0]);
@@ -127,7 +132,7 @@ impl Scene for Metropolis {
         let (target, scale, start) = settings.walk()?;
         let window = settings.target.window(&target)?;
         let mut problem = Problem::of(&target, &estimates(&settings.estimate, &target)?).in_window(window);
-        problem.quantities[0] = Quantity::of(&target, 0).counted_in(Histogram::new(window.x, 2 * BARS));
+        problem.quantities[0] = Quantity::of(&target, 0).counted_in(Histogram::new(window.x, 2 * Room::Screen.bars()));
         let (problem, spec) = (problem.into(), format!("rwm:scale={scale}").parse()?);
         let chain = (&[start][..], Stream::new(seed).named("metropolis").rng());
         let mut lane = Lane::new(&target, &problem, &spec, [chain], 0)?;
@@ -169,7 +174,7 @@ impl Scene for Metropolis {
 impl Metropolis {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         let (quantity, estimate) = self.headline();
-        let curve = || curve::plot(&self.lane, camera, BARS).slot().at_least(6).weight(3).part(Part::Histogram);
+        let curve = || curve::plot(&self.lane, camera, Room::Screen).slot().at_least(6).weight(3).part(Part::Histogram);
         let walk = code::beside(|| Panel::rows([curve()]), &self.lane, camera).slot().at_least(8).weight(3);
         let history = Panel::columns([
             self.trace().slot().weight(3).part(Part::Traces),
@@ -180,7 +185,11 @@ impl Metropolis {
             Sight::Trace => history.slot().at_least(6).weight(3).priority(Priority::High),
         };
         let accepted = plots::share("accepted", self.lane.acceptance(), TONE, "the share of proposals accepted");
-        let mean = plots::intervals([(format!("mean of {}", quantity.name).muted(), estimate, TONE)], Axis::hidden(span([estimate])), true);
+        let mean = plots::intervals(
+            [(format!("mean of {}", quantity.name).muted(), estimate, TONE)],
+            Axis::hidden(span([estimate])),
+            true,
+        );
         let outcome = [accepted.slot().at_most(1).part(Part::Acceptance), mean.slot().at_most(2).part(Part::Estimates)];
         // Slow motion is about one step, so what the run has come to stands aside.
         let outcome = outcome.into_iter().filter(|_| !camera.is_slow() && !camera.shows(Part::Numbers));
@@ -198,7 +207,11 @@ impl Metropolis {
         let sums = sums.map(|latest| Panel::Lines(story::arithmetic(Some(latest), camera)));
         let numbers = sums.into_iter().chain(numbers).map(|row| row.slot().part(Part::Numbers));
         Panel::rows(
-            [walk.priority(Priority::Essential), history, Slot::gap()].into_iter().chain(outcome).chain(withheld.map(|why| Panel::line(why).slot())).chain(numbers),
+            [walk.priority(Priority::Essential), history, Slot::gap()]
+                .into_iter()
+                .chain(outcome)
+                .chain(withheld.map(|why| Panel::line(why).slot()))
+                .chain(numbers),
         )
     }
 

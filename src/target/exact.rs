@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
-    Cells, Law, Target, Withheld, answers::Moments, definition::Reference, density_map::Levels, line::Scale, memo::Memo,
-    quadrature::Quadrature,
+    Cells, Law, Target, Withheld, answers::Moments, definition::Reference, density_map::Levels, line::Scale,
+    memo::Memo, quadrature::Quadrature,
 };
 use crate::{
     formula::Formula,
@@ -33,7 +33,15 @@ pub(super) struct Found {
 impl Found {
     pub fn new() -> Self {
         let (sweep, scale, levels) = Default::default();
-        Self { sweep, scale, levels, powers: Memo::new(), moments: Memo::new(), marginals: Memo::new(), maps: Memo::new() }
+        Self {
+            sweep,
+            scale,
+            levels,
+            powers: Memo::new(),
+            moments: Memo::new(),
+            marginals: Memo::new(),
+            maps: Memo::new(),
+        }
     }
 }
 

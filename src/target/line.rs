@@ -107,7 +107,11 @@ pub(super) fn moment_of(density: &Curve, log_z: f64, g: &Formula, power: u8) -> 
     let product = Curve::new(Arc::new(move |x| f64::from(power) * log_g.evaluate([x, 0.0]) + log_f(x)), marks, cost);
     // A single point, such as that of sin(x)/x, does not count.
     let is_undefined = |x: f64| size.evaluate([x, 0.0]).is_nan() && (density.log_f)(x) > log_z - 700.0;
-    if product.probes.iter().any(|probe| is_undefined(probe.at) && is_undefined(probe.at + 1e-9 * probe.at.abs().max(1e-3))) {
+    if product
+        .probes
+        .iter()
+        .any(|probe| is_undefined(probe.at) && is_undefined(probe.at + 1e-9 * probe.at.abs().max(1e-3)))
+    {
         return Err(Withheld::Undefined);
     }
     product.signed_integral(|at| if power.is_multiple_of(2) { 1.0 } else { g.evaluate(at).signum() }, log_z)

@@ -35,7 +35,7 @@ fn edges_kinks_far_and_narrow_modes_heavy_tails_and_poles_get_the_right_answers(
         ("sqrt(1-x^2)", PI / 2.0, 0.0, 0.25),
         ("max(0,1-|x-7|)", 1.0, 7.0, 1.0 / 6.0),
         ("exp(-|x-0.3|)", 2.0, 0.3, 2.0),
-        ("(x>0)2^-floor(x)", 2.0, 1.5, 2.0 + 1.0 / 12.0),
+        ("(x>0)*2^-floor(x)", 2.0, 1.5, 2.0 + 1.0 / 12.0),
         ("exp(-1e12(x-3)^2)", root_pi * 1e-6, 3.0, 0.5e-12),
         ("exp(-1e40x^2)", root_pi * 1e-20, 0.0, 0.5e-40),
         ("exp(-x^2/1e16)", root_pi * 1e8, 0.0, 0.5e16),

@@ -9,13 +9,13 @@ mod gallery;
 mod landmarks;
 mod law;
 mod line;
+#[cfg(test)]
+mod line_tests;
 mod memo;
 mod poles;
 mod quadrature;
 mod survey;
 mod tempered;
-#[cfg(test)]
-mod line_tests;
 #[cfg(test)]
 mod tests;
 mod typed;
@@ -31,7 +31,11 @@ pub use law::Law;
 pub use quadrature::Cells;
 pub use typed::BadDensity;
 
-use self::{definition::Reference, exact::Found, quadrature::{Curve, Plane, Quadrature}};
+use self::{
+    definition::Reference,
+    exact::Found,
+    quadrature::{Curve, Plane, Quadrature},
+};
 use crate::{
     geometry::{Interval, Window, Xy, xy},
     math::square,

@@ -59,7 +59,10 @@ impl<'a> Sheet<'a> {
 
     /// The point of a map that lies in this cell.
     pub fn point_at(&self, cell: Position) -> Option<crate::geometry::Xy> {
-        self.frames.iter().find(|frame| frame.plot.map && frame.area.contains(cell)).map(|frame| frame.point_at(cell))
+        self.frames
+            .iter()
+            .find(|frame| (frame.plot.map || frame.plot.takes_clicks) && frame.area.contains(cell))
+            .map(|frame| frame.point_at(cell))
     }
 
     fn place(&mut self, panel: &'a Panel<'a>, area: Rect, gutter: u16) {

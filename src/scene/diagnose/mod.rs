@@ -59,7 +59,10 @@ pub struct Settings {
 impl Settings {
     fn backdrop(&self) -> Result<Option<Backdrop>> {
         if !self.target.is_given() {
-            ensure!(self.target.window.is_none(), "--window frames a target; give --target, --density or --log-density too");
+            ensure!(
+                self.target.window.is_none(),
+                "--window frames a target; give --target, --density or --log-density too"
+            );
             return Ok(None);
         }
         let target = self.target.target("")?;

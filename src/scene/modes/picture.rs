@@ -132,7 +132,10 @@ fn blind(lane: &Lane, camera: Camera) -> Vec<Slot<'_>> {
     // Even the target's window would give away that there is more to find.
     let seen = |axis: usize| {
         let extent = lane.lead().traces[axis].extent().filter(|extent| extent.width() > 0.0);
-        Axis::new(&lane.problem.variables[axis], extent.map_or(lane.problem.window.side(axis), |extent| extent.padded(0.1)))
+        Axis::new(
+            &lane.problem.variables[axis],
+            extent.map_or(lane.problem.window.side(axis), |extent| extent.padded(0.1)),
+        )
     };
     let trace = |(axis, ticks)| hidden(Plot { y: seen(axis), ..pictures::trace(lane, axis, ticks) });
     let [x, y] = [0, 1].map(|axis| Axis::hidden(seen(axis).range));

@@ -137,11 +137,13 @@ fn map<'a>(scene: &'a Particles, lane: &Lane, most: usize) -> Plot<'a> {
     let heavy = heavy.into_iter().map(|(at, weight)| (at, radius * (unit * weight).sqrt()));
     let speck = |(at, _): Weighted| (at, SPECK);
     let live = thinned(live, most / 2).map(|(at, _)| (at, 2.0 * SPECK));
-    pair::map(&scene.target, scene.problem.window).with_all(pair::density(&scene.target, scene.problem.window)).with_all([
-        Layer::Discs(light.into_iter().map(speck).collect(), Tone::Faint).means("particles with next to no weight"),
-        Layer::Discs(heavy.collect(), lane.tone()).means("some of the particles: the larger, the heavier"),
-        Layer::Discs(live.collect(), Tone::Ink).means("live particles, still closing in and not yet weighed"),
-    ])
+    pair::map(&scene.target, scene.problem.window)
+        .with_all(pair::density(&scene.target, scene.problem.window))
+        .with_all([
+            Layer::Discs(light.into_iter().map(speck).collect(), Tone::Faint).means("particles with next to no weight"),
+            Layer::Discs(heavy.collect(), lane.tone()).means("some of the particles: the larger, the heavier"),
+            Layer::Discs(live.collect(), Tone::Ink).means("live particles, still closing in and not yet weighed"),
+        ])
 }
 
 /// The estimate of log Z against the iteration, on a scale that all lanes share.

@@ -86,7 +86,11 @@ impl Curve {
         let around = |index: usize| [index.saturating_sub(1), (index + 1).min(places.len() - 1)];
         let probe = |(index, &at): (usize, &f64)| {
             let (height, [left, right]) = (log_f(at).max(f64::NEG_INFINITY), around(index).map(|next| places[next]));
-            Probe { at, height, log_mass: if height.is_finite() { height + ln(right - left) } else { f64::NEG_INFINITY } }
+            Probe {
+                at,
+                height,
+                log_mass: if height.is_finite() { height + ln(right - left) } else { f64::NEG_INFINITY },
+            }
         };
         let probes: Vec<Probe> = places.iter().enumerate().map(probe).collect();
         let level = probes.iter().map(|probe| probe.log_mass).fold(f64::NEG_INFINITY, f64::max);
@@ -97,7 +101,7 @@ impl Curve {
         };
         let mut weighed: Vec<_> = landmarks.iter().filter(|mark| mark.abs() < REMOTE).map(weigh).collect();
         weighed.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let weighty = weighed.into_iter().filter(|&(_, log_mass)| log_mass > level - 200.0).take(MOST_CUTS);
+        let weighty = weighed.into_iter().filter(|&(_, log_mass)| log_mass - level > -200.0).take(MOST_CUTS);
         let cuts = weighty.map(|(mark, _)| mark).collect();
         Self { log_f, landmarks, probes, level, cuts, cost }.cut_at(&[0.0])
     }
@@ -117,7 +121,7 @@ impl Curve {
 
     /// What the probes alone show to be amiss. They see a pole even where the density is too faint for a float.
     pub fn flaw(&self) -> Option<Flaw> {
-        let matters = |probe: &Probe| probe.log_mass > self.level - 25.0;
+        let matters = |probe: &Probe| probe.log_mass.is_finite() && probe.log_mass - self.level > -25.0;
         let overflows = |probes: &[Probe; 3]| {
             let is_infinite = |index: usize| probes[index].height == f64::INFINITY;
             is_infinite(1) && (matters(&probes[0]) && is_infinite(2) || is_infinite(0) && matters(&probes[2]))
@@ -127,7 +131,7 @@ impl Curve {
             let [near, far] = [0, 1].map(|index| (heights[index] - heights[index + 1]) / LN_2);
             heights[0].abs() < 1e9 && near > 1.0 - LEAST_POWER && (near - far).abs() < 0.01 * near
         };
-        if self.probes.iter().any(|probe| probe.at.abs() > REMOTE && probe.log_mass > self.level - 12.0) {
+        if self.probes.iter().any(|probe| probe.at.abs() > REMOTE && probe.log_mass - self.level > -12.0) {
             Some(Flaw::RunsAway)
         } else if self.landmarks.iter().any(|&mark| diverges(mark, -1.0) || diverges(mark, 1.0)) {
             Some(Flaw::Pole)
@@ -195,7 +199,8 @@ impl Curve {
             None => self.sweep(0, &|_| [1.0]).masses,
         };
         // The median is within a deviation of the mean, so the variance loses no digits.
-        let centre = cells::quantile(&masses, 0.5);
+        let median = cells::quantile(&masses, 0.5);
+        let centre = self.cuts.iter().copied().find(|&cut| (cut - median).abs() < sliver(cut)).unwrap_or(median);
         let sweeps = self.integrate(|[x, _]| [1.0, x - centre, (x - centre) * (x - centre)]);
         let mass = vouch(&sweeps, 0, Withheld::Improper);
         let moment = |k, divergent| Ok(mass?.recip() * vouch(&sweeps, k, divergent)?);

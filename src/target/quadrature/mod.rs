@@ -15,8 +15,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use self::cells::Cells;
-pub(super) use self::{cells::quantile, curve::{Curve, Flaw, Probe, probes, sliver}, domain::Quadrature};
 use self::line::Sum;
+pub(super) use self::{
+    cells::quantile,
+    curve::{Curve, Flaw, Probe, probes, sliver},
+    domain::Quadrature,
+};
 use super::answers::{Moments, Withheld};
 use crate::formula::OUTSIDE;
 use crate::geometry::Xy;

@@ -121,8 +121,11 @@ impl Reference {
 
     /// The log density of draws of so many coordinates, where it is known: −∞ where it is zero or undefined.
     pub fn log_density(&self, axes: usize) -> Option<impl Fn(Xy) -> f64 + Sync> {
-        let knots =
-            if axes == 1 && !self.target.is_a_line() { Some(self.marginal.get_or_init(|| self.tabulate_marginal()).as_ref()?) } else { None };
+        let knots = if axes == 1 && !self.target.is_a_line() {
+            Some(self.marginal.get_or_init(|| self.tabulate_marginal()).as_ref()?)
+        } else {
+            None
+        };
         (axes == 1 || self.target.is_planar()).then_some(move |at: Xy| {
             let log_f = knots.map_or_else(|| self.target.height(at), |knots| interpolate(knots, at[0]));
             if log_f.is_finite() { log_f } else { f64::NEG_INFINITY }
