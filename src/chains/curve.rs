@@ -142,8 +142,8 @@ fn posts<'a>(lane: &Lane, latest: &Story, camera: Camera) -> Option<Vec<Mark<'a>
     marks.extend(glyph.map(|(glyph, meaning)| on_curve(lane, tip, glyph, Tone::Ink).means(meaning)));
     marks.push(walker(lane, if glyph.is_some() { from } else { tip }));
     if camera.is_slow() || camera.shows(Part::Numbers) {
-        let (own, primed) = (&lane.problem.variables[0][..], format!("{}′", lane.problem.variables[0]));
-        let [old, new] = if glyph.is_some() { [own, &primed] } else { ["was", own] };
+        // They are named as the pseudocode has them.
+        let [old, new] = if glyph.is_some() { ["x", "x′"] } else { ["was", "x"] };
         marks.extend([name(from, tip, old), name(tip, from, new)]);
     }
     Some(marks)

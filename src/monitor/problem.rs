@@ -202,6 +202,10 @@ impl Problem {
     /// Lets a sampler tell of its steps in that plane.
     pub fn viewed<T>(&self, tell: impl FnOnce(Projection) -> T) -> T {
         match (self.pair.map(|index| &self.quantities[index].function), &self.transform) {
+            // A line lies along the x axis.
+            ([Function::Variable(_), Function::Variable(_)], None) if self.variables.len() == 1 => {
+                tell(Projection::FIRST_TWO)
+            }
             ([&Function::Variable(x), &Function::Variable(y)], None) => tell(Projection::Coordinates([x, y])),
             _ => tell(Projection::Map(&|position| self.project(position))),
         }

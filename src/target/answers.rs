@@ -1,4 +1,4 @@
-//! Exact answers, and the reasons for withholding one.
+//! Exact answers, and the reasons for withholding one or refusing a density.
 
 use crate::geometry::Xy;
 
@@ -39,6 +39,26 @@ impl Withheld {
     pub fn denies_a_mean(self) -> bool {
         matches!(self, Self::Improper | Self::NoMean | Self::NotIntegrable | Self::Pole | Self::Undefined)
     }
+}
+
+/// Beyond this size, rounding blurs a log density by more than 10⁻⁶.
+pub(super) const MOST_HEIGHT: f64 = 4e9;
+
+/// Why a formula cannot serve as a density.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum BadDensity {
+    /// No point was found at which it is positive and finite.
+    #[error("the density is zero, infinite or undefined everywhere that was searched; check its signs and conditions")]
+    Nowhere,
+    /// It is negative at this point.
+    #[error(
+        "the density is negative at ({}); cut that part off with max(0, …) or a condition such as (x>0), \
+         or give it as a log density if it is one", .0.iter().map(|place| format!("{place:.3}")).collect::<Vec<_>>().join(", ")
+    )]
+    Negative(Vec<f64>),
+    /// Its logarithm is this large at the peak.
+    #[error("the log density is about {0:.0e} at its peak, so rounding hides its shape; take out the constant")]
+    Swamped(f64),
 }
 
 /// The normalising constant and first two moments of a density.

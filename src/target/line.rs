@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::answers::Moments;
+use super::answers::{MOST_HEIGHT, Moments};
+use super::framing::{side_of, start};
 use super::landmarks::landmarks;
 use super::quadrature::{Curve, Flaw, Probe, Quadrature};
-use super::typed::{MOST_HEIGHT, side_of, start};
 use super::{BadDensity, Definition, Target, Withheld};
 use crate::formula::{Formula, Sign};
 use crate::geometry::{Interval, Window, Xy};

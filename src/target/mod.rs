@@ -5,6 +5,7 @@ mod definition;
 mod density;
 mod density_map;
 mod exact;
+mod framing;
 mod gallery;
 mod landmarks;
 mod law;
@@ -23,13 +24,12 @@ mod typed;
 use std::fmt;
 use std::sync::Arc;
 
-pub use answers::Withheld;
+pub use answers::{BadDensity, Withheld};
 pub use definition::{ConditionalForm, Definition, Transform, Variable};
 pub use density::Density;
 pub use gallery::{BadName, CATALOGUE, Entry, StandardNormal};
 pub use law::Law;
 pub use quadrature::Cells;
-pub use typed::BadDensity;
 
 use self::{
     definition::Reference,

@@ -3,38 +3,19 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::answers::Moments;
+use super::answers::{MOST_HEIGHT, Moments};
+use super::framing::{side_of, start};
 use super::memo::Memo;
 use super::poles::has_divergent_pole;
-use super::quadrature::{Plane, Quadrature, Surface, breadth, quantile};
+use super::quadrature::{Plane, Quadrature, Surface, breadth};
 use super::survey::{HORIZON, Peak, Spot, Survey, climb};
-use super::{Definition, Density, Target, Withheld, line};
+use super::{BadDensity, Definition, Density, Target, Withheld, line};
 use crate::formula::{Formula, OUTSIDE, Sign};
-use crate::geometry::{Interval, Raster, Window, Xy, xy};
-use crate::math::{hypot, ln};
-
-/// Beyond this size, rounding blurs a log density by more than 10⁻⁶.
-pub(super) const MOST_HEIGHT: f64 = 4e9;
+use crate::geometry::{Window, Xy, xy};
+use crate::math::ln;
 
 /// The latest typed targets, so that a change of some other setting does not integrate them again.
 static TYPED: Memo<String, Result<Target, BadDensity>> = Memo::new();
-
-/// Why a formula cannot serve as a density.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum BadDensity {
-    /// No point was found at which it is positive and finite.
-    #[error("the density is zero, infinite or undefined everywhere that was searched; check its signs and conditions")]
-    Nowhere,
-    /// It is negative at this point.
-    #[error(
-        "the density is negative at ({}); cut that part off with max(0, …) or a condition such as (x>0), \
-         or give it as a log density if it is one", .0.iter().map(|place| format!("{place:.3}")).collect::<Vec<_>>().join(", ")
-    )]
-    Negative(Vec<f64>),
-    /// Its logarithm is this large at the peak.
-    #[error("the log density is about {0:.0e} at its peak, so rounding hides its shape; take out the constant")]
-    Swamped(f64),
-}
 
 impl Density for Formula {
     fn dimension(&self) -> usize {
@@ -167,45 +148,9 @@ fn heading(f: &Formula) -> String {
     if f.names_its_variables() { format!("f({})", f.variables().join(", ")) } else { "f".into() }
 }
 
-/// The side of a window that holds the bulk of any `masses`, and the `modes`; or else one within `reach` of `anchor`.
-pub(super) fn side_of(
-    masses: Option<&Vec<Xy>>,
-    modes: impl Iterator<Item = f64>,
-    anchor: f64,
-    reach: impl Fn() -> f64,
-) -> Interval {
-    let with_modes = |bulk| modes.map(|mode| Interval::around(mode, 0.0)).fold(bulk, Interval::union);
-    let found = masses.and_then(|masses| bulk(masses)).map(|bulk| with_modes(bulk).padded(0.13));
-    // A window must be wide enough for floats to tell its cells apart.
-    let least = 1e-11 * anchor.abs() + 1e-25;
-    found.filter(|side| side.width() > least).unwrap_or_else(|| Interval::around(anchor, (5.0 * reach()).max(least)))
-}
-
 /// A point in the body of the mass round `mode`, which may itself be at the tip of a spike or a wedge.
 fn shoulder(surface: &dyn Fn(Xy) -> f64, mode: Xy) -> Xy {
     let spread = |at: Xy| surface(at) + 0.5 * ln(((at[0] - mode[0]) * (at[1] - mode[1])).abs());
     let top = climb(&spread, mode);
     if top.has_mass() && top.distance() < HORIZON { top.at } else { mode }
-}
-
-/// The interval that holds 99.6% of the `masses`, or less of them if the tails are heavy.
-fn bulk(masses: &[Xy]) -> Option<Interval> {
-    let total: f64 = masses.iter().map(|[_, mass]| mass).sum();
-    let quantile = |share| quantile(masses, share);
-    let fence = Interval::new(quantile(0.1), quantile(0.9)).padded(1.2);
-    total.is_normal().then(|| Interval::new(quantile(0.002).max(fence.lower), quantile(0.998).min(fence.upper)))
-}
-
-/// A point of the window some way down from `mode`, so that a chain is seen to climb.
-pub(super) fn start(surface: &dyn Fn(Xy) -> f64, window: Window, mode: Xy) -> Xy {
-    // Measured from the mode's flanks, since the mode itself may be a pole.
-    let flanks = [0, 1].map(|axis| breadth(surface, mode, axis).height);
-    let wanted = flanks.into_iter().filter(|&height| height > OUTSIDE).fold(surface(mode), f64::min) - 2.5;
-    let raster = Raster { window: window.padded(-0.1), columns: 24, rows: 24 };
-    let spots = raster.centres().map(|at| Spot { at, height: surface(at) });
-    let usable = spots.filter(|spot| spot.has_mass() && spot.height > wanted - 10.0);
-    // Of points that are as good as each other, as on a plateau, the most central is safest.
-    let off_centre = |at: Xy| hypot(window.x.fraction(at[0]) - 0.6, window.y.fraction(at[1]) - 0.6);
-    let fault = |spot: &Spot| (spot.height - wanted).abs() + off_centre(spot.at);
-    usable.min_by(|a, b| fault(a).total_cmp(&fault(b))).map_or(mode, |spot| spot.at)
 }

@@ -87,3 +87,21 @@ fn every_view_of_a_line_is_uncrowded_and_shows_no_second_variable() {
         }
     }
 }
+
+#[test]
+fn in_format_1_a_density_in_x_alone_is_still_of_the_plane() {
+    let folder = tempfile::tempdir().unwrap();
+    let play = |format: u8, slide: &str| {
+        let text = format!("format = {format}\n[[slide]]\nscene = 'compare'\nseed = 3\nstep = 2000\n{slide}");
+        fs::write(folder.path().join("lesson.toml"), text).unwrap();
+        json(&["play", folder.path().to_str().unwrap()])["lanes"][1]["estimates"].clone()
+    };
+    let slide = "settings = { density = 'exp(-x^2)', sampler = ['bad', 'good'], estimate = ['y>0'], start = [1, 2] }
+                 edit = [{ step = 0, set = { log-density = 'f = -|x|' } }]";
+    // As release 0.1.0 printed them.
+    for (name, then) in [("x", -0.02012068426475566), ("y", -26.957518975670478)] {
+        assert!((play(1, slide)[name]["value"].as_f64().unwrap() / then - 1.0).abs() < 1e-9, "{name}");
+    }
+    let has_y = [1, 2].map(|format| play(format, "settings = { density = 'exp(-x^2)' }").get("y").is_some());
+    assert_eq!(has_y, [true, false]);
+}
