@@ -8,10 +8,13 @@ use std::f64::consts::LN_2;
 use super::graph::{Graph, Id, Node};
 use super::operation::{Binary, Unary};
 
+/// Each logarithm within another multiplies the nodes, so past this many they are taken plainly.
+const MOST_NODES: Id = 8192;
+
 impl Graph {
     /// ln `a`, which is undefined where `a` is negative.
     pub fn logarithm(&mut self, a: Id) -> Id {
-        Splitter::new(self, a).logarithm(a)
+        if a > MOST_NODES { self.unary(Unary::Ln, a) } else { Splitter::new(self, a).logarithm(a) }
     }
 }
 

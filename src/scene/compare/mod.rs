@@ -66,7 +66,7 @@ impl Scene for Compare {
             "The mean so far closes on the exact answer, inside its 95% interval."),
         View::new("why", |scene, camera| scene.draw(Sight::Why, camera),
             "The coloured patch is where proposals fall. Those off the target are rejected."),
-        View::new("moves", |scene, camera| scene.draw(Sight::Moves, camera),
+        View::new("moves", |scene: &Self, camera| scene.draw(Sight::Moves, camera),
             "One step, close up. Press → to act it out.").saying(Self::follow),
         View::new("rates", worth::of_runs,
             "How often each chain moves, and what its run is worth, whatever it cost."),
@@ -128,6 +128,9 @@ impl Compare {
     fn tell(&self, camera: Camera) -> Option<Phrase> {
         if camera.is_slow() {
             return self.follow(camera);
+        }
+        if self.lanes[0].target.is_a_line() {
+            return Some("Each chain walks along the curve, and its draws pile up in bars under it.".into());
         }
         if camera.solo || self.lanes.len() == 1 {
             return Some("The chain wanders over the grey target, and its draws fill it in.".into());
