@@ -66,7 +66,7 @@ impl Scene for Compare {
             "The mean so far closes on the exact answer, inside its 95% interval."),
         View::new("why", |scene, camera| scene.draw(Sight::Why, camera),
             "The coloured patch is where proposals fall. Those off the target are rejected."),
-        View::new("moves", |scene, camera| scene.draw(Sight::Moves, camera),
+        View::new("moves", |scene: &Self, camera| scene.draw(Sight::Moves, camera),
             "One step, close up. Press → to act it out.").saying(Self::follow),
         View::new("rates", worth::of_runs,
             "How often each chain moves, and what its run is worth, whatever it cost."),
