@@ -85,6 +85,10 @@ impl App {
             Action::Explain => self.popup = Some(self.explanation()),
             Action::Help => self.popup = Some(Popup::help(self.entry(), self.can_suspend)),
             Action::Turn(by) => self.ask(Request::Turn(by), None),
+            Action::Begin => self.lesson_ahead().iter().for_each(|next| self.ask(Request::Open(next.name()), None)),
+            Action::Choose(_) if self.cue.as_ref().is_some_and(|cue| self.answers.is_final(cue)) => {
+                bail!("Your answer is in.")
+            }
             Action::Choose(choice) => self.cue.iter().for_each(|cue| self.answers.give(cue, choice)),
             Action::Reload => self.ask(Request::Reload, None),
             Action::Marks => self.next_marks(),
@@ -154,9 +158,8 @@ impl App {
 
     fn menu(&self) -> Popup {
         let in_use = self.cue.as_ref().map_or(self.about().name.to_owned(), |cue| cue.lesson.source.name());
-        let lessons = lesson::CATALOGUE
-            .iter()
-            .map(|lesson| Choice::new(lesson.name, &format!("Lesson. {}", lesson.summary), &in_use));
+        let lessons = lesson::CATALOGUE.iter().zip(1..);
+        let lessons = lessons.map(|(it, number)| Choice::new(it.name, &format!("{number}. {}", it.summary), &in_use));
         let scenes = scene::CATALOGUE.iter().filter(|entry| entry.stands_alone());
         let scenes = scenes.map(|entry| Choice::new(entry.about.name, entry.about.summary, &in_use));
         Popup::list("Lessons and scenes".to_owned(), Purpose::Open, lessons.chain(scenes).collect())

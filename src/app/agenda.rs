@@ -134,7 +134,7 @@ impl Agenda {
         let waits = match action {
             StepOn | StepBack | Seek(_) => self.holds_keys() || !self.orders.is_empty(),
             Solo(_) | Focus(_) => self.holds_keys() || self.has_new_lane() || self.orders.iter().any(Order::adds_lane),
-            Pause | Faster(_) | AllLanes | View(_) | Magnify(_) | Explain => self.holds_keys(),
+            Pause | Faster(_) | AllLanes | View(_) | Magnify(_) | Explain | Begin => self.holds_keys(),
             _ => false,
         };
         self.orders.extend(waits.then_some(Order::Act(action)));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{lesson::Place, stage::Cue};
 
 /// For each lesson by name, the index of the choice made at each question.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Answers(BTreeMap<String, BTreeMap<Place, usize>>);
 
 /// The place of the beat that put the question which stands at a cue.
@@ -20,6 +20,17 @@ impl Answers {
 
     pub fn chosen(&self, cue: &Cue) -> Option<usize> {
         self.0.get(&cue.lesson.source.name())?.get(&question(cue)).copied()
+    }
+
+    /// Whether the lesson may go no further until a choice is made.
+    pub fn is_owed(&self, cue: &Cue) -> bool {
+        let beat = cue.beat();
+        cue.lesson.must_answer && !beat.choices.is_empty() && !beat.reveals && self.chosen(cue).is_none()
+    }
+
+    /// Whether it is too late to choose again, as the run is already giving the answer away.
+    pub fn is_final(&self, cue: &Cue) -> bool {
+        cue.lesson.must_answer && cue.beat().reveals && self.chosen(cue).is_some()
     }
 
     /// Forgets those of a lesson whose questions may have changed.

@@ -41,6 +41,7 @@ pub(super) enum Action {
     TypeOptions,
     Turn(isize),
     Choose(usize),
+    Begin,
     Menu,
     Explain,
     Reload,
@@ -98,6 +99,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("e", "type a density", &[(Char('e'), Action::TypeDensity)]),
     bind("o", "type any of the options", &[(Char('o'), Action::TypeOptions)]),
     bind("PgDn PgUp", "next, last slide or scene", &[(KeyCode::PageDown, Action::Turn(1)), (KeyCode::PageUp, Action::Turn(-1))]),
+    bind("Enter", "first lesson, or the next", &[(KeyCode::Enter, Action::Begin)]),
     bind("m", "scenes and lessons", &[(Char('m'), Action::Menu)]),
     bind("i", "the key to this screen", &[(Char('i'), Action::Explain)]),
     bind("l", "reload the lesson's file", &[(Char('l'), Action::Reload)]),
@@ -141,7 +143,7 @@ impl Action {
     /// Whether it means anything on a slide without a scene.
     pub fn needs_no_scene(self) -> bool {
         use Action::*;
-        matches!(self, Turn(_) | Choose(_) | Menu | Explain | Reload | Save | Help | Cancel)
+        matches!(self, Turn(_) | Choose(_) | Begin | Menu | Explain | Reload | Save | Help | Cancel)
             || matches!(self, Marks | Theme | Blank | Repaint | Suspend | Quit)
     }
 

@@ -22,8 +22,10 @@ use ratatui::layout::{Position, Rect};
 use crate::{
     figure::{Phrase, Styled, Tone},
     framework::{Camera, Input},
+    lesson::{self, Source},
     render::{Look, vector::CellSize},
     run::{Clock, Score, Speed},
+    scene,
     stage::{Cue, Stage},
 };
 use agenda::{Agenda, Due};
@@ -133,6 +135,14 @@ impl App {
         stage.beat().filter(|_| is_open).map_or(0, |beat| beat.choices.len())
     }
 
+    /// The lesson that Enter opens: the first from the opening scene, or the next from a lesson's last beat.
+    fn lesson_ahead(&self) -> Option<Source> {
+        match &self.cue {
+            Some(cue) => cue.lesson.next.clone().filter(|_| cue.lesson.turn(cue.place, 1).is_none()),
+            None => (self.about().name == scene::OPENING.about.name).then(|| Source::BuiltIn(&lesson::CATALOGUE[0])),
+        }
+    }
+
     fn focus(&self) -> usize {
         self.camera.focus.min(self.transport.shown.scene.lanes().len().saturating_sub(1))
     }
@@ -230,7 +240,8 @@ impl App {
             return self.transport.job();
         }
         let Transport { score, shown, .. } = &self.transport;
-        let unchanged = Plan::new(score.clone(), shown.clone(), self.transport.step(), self.cue.clone());
+        let unchanged =
+            Plan::new(score.clone(), shown.clone(), self.transport.step(), self.cue.clone(), self.answers.clone());
         self.agenda.job(unchanged, self.focus())
     }
 
@@ -279,7 +290,11 @@ impl App {
             Due::End => {
                 let (right, given) = self.tally();
                 let score = if given > 0 { format!(", with {right} of {given} right") } else { String::new() };
-                self.notice = Some(format!("The end{score}. m opens the menu, and q quits.").muted());
+                let onward = match self.cue.as_ref().and_then(|cue| cue.lesson.next.as_ref()) {
+                    Some(next) => format!("Enter opens the next lesson, {}.", next.name()),
+                    None => "m opens the menu, and q quits.".to_owned(),
+                };
+                self.notice = Some(format!("The end{score}. ").bold() + onward.muted());
             }
         }
     }

@@ -7,10 +7,13 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::keys::{NOT_HERE, cycled};
+use super::{
+    answers::Answers,
+    keys::{NOT_HERE, cycled},
+};
 use crate::{
     framework::{Camera, Choice, Control, Entry, Input, Picker, Setup},
-    lesson::{Beat, Place, Source},
+    lesson::{self, Beat, Place, Source},
     run::{LAST_STEP, Run, Score, Speed},
     scene,
     stage::Cue,
@@ -98,6 +101,8 @@ pub struct Plan {
     /// The step to go to.
     pub step: u64,
     pub cue: Option<Cue>,
+    /// The choices made so far. They are asked here, so that turns which pile up stop at a question too.
+    answers: Answers,
     /// Set once the plan has left the scene on screen.
     pub direction: Option<Direction>,
     /// Whether the focus goes to the last lane.
@@ -109,9 +114,20 @@ pub struct Plan {
 
 impl Plan {
     /// The plan that changes nothing.
-    pub fn new(score: Arc<Score>, run: Arc<Run>, step: u64, cue: Option<Cue>) -> Self {
+    pub fn new(score: Arc<Score>, run: Arc<Run>, step: u64, cue: Option<Cue>, answers: Answers) -> Self {
         let (shown, origin) = ((score.clone(), run), Origin::Shown);
-        Self { shown, score, origin, step, cue, direction: None, adds_lane: false, reloads: false, plays_on: false }
+        Self {
+            shown,
+            score,
+            origin,
+            step,
+            cue,
+            answers,
+            direction: None,
+            adds_lane: false,
+            reloads: false,
+            plays_on: false,
+        }
     }
 
     /// The latest settings.
@@ -154,6 +170,10 @@ impl Plan {
             },
             &Request::Turn(by) => match self.cue.clone() {
                 Some(cue) if by > 0 && self.has_left(cue.beat()) => self.show_beat(cue),
+                Some(cue) if by > 0 && self.answers.is_owed(&cue) => {
+                    let last = lesson::Choice::letter(cue.beat().choices.len() - 1);
+                    bail!("Answer first: press a letter from A to {last}, and then PgDn. A guess will do.");
+                }
                 Some(Cue { lesson, place, .. }) => match lesson.turn(place, by) {
                     None if by > 0 => return Ok(Answer::End),
                     turned => self.show_beat(Cue::new(lesson, turned.unwrap_or(place))),

@@ -8,6 +8,7 @@ use super::plan::Request;
 use crate::{
     figure::{Panel, Phrase, Priority, Slot, Styled, Table, Tone},
     framework::{self, Choice, Control, Entry, Picker, Setup},
+    lesson,
     render::layout::Alphabet,
 };
 
@@ -162,7 +163,7 @@ impl Popup {
         let Body::Ask { purpose, input, choices, error, .. } = &mut self.body else {
             return match (code, action) {
                 (Some(KeyCode::Up | KeyCode::Down), _) => Outcome::Stay,
-                (_, None | Some(Action::Help | Action::Explain | Action::Pause)) => Outcome::Close,
+                (_, None | Some(Action::Help | Action::Explain | Action::Pause | Action::Begin)) => Outcome::Close,
                 _ => Outcome::Pass,
             };
         };
@@ -215,7 +216,9 @@ impl Popup {
             Body::Ask { purpose, input, choices, advice, error } => {
                 let typed = Panel::line(typed_line(*purpose, input, width)).slot().priority(Priority::Essential);
                 let found = matching(choices, input.value());
-                let list = list(&found, self.row).slot().at_least(u16::from(!choices.is_empty()));
+                let is_whole_menu = *purpose == Purpose::Open && input.value().trim().is_empty();
+                let headings = if is_whole_menu { menu_headings() } else { Vec::new() };
+                let list = list(&found, &headings, self.row).slot().at_least(u16::from(!choices.is_empty()));
                 // A list may cut its summaries short, so the selected one is given whole.
                 let advice = found.get(self.row).map_or(advice, |choice| &choice.summary);
                 let footer = error.as_deref().map_or_else(|| advice.as_str().muted(), |error| error.tone(Tone::Reject));
@@ -240,17 +243,24 @@ fn matching<'c>(choices: &'c [Choice], typed: &str) -> Vec<&'c Choice> {
     found
 }
 
-fn list(choices: &[&Choice], current: usize) -> Panel<'static> {
+/// A row that stands over the choice at an index.
+type Heading = (usize, [&'static str; 2]);
+
+fn menu_headings() -> Vec<Heading> {
+    vec![(0, ["Lessons", "in the order to take them"]), (lesson::CATALOGUE.len(), ["Scenes", "to explore by yourself"])]
+}
+
+fn list(choices: &[&Choice], headings: &[Heading], current: usize) -> Panel<'static> {
     let row = |(index, choice): (usize, &&Choice)| match index == current {
         true => vec![format!("▸ {}", choice.name).tone(Tone::Accept).bold(), choice.summary.as_str().into()],
         false => vec![format!("  {}", choice.name).into(), choice.summary.as_str().muted()],
     };
-    Panel::Table(Table {
-        rows: choices.iter().enumerate().map(row).collect(),
-        word_columns: 2,
-        current,
-        ..Table::default()
-    })
+    let mut rows: Vec<_> = choices.iter().enumerate().map(row).collect();
+    for &(index, words) in headings.iter().rev() {
+        rows.insert(index.min(rows.len()), words.map(|cell| cell.bold()).into());
+    }
+    let current = current + headings.iter().filter(|&&(index, _)| index <= current).count();
+    Panel::Table(Table { rows, word_columns: 2, current, ..Table::default() })
 }
 
 /// The text being typed with its cursor, scrolled to keep the cursor in sight.

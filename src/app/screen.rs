@@ -128,9 +128,12 @@ impl App {
         let (in_lesson, has_numbers) = (self.cue.is_some(), stage.camera.shows(Part::Numbers));
         let turn = if stage.is_off_script() { "back to the lesson" } else { "next" };
         let letters = self.open_choices().checked_sub(1).map(|last| format!("A–{}", Choice::letter(last)));
+        let ahead = if in_lesson { "next lesson" } else { "start here" };
+        let has_score = in_lesson && self.lesson_ahead().is_some() && self.tally().1 > 0 && !stage.is_off_script();
         let hints = [
+            (0, "Enter", self.lesson_ahead().map(|_| ahead.to_owned())),
             (0, letters.as_deref().unwrap_or_default(), letters.as_ref().map(|_| "choose".to_owned())),
-            (0, "PgDn", in_lesson.then(|| turn.to_owned())),
+            (0, "PgDn", in_lesson.then(|| if has_score { "your score" } else { turn }.to_owned())),
             (1, "Space", Some(if self.transport.playing { "pause" } else { "play" }.to_owned())),
             (4, "→", Some("step".to_owned())),
             (7, "+ -", Some("speed".to_owned())),

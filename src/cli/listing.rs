@@ -35,8 +35,13 @@ pub fn list(json: bool) -> Result<String> {
     }
     let mut text = String::new();
     for (kind, items) in kinds {
-        writeln!(text, "{}{kind}", if text.is_empty() { "" } else { "\n" })?;
-        items.iter().try_for_each(|item| writeln!(text, "  {:16}{}", item.name, item.about))?;
+        let is_ordered = kind == "lessons";
+        let order = if is_ordered { ", in the order to take them" } else { "" };
+        writeln!(text, "{}{kind}{order}", if text.is_empty() { "" } else { "\n" })?;
+        for (item, number) in items.iter().zip(1..) {
+            let number = if is_ordered { format!("{number}. ") } else { String::new() };
+            writeln!(text, "  {:16}{number}{}", item.name, item.about)?;
+        }
     }
     Ok(text)
 }

@@ -40,12 +40,15 @@ struct Version {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct File {
     #[serde(rename = "format")]
     _format: i64,
     #[serde(default)]
     title: String,
+    #[serde(default)]
+    must_answer: bool,
+    next: Key<String>,
     #[serde(default)]
     slide: Vec<Spanned<Section>>,
 }
@@ -178,7 +181,9 @@ pub fn parse(text: &str, source: &Source) -> Result<Lesson, Mistake> {
         return Err(reader.wrong(0..0, "slide", "a lesson needs at least one [[slide]]"));
     }
     let slides = file.slide.iter().map(|slide| reader.slide(slide)).collect::<Result<_, _>>()?;
-    Ok(Lesson { source: source.clone(), title: file.title, slides, files: reader.files.into_inner() })
+    let next = file.next.as_ref().map(|name| reader.next(name)).transpose()?;
+    let File { title, must_answer, .. } = file;
+    Ok(Lesson { source: source.clone(), title, must_answer, next, slides, files: reader.files.into_inner() })
 }
 
 impl Reader<'_> {
@@ -214,6 +219,23 @@ impl Reader<'_> {
         value.as_ref().map(|value| self.value(key, value, count(0..=LAST_STEP))).transpose()
     }
 
+    /// The files that a lesson names lie beside it, wherever it is played from.
+    fn beside(&self, path: &str) -> PathBuf {
+        match self.source {
+            Source::File(file) => file.with_file_name(path),
+            Source::BuiltIn(_) => path.into(),
+        }
+    }
+
+    /// The built-in lesson of this name, or else the one beside this.
+    fn next(&self, name: &Spanned<String>) -> Result<Source, Mistake> {
+        let found = match Source::find(name.get_ref().as_ref()) {
+            built_in @ Ok(Source::BuiltIn(_)) => built_in,
+            other => Source::find(&self.beside(name.get_ref())).or(other),
+        };
+        found.map_err(|unknown| self.wrong(name.span(), "next", unknown))
+    }
+
     /// A scene's settings: those of `base`, if any, with these in their place.
     fn setup(
         &self,
@@ -223,12 +245,8 @@ impl Reader<'_> {
         at: Range<usize>,
     ) -> Result<Setup, Mistake> {
         let mut table: Table = settings.iter().map(|(key, value)| (key.get_ref().clone(), value.clone())).collect();
-        // A lesson's data files lie beside it, wherever it is played from.
         let beside = |path: &str| {
-            let path = match self.source {
-                Source::File(file) => file.with_file_name(path),
-                Source::BuiltIn(_) => path.into(),
-            };
+            let path = self.beside(path);
             self.files.borrow_mut().push(path.clone());
             Ok(path.display().to_string())
         };

@@ -46,13 +46,14 @@ macro_rules! built_in {
     };
 }
 
-/// The built-in lessons.
+/// The built-in lessons, in the order to take them.
 #[rustfmt::skip]
 pub static CATALOGUE: &[BuiltIn] = &[
+    built_in!("start", "Begin here: from basic probability to your own sampler"),
     built_in!("full-monte", "Meng's talk: MCMC, from a coin to the good and the ugly"),
-    built_in!("simulation", "The Oxford lecture: integrals, spins, options and Bayes"),
-    built_in!("samplers", "The samplers, from the random walk to NUTS and SMC"),
     built_in!("mistakes", "The classic mistakes, and what each does to the answer"),
+    built_in!("samplers", "The samplers, from the random walk to NUTS and SMC"),
+    built_in!("simulation", "The Oxford lecture: integrals, spins, options and Bayes"),
 ];
 
 /// Where a lesson comes from.
@@ -112,6 +113,10 @@ pub struct Lesson {
     pub source: Source,
     /// Its title.
     pub title: String,
+    /// Whether PgDn waits at each question until a choice is made.
+    pub must_answer: bool,
+    /// The lesson that Enter opens from its last beat.
+    pub next: Option<Source>,
     /// Its slides; there is at least one.
     pub slides: Vec<Slide>,
     /// Every file that is read to load it: its own, and the data of all its slides.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crossterm::event::KeyCode;
+use crossterm::event::{Event, KeyCode};
 use monte::{
     app::{App, keys::BINDINGS},
     export::save_moment,
@@ -52,6 +52,9 @@ fn every_built_in_slide_fits_80_by_24_and_has_more_to_say() {
                 "{}:\n{screen}",
                 slide.title
             );
+            if lesson.must_answer && lesson.beat(place).asks_at(place.beat) {
+                show.keys("a");
+            }
             show.press(KeyCode::PageDown);
         }
     }
@@ -246,6 +249,81 @@ fn a_choice_is_taken_by_key_and_judged_without_moving_the_picture() {
     assert!(show.keys("a").screen(80, 24).contains("A new lane"));
     assert!(show.keys("⇟⇟⇟⇟⇟⇟⇟⇟b⇟⇟").screen(80, 24).contains("The end, with 1 of 2 right."));
     assert!(beat_of(LECTURE, 1, 2).ticks(30).screen(80, 24).contains("B is right. Bold steps"));
+}
+
+/// The name of the lesson on screen.
+fn playing(show: &Show) -> Option<String> {
+    show.0.stage().cue.map(|cue| cue.lesson.source.name())
+}
+
+#[test]
+fn enter_begins_the_first_lesson_from_the_opening_scene_alone() {
+    let mut show = Show::at("compare", "", 0);
+    let screen = show.screen(80, 24);
+    let hints = screen.lines().last().unwrap();
+    assert!(hints.starts_with("Enter start here"), "{hints}");
+    assert!(["Space", "n numbers", "i key", "? help", "q quit"].iter().all(|key| hints.contains(key)), "{hints}");
+    // Under a pop-up, it only closes that.
+    assert_eq!(playing(show.keys("?\ni\n")), None);
+    assert_eq!(playing(show.keys("\n")).unwrap(), "start");
+    assert_eq!(show.keys("⇟\n").0.stage().cue.unwrap().place, Place { slide: 1, beat: 0 });
+
+    let mut show = Show::at("coin", "", 0);
+    assert!(playing(show.keys("\n")).is_none() && !show.screen(80, 24).contains("Enter"));
+}
+
+#[test]
+fn lessons_are_listed_in_order_and_apart_from_scenes() {
+    let mut show = Show::at("compare", "", 0);
+    let (menu, list) = (show.keys("m").screen(80, 24), printed(&["list"]));
+    for text in [&menu, &list] {
+        let heading = spot(text, "in the order to take them").0;
+        for (lesson, number) in CATALOGUE.iter().zip(1..) {
+            assert_eq!(spot(text, &format!("{number}. {}", &lesson.summary[..20])).0, heading + number);
+        }
+    }
+    assert_eq!(spot(&menu, "Scenes ").0 + 1, spot(&menu, "▸ compare").0);
+    assert_eq!(playing(show.keys("↑\n")).unwrap(), CATALOGUE.last().unwrap().name);
+    assert_eq!(playing(show.keys("m2\n")).unwrap(), CATALOGUE[1].name);
+}
+
+const QUIZ: &str = r#"format = 2
+must-answer = true
+next = "mistakes"
+[[slide]]
+subtitle = "A quiz"
+[[slide]]
+scene = "coin"
+ask = "Which?"
+choices = [{ text = "this", why = "Not so." }, { text = "that", why = "Just so.", right = true }]
+[[slide.beat]]
+run-to = 30
+speed = 30
+answer = ""
+"#;
+
+#[test]
+fn a_lesson_can_wait_for_each_answer_and_lead_to_the_next() {
+    let mut show = beat_of(QUIZ, 1, 1);
+    // Presses that pile up stop at the question too.
+    (0..4).for_each(|_| _ = show.0.handle(&Event::Key(KeyCode::PageDown.into())));
+    assert!(show.ticks(9).screen(80, 24).contains("Answer first: press a letter from A to B"));
+    assert_eq!(show.keys("⇟\n").0.stage().cue.unwrap().place, Place { slide: 1, beat: 0 });
+    // The choice can be changed until the run begins to tell.
+    assert!(show.keys("ba⇟b").ticks(60).screen(80, 24).contains("A is wrong. Not so."));
+    assert!(show.keys("⇟").screen(80, 24).contains("with 0 of 1 right. Enter opens the next lesson, mistakes."));
+    assert_eq!(playing(show.keys("\n")).unwrap(), "mistakes");
+
+    let mut lecture = beat_of(&QUIZ.replace("must-answer = true", ""), 2, 1);
+    assert!(lecture.keys("⇟").ticks(60).screen(80, 24).contains("B is right"));
+}
+
+#[test]
+fn the_next_lesson_is_built_in_or_lies_beside_this_one() {
+    let message = read(&QUIZ.replace("mistakes", "mistaks")).err().unwrap();
+    assert!(message.contains("talk.toml:3: next: unknown lesson 'mistaks'"), "{message}");
+    let lesson = read(&QUIZ.replace("mistakes", "two.toml")).unwrap();
+    assert_eq!(lesson.next.unwrap().name(), lesson.source.name().replace("talk.toml", "two.toml"));
 }
 
 #[test]
