@@ -31,14 +31,15 @@ impl Unknown {
     }
 }
 
-/// The item called `typed`, in any letter case.
+/// The item called `typed`, in any letter case unless the case tells two apart.
 pub fn find<'a, T>(
     kind: &'static str,
     typed: &str,
     items: &'a [T],
     name: impl Fn(&T) -> &str,
 ) -> Result<&'a T, Unknown> {
-    let found = items.iter().find(|item| name(item).eq_ignore_ascii_case(typed.trim()));
+    let exactly = items.iter().find(|item| name(item) == typed.trim());
+    let found = exactly.or_else(|| items.iter().find(|item| name(item).eq_ignore_ascii_case(typed.trim())));
     found.ok_or_else(|| Unknown::new(kind, typed, items.iter().map(name)))
 }
 

@@ -158,16 +158,17 @@ fn text(words: &Key<String>) -> Option<String> {
 struct Reader<'a> {
     text: &'a str,
     source: &'a Source,
+    format: i64,
     /// The files read so far.
     files: RefCell<Vec<PathBuf>>,
 }
 
 pub fn parse(text: &str, source: &Source) -> Result<Lesson, Mistake> {
     let own = if let Source::File(path) = source { vec![path.clone()] } else { Vec::new() };
-    let reader = Reader { text, source, files: own.into() };
+    let mut reader = Reader { text, source, format: FORMAT, files: own.into() };
     // The version comes first, so that a newer file is not blamed for its newer keys.
     match reader.read::<Version>()?.format {
-        Some(format) if (1..=FORMAT).contains(format.get_ref()) => {}
+        Some(format) if (1..=FORMAT).contains(format.get_ref()) => reader.format = format.into_inner(),
         Some(format) => {
             return Err(reader.wrong(format.span(), "format", format!("this release reads formats 1 to {FORMAT}")));
         }
@@ -223,6 +224,10 @@ impl Reader<'_> {
         at: Range<usize>,
     ) -> Result<Setup, Mistake> {
         let mut table: Table = settings.iter().map(|(key, value)| (key.get_ref().clone(), value.clone())).collect();
+        // Format 1 was written when no file of draws was refused as ambiguous.
+        if self.format == 1 && entry.about.name == "diagnose" {
+            table.entry("lenient").or_insert(true.into());
+        }
         // A lesson's data files lie beside it, wherever it is played from.
         let beside = |path: &str| {
             let path = match self.source {

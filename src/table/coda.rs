@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Column, Error, Group, Heading, MAX_COLUMNS, Table, cell, counted};
+use super::{Column, Error, Group, Heading, MAX_COLUMNS, Table, cell};
+use crate::figure::number::counted;
 
 /// An index: rows of a name, its first row and its last.
 pub struct Index<'a> {

@@ -1,7 +1,7 @@
 //! What can be wrong with a table, each with its mend.
 
 use super::{MAX_COLUMNS, MAX_MEGABYTES, cell};
-use crate::names::Unknown;
+use crate::{figure::number::counted, names::Unknown};
 
 /// A fault, and the file that has it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -45,7 +45,7 @@ pub enum Fault {
     OpenQuote(u32),
     #[error("the file is cut off in mid-row: row {0}, the last, is incomplete; delete that row or save the file again")]
     CutOff(u32),
-    #[error("row {row} has {} where the table has {expected}; {}", super::counted(*found, "cell"),
+    #[error("row {row} has {} where the table has {expected}; {}", counted(*found, "cell"),
         if found < expected { "write NA for a missing value" } else { "quote any value that holds the separator" })]
     Ragged { row: u32, found: usize, expected: usize },
     #[error(transparent)]

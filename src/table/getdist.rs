@@ -1,6 +1,7 @@
 //! The chains of Cobaya, GetDist and CosmoMC: a weight, minus the log posterior, and then the parameters.
 
-use super::{Error, Group, Heading, Table, cell, counted};
+use super::{Error, Group, Heading, Table, cell};
+use crate::figure::number::counted;
 
 /// Whether a file lists the parameters of chains that have no header.
 pub fn lists_names(source: &str) -> bool {

@@ -1,6 +1,8 @@
 //! A column of words, coded as numbers for a regression.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexSet;
 
 use super::{Column, Error, Fault, cell, listed, roles::Account};
 use crate::{
@@ -8,15 +10,42 @@ use crate::{
     names::Unknown,
 };
 
-/// The words in a column, whatever their letter case, in alphabetical order.
+/// The words in a column, in alphabetical order.
 pub struct Levels<'a> {
     column: Column<'a>,
-    /// Each word in lower case, and as it is first written.
+    case: Case,
+    /// Each word's key, and how it is first written.
     words: Vec<(String, String)>,
+    /// The other spellings that were met, each with its word.
+    merged: IndexSet<(String, String)>,
 }
 
-fn key(text: &str) -> String {
-    cell::label(text.trim_end_matches('.')).to_lowercase()
+/// Whether letter case tells the words of a column apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Case {
+    Ignored,
+    Kept,
+}
+
+impl Case {
+    /// Case is kept in genotypes such as AA, Aa and aa, and where one letter in its two cases is all that there is.
+    pub fn of(column: Column) -> Self {
+        let spellings: BTreeSet<&str> = column.present().collect();
+        let is_heterozygous = |text: &&str| {
+            let letters: Vec<char> = text.chars().filter(|letter| !matches!(letter, '/' | '|' | ' ')).collect();
+            let (pairs, odd) = letters.as_chunks::<2>();
+            odd.is_empty() && pairs.iter().all(|[a, b]| a.eq_ignore_ascii_case(b)) && pairs.iter().any(|[a, b]| a != b)
+        };
+        let keys: BTreeSet<String> = spellings.iter().map(|text| Self::Ignored.key(text)).collect();
+        let is_one_letter = keys.len() == 1 && keys.iter().all(|key| key.chars().count() == 1);
+        if is_one_letter || spellings.iter().any(is_heterozygous) { Self::Kept } else { Self::Ignored }
+    }
+
+    /// What all the spellings of a word have in common.
+    pub fn key(self, text: &str) -> String {
+        let word = cell::label(text.trim_end_matches('.'));
+        if self == Self::Kept { word } else { word.to_lowercase() }
+    }
 }
 
 impl<'a> Levels<'a> {
@@ -25,12 +54,14 @@ impl<'a> Levels<'a> {
             // Each figure would pass for a level.
             column.numbers()?;
         }
-        let mut words = BTreeMap::new();
+        let (case, mut words, mut merged) = (Case::of(column), BTreeMap::new(), IndexSet::new());
         for (row, text) in column.cells().enumerate().filter(|(_, text)| !cell::is_missing(text)) {
             if cell::is_spoilt(text) {
                 return Err(column.row_error(row, Fault::NotUtf8));
             }
-            words.entry(key(text)).or_insert_with(|| cell::label(text));
+            let spelling = cell::label(text);
+            let word = words.entry(case.key(text)).or_insert_with(|| spelling.clone());
+            merged.extend((*word != spelling).then(|| (spelling, word.clone())));
             if words.len() > MAX_PREDICTORS + 1 {
                 break;
             }
@@ -41,12 +72,12 @@ impl<'a> Levels<'a> {
                 "holds text ({examples}, …) with too many values for a category; write it as numbers"
             )));
         }
-        Ok(Self { column, words: words.into_iter().collect() })
+        Ok(Self { column, case, words: words.into_iter().collect(), merged })
     }
 
     /// The level of each row, counted from 0, or NaN where it is missing.
     pub fn numbers(&self) -> Vec<f64> {
-        let level = |text| self.level(&key(text)).map_or(f64::NAN, |level| level as f64);
+        let level = |text| self.level(&self.case.key(text)).map_or(f64::NAN, |level| level as f64);
         self.column.cells().map(level).collect()
     }
 
@@ -64,9 +95,17 @@ impl<'a> Levels<'a> {
     /// The column as outcomes, if it has two levels.
     pub fn outcomes(&self, account: &mut Account) -> Option<Vec<f64>> {
         (self.words.len() == 2).then(|| {
+            self.tell_of_spellings(account);
             self.tell_of_two(0, 1, account);
             self.numbers()
         })
+    }
+
+    fn tell_of_spellings(&self, account: &mut Account) {
+        if !self.merged.is_empty() {
+            let merged = listed(self.merged.iter().map(|(spelling, word)| format!("'{spelling}' as '{word}'")));
+            account.remark(format!("{} reads {merged}", self.column.name()), "rename a level that differs");
+        }
     }
 
     fn tell_of_two(&self, zero: usize, one: usize, account: &mut Account) {
@@ -88,12 +127,14 @@ impl<'a> Levels<'a> {
             values: numbers.iter().map(|&number| f64::from(number == level as f64)).collect(),
         };
         let subscripted = |level: usize| indicator(format!("{name}[{}]", self.words[level].1), level);
+        self.tell_of_spellings(account);
         match (only, &present[..]) {
             (Some(only), _) => {
-                let level = self.level(&key(only)).filter(|level| present.contains(level)).ok_or_else(|| {
-                    let unknown = Unknown::new("level", only, present.iter().map(|&level| &self.words[level].1));
-                    self.column.error(format!("has an {unknown}"))
-                })?;
+                let level =
+                    self.level(&self.case.key(only)).filter(|level| present.contains(level)).ok_or_else(|| {
+                        let unknown = Unknown::new("level", only, present.iter().map(|&level| &self.words[level].1));
+                        self.column.error(format!("has an {unknown}"))
+                    })?;
                 account.remark(format!("{name}[…] is 1 for that level, else 0"), "");
                 Ok(vec![subscripted(level)])
             }

@@ -223,11 +223,6 @@ impl std::fmt::Debug for Table {
     }
 }
 
-/// "1 row", "2 rows".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The first few items, and how many more there are.
 pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     const SHOWN: usize = 5;

@@ -1,12 +1,15 @@
 //! Observations for the Gaussian and logistic models, from the columns that the user names.
 
 use super::{
-    Column, Error, Fault, Table, cell, counted,
-    levels::Levels,
+    Column, Error, Fault, Table, cell,
+    levels::{Case, Levels},
     listed,
     roles::{self, Account, Role, Unused},
 };
-use crate::model::logistic::{Data, MAX_PREDICTORS, MAX_ROWS, Predictor};
+use crate::{
+    figure::number::counted,
+    model::logistic::{Data, MAX_PREDICTORS, MAX_ROWS, Predictor},
+};
 
 /// The largest magnitude of an observation, which keeps every sum of squares finite.
 pub const MAX_MAGNITUDE: f64 = 1e100;
@@ -157,7 +160,8 @@ impl<'a> Term<'a> {
             let of_a_category = |(start, _)| {
                 let column =
                     table.column(&name[..start]).ok().filter(|&column| roles::observations::holds_words(column))?;
-                Some(Self { column, level: Some(name[start + 1..].strip_suffix(']')?.to_lowercase()) })
+                let level = name[start + 1..].strip_suffix(']')?;
+                Some(Self { column, level: Some(Case::of(column).key(level)) })
             };
             name.match_indices('[').find_map(of_a_category).ok_or(unknown)
         })

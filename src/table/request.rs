@@ -13,6 +13,20 @@ pub struct Request<'a> {
     pub weight: Option<&'a str>,
     /// How many chains share the rows of a file that does not label them.
     pub walkers: Option<usize>,
+    /// What becomes of a file that is ambiguous.
+    pub reading: Reading,
+}
+
+/// How far the layout of a file is looked into.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Reading {
+    /// In full, and a file that is ambiguous is refused.
+    #[default]
+    Careful,
+    /// In full where that works, and else plainly, with a caveat.
+    Lenient,
+    /// Each row is the next draw of its chain, and no column is a weight.
+    Plain,
 }
 
 impl Request<'_> {

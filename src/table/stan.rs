@@ -1,6 +1,7 @@
 //! What the comments of a Stan CSV file say about its rows.
 
-use super::{Error, Fault, Table, cell, counted};
+use super::{Error, Fault, Table, cell};
+use crate::figure::number::counted;
 
 /// The run that wrote a file.
 pub struct Run<'a>(&'a Table);

@@ -171,7 +171,8 @@ fn chains_come_from_columns_or_from_files() {
     assert_eq!(labels(&["chain,a\n0,1.5\n3,2.5\n"]), ["chain 0", "chain 3"]);
     assert_eq!(labels(&["chain,a\n2,1.5\n", "a\n2.5\n"]), ["chain 2 of f.csv", "f.csv"]);
     assert!(lanes(&["a\n1\n2\n", "a\n1\n2\n3\n"]).unwrap()[0].notes.concat().contains("unequal"));
-    assert!(lanes(&["a\n1\n2\n"; 2]).unwrap()[0].notes[0].contains("identical"));
+    // So few draws can be the same by chance.
+    assert_eq!(lanes(&["a\n1\n2\n"; 2]).unwrap()[0].chains.len(), 2);
     refused(lanes(&["a\n1\n", "b\n1\n"]), "differ");
     refused(lanes(&["draw,a\n1,0.5\n2,0.5\n2,0.7\n"]), "row 4, column 'draw'");
     refused(lanes(&[&format!("{}1.2", "1.25e-03\n".repeat(9))]), "cut off in mid-row: row 10");
@@ -186,7 +187,7 @@ fn stans_warm_up_is_left_out_however_it_is_marked() {
     for text in [file("", "# Adaptation terminated\n"), file("# save_warmup = 1", ""), file("# save_warmup = true", "")]
     {
         let lane = lanes(&[&text]).unwrap().remove(0);
-        assert_eq!((lane.draws(1), lane.chains[0].divergences), (vec![&[0.5, 0.25][..]], 1));
+        assert_eq!((lane.draws(1), lane.chains[0].divergent.len()), (vec![&[0.5, 0.25][..]], 1));
         assert!(lane.notes.is_empty() && lane.roles.line().unwrap().starts_with("2 rows of saved warm-up left out"));
         // With no line end, the last row is whole only if no more were due.
         let asked = |draws| lanes(&[&format!("# num_samples = {draws}\n{}", text.trim_end())]);

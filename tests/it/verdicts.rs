@@ -147,3 +147,47 @@ fn exact_answers_that_are_tiny_or_do_not_exist_are_said_to_be_so() {
     let report = printed(&["--density", "exp(-((x-20)^2+y^2)/2)", "--estimate", "1/x^2", "--steps", "10"]);
     assert!(report.contains("no such mean"), "{report}");
 }
+
+#[track_caller]
+fn assert_verdict(lane: &Value, status: &str, words: &str) {
+    assert!(lane["status"] == status && lane["verdict"].as_str().unwrap().contains(words), "{lane}");
+}
+
+#[test]
+fn a_chain_of_little_weight_is_named_and_has_its_say_in_r_hat() {
+    let folder = TempDir::new().unwrap();
+    let chain = |name, mean: f64, shift: f64| {
+        file(&folder, name, "x,log_weight", 2000, |_, rng| {
+            format!("{},{}", mean + rng.normal(), 0.1 * rng.normal() - shift)
+        })
+    };
+    let first = chain("a.csv", 0.0, 0.0);
+    for shift in [6.0, 30.0, 2000.0] {
+        let apart = lane(&[&first, &chain("b.csv", 5.0, shift)]);
+        assert!(apart["estimates"]["x"]["rhat"].as_f64().unwrap() > 1.5 && apart["status"] != "pass", "{apart}");
+        assert!(apart["warnings"].to_string().contains("none of the weight is on b.csv"), "{apart}");
+    }
+    assert_verdict(&lane(&[&first, &chain("b.csv", 0.0, 30.0)]), "unsure", "none of the weight is on b.csv");
+    assert_verdict(&lane(&[&first, &chain("b.csv", 0.0, 0.5)]), "pass", "No sign of trouble");
+}
+
+#[test]
+fn chains_that_are_cut_short_or_given_twice_do_not_pass() {
+    let folder = TempDir::new().unwrap();
+    let [short, like, long] = [("short.csv", 1000), ("like.csv", 1100), ("long.csv", 5000)]
+        .map(|(name, rows)| file(&folder, name, "mu", rows, |_, rng| rng.normal().to_string()));
+    assert_verdict(&lane(&[&short, &like]), "pass", "No sign of trouble");
+    assert_verdict(&lane(&[&short, &long]), "unsure", "long.csv loses 4,000 of its 5,000 draws");
+    let twice = lane(&[&short, &short]);
+    assert_verdict(&twice, "unsure", "are identical");
+    assert_eq!(twice["estimates"], lane(&[&short])["estimates"]);
+}
+
+#[test]
+fn divergences_are_counted_only_among_the_draws_that_are_judged() {
+    let folder = TempDir::new().unwrap();
+    let path =
+        file(&folder, "f.csv", "mu,divergent__", 2000, |row, rng| format!("{},{}", rng.normal(), u8::from(row < 20)));
+    assert_verdict(&lane(&[&path, "--burn-in", "15"]), "unsure", ": 5 divergent transitions");
+    assert_verdict(&lane(&[&path, "--burn-in", "20"]), "pass", "No sign of trouble");
+}

@@ -46,14 +46,11 @@ pub fn lane(chains: impl IntoIterator<Item = Vec<Vec<f64>>>) -> Lane {
         label: format!("chain {number}"),
         file: "draws.csv".into(),
         values,
-        accepted: None,
-        weights: None,
-        warm_up: 0,
-        divergences: 0,
+        ..Chain::default()
     };
     let chains: Vec<_> = chains.into_iter().zip(1..).map(chain).collect();
     let variables = ["x", "y"][..chains[0].values.len()].iter().map(|&name| name.into()).collect();
-    Lane { name: "draws".into(), variables, aliases: Vec::new(), chains, notes: Vec::new(), roles: Default::default() }
+    Lane { name: "draws".into(), variables, chains, ..Lane::default() }
 }
 
 /// Four chains of a sampler of f^`power`, after a short burn-in. They share a start under even seeds, and are dispersed

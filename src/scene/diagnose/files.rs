@@ -5,9 +5,9 @@ use clap::{Args, ValueHint};
 use serde::Serialize;
 
 use crate::{
-    figure::{Line, Styled},
+    figure::{Line, Styled, number::counted},
     framework::{LAST_STEP, datafile::DataFile, values::count},
-    table::{chains, counted},
+    table::chains,
 };
 
 /// The files, and which of their draws to judge.
@@ -30,6 +30,10 @@ pub struct FileOptions {
     /// Leave out the first N draws of every chain
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = count::<u64>(0..=LAST_STEP))]
     burn_in: u64,
+    /// Read an ambiguous file as plain rows and columns instead of refusing it; it cannot then pass
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    lenient: bool,
 }
 
 impl FileOptions {
@@ -40,6 +44,7 @@ impl FileOptions {
             plotted,
             weight: self.weight.as_deref(),
             walkers: self.walkers,
+            reading: if self.lenient { chains::Reading::Lenient } else { chains::Reading::Careful },
         };
         let mut lanes = request.lanes(self.files.iter().map(|file| &*file.0))?;
         for lane in &mut lanes {

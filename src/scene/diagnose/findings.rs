@@ -54,7 +54,7 @@ impl Findings {
         let acceptance = accepted
             .map(|sum| sum / (lane.chains.len() * lane.length()) as f64)
             .filter(|share| (0.0..=1.0).contains(share));
-        let divergences = lane.chains.iter().map(|chain| chain.divergences).sum();
+        let divergences = lane.chains.iter().map(|chain| chain.divergent.len()).sum();
         Self { lane, weights, heavy_weights, summaries, outliers, acceptance, divergences }
     }
 

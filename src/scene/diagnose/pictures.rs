@@ -39,8 +39,9 @@ pub fn view(lane: &Replay, tone: Tone, sight: Sight, camera: Camera) -> Panel<'_
             Panel::rows([histograms.slot().at_least(6)].into_iter().chain(tests))
         }
     };
-    let notes = [&lane.findings.lane.notes[..], &lane.pair.trial.as_ref().map_or_else(Vec::new, |trial| trial.notes())]
-        .concat();
+    let mut notes = lane.pair.verdict.unsaid(&lane.findings.lane.caveats);
+    notes.extend_from_slice(&lane.findings.lane.notes);
+    notes.extend(lane.pair.trial.iter().flat_map(|trial| trial.notes()));
     // The verdict's tile gives way to the numbers, and before a chain's ranks do.
     let is_large = !(has_numbers || sight == Sight::Ranks && lane.traces.len() > 6);
     Panel::rows(

@@ -6,8 +6,9 @@ use super::{
     verdict::{Bias, Verdict},
 };
 use crate::{
+    figure::number::counted,
     framework::{LaneReport, Status},
-    table::{counted, listed},
+    table::listed,
 };
 
 /// How many of the tests that miss are listed.
@@ -26,6 +27,7 @@ pub fn report(findings: &Findings, trial: Option<&Trial>, verdict: &Verdict) -> 
         .accepting(findings.acceptance)
         .warn((verdict.status() != Status::Pass).then_some(verdict))
         .warn(&lane.notes)
+        .warn(verdict.unsaid(&lane.caveats))
         .reading(&lane.roles)
         .warn(trial.iter().flat_map(|trial| trial.notes()))
         .warn(misses)

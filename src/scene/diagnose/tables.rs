@@ -6,12 +6,14 @@ use super::{
     trial::{Outcome, Trial},
 };
 use crate::{
-    figure::{Line, Panel, Phrase, Styled, Table, Tone, number},
+    figure::{
+        Line, Panel, Phrase, Styled, Table, Tone,
+        number::{self, counted},
+    },
     stats::{
         Doubt, TRUSTED_RHAT,
         posterior::{Summary, Undefined},
     },
-    table::counted,
 };
 
 /// How many draws there are, for the heading of a lane.

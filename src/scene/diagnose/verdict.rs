@@ -16,6 +16,7 @@ use crate::{
         Doubt, TRUSTED_RHAT,
         posterior::{Undefined, effective_size},
     },
+    table::chains::Caveat,
 };
 
 /// Chains that have each settled, and yet have an R-hat above this, will not soon agree.
@@ -35,6 +36,8 @@ pub enum Verdict {
         variable: String,
         flaw: Undefined,
     },
+    /// The file is ambiguous, or else the chains mix but are not all that they seem.
+    Caveat(Caveat),
     Mismatch {
         conviction: Conviction,
         names: Vec<String>,
@@ -112,6 +115,10 @@ impl Verdict {
         if let Some((place, flaw)) = flaws().find(|(_, flaw)| matches!(flaw, Undefined::NotFinite { .. })) {
             return Self::NotFinite { variable: name(place), flaw };
         }
+        // Draws that may have been misread can neither clear a sampler nor convict it.
+        if let Some(caveat @ Caveat::Ambiguous(_)) = lane.caveats.first() {
+            return Self::Caveat(caveat.clone());
+        }
         if let Some(Trial { conviction: Some(conviction), names, .. }) = trial {
             return Self::Mismatch { conviction: conviction.clone(), names: names.clone() };
         }
@@ -140,6 +147,8 @@ impl Verdict {
         } else if rhat > TRUSTED_RHAT {
             let is_hopeless = trial.is_none() && have_settled_apart(&lane.draws(highest), rhat);
             Self::NotConverged { variable: name(highest), rhat, is_hopeless }
+        } else if let Some(caveat) = lane.caveats.first() {
+            Self::Caveat(caveat.clone())
         } else if findings.divergences > 0 {
             Self::Divergent(findings.divergences)
         } else if let Some((place, _)) = outliers().find(|(_, doubt)| *doubt == Doubt::FarStart) {
@@ -208,7 +217,10 @@ impl Verdict {
             Self::Mismatch { .. } => "Does not match the target",
             Self::Stuck { .. } => "Stuck",
             Self::Unjudged(_) | Self::NoExactAnswers => "Cannot be judged",
-            Self::HeavyWeights(_) => "Weights too uneven",
+            Self::Caveat(Caveat::Ambiguous(_)) => "The file is ambiguous",
+            Self::Caveat(Caveat::Identical { .. }) => "Identical chains",
+            Self::Caveat(Caveat::Cut { .. }) => "Many draws not judged",
+            Self::HeavyWeights(_) | Self::Caveat(Caveat::Weightless(_)) => "Weights too uneven",
             Self::NotConverged { .. } => "Not converged",
             Self::Divergent(_) | Self::Suspect { .. } => "May be biased",
             Self::FarStart { .. } => "Burn-in left in",
@@ -228,6 +240,7 @@ impl Verdict {
             Self::NotFinite { variable, flaw } | Self::Stuck { variable, flaw, .. } => format!("{variable}: {flaw}"),
             Self::Mismatch { conviction, names } => conviction.describe(names),
             Self::Unjudged(flaw) => flaw.to_string(),
+            Self::Caveat(caveat) => caveat.to_string(),
             Self::HeavyWeights(k) => {
                 format!("a few draws have most of the weight (Pareto k {k:.2}); widen the proposal, or move it")
             }
@@ -258,6 +271,12 @@ impl Verdict {
                 ess_words(*ess)
             ),
         }
+    }
+
+    /// Those of a lane's caveats that it does not itself give.
+    pub fn unsaid(&self, caveats: &[Caveat]) -> Vec<String> {
+        let is_said = |caveat: &Caveat| matches!(self, Self::Caveat(own) if own == caveat);
+        caveats.iter().filter(|caveat| !is_said(caveat)).map(Caveat::to_string).collect()
     }
 
     /// Why a pass stands although an interval misses, if one does.

@@ -77,14 +77,37 @@ impl Weights {
         (origin + offset, variance / (1.0 - self.effective_size().recip()))
     }
 
-    /// The ESS of the weighted mean of `values`, and their R-hat, unless they are constant.
-    fn worth(&self, values: &[f64]) -> Option<(f64, f64)> {
+    /// The same weights with a mean of 1 in each chain. A chain that has none gets equal ones.
+    fn chain_by_chain(&self) -> Self {
+        let own = |chain: &[f64]| Self::new(&[chain]).map_or_else(|| vec![1.0; self.length], |own| own.all);
+        Self { all: self.chains().into_iter().flat_map(own).collect(), length: self.length }
+    }
+
+    /// The series whose plain mean errs as the weighted mean of `values` does, and their variance.
+    fn terms(&self, values: &[f64]) -> (Vec<f64>, f64) {
         let (mean, variance) = self.moments(values);
-        let terms: Vec<f64> = values.iter().zip(&self.all).map(|(value, weight)| weight * (value - mean)).collect();
+        (values.iter().zip(&self.all).map(|(value, weight)| weight * (value - mean)).collect(), variance)
+    }
+
+    /// The larger of the R-hats for location and for scale. Each chain has an equal say, or one of little weight could
+    /// lie anywhere.
+    fn rhat(&self, values: &[f64], order: &[usize]) -> f64 {
+        let even = self.chain_by_chain();
+        let of = |values: &[f64], order: &[usize]| {
+            rhat(&halves(&rows(&even.terms(&even.normal_scores(values, order)).0, self.length)))
+        };
+        let median = even.quantile(values, order, 0.5);
+        let distances: Vec<f64> = values.iter().map(|value| (value - median).abs()).collect();
+        of(values, order).max(of(&distances, &Self::order(&distances)))
+    }
+
+    /// The ESS of the weighted mean of `values`, unless they are constant.
+    fn worth(&self, values: &[f64]) -> Option<f64> {
+        let (terms, variance) = self.terms(values);
         let halves = halves(&rows(&terms, self.length));
         let spread = terms.iter().map(|term| term * term).sum::<f64>() / (terms.len() - 1) as f64;
         let ess = effective_size(&halves)? * variance / spread;
-        Some((ess.min(self.greatest_worth()), rhat(&halves)))
+        Some(ess.min(self.greatest_worth()))
     }
 
     /// The places of the values in order of size.
@@ -134,15 +157,12 @@ impl Summary {
         let (mean, sd) = (mean * unit, variance.sqrt() * unit);
 
         let mixing = check(chains).and_then(|()| {
-            let (ess_mean, _) = weights.worth(&scaled).filter(|_| sd > 0.0).ok_or(Undefined::Outweighed)?;
-            let (ess_bulk, location) =
-                weights.worth(&weights.normal_scores(&values, &order)).ok_or(Undefined::Outweighed)?;
-            let distances = each(&|value| (value - quantiles[1]).abs());
-            let scale = weights.worth(&weights.normal_scores(&distances, &Weights::order(&distances)));
+            let ess_mean = weights.worth(&scaled).filter(|_| sd > 0.0).ok_or(Undefined::Outweighed)?;
+            let ess_bulk = weights.worth(&weights.normal_scores(&values, &order)).ok_or(Undefined::Outweighed)?;
             let [low, high] =
                 [quantiles[0], quantiles[2]].map(|cut| weights.worth(&each(&|value| f64::from(value <= cut))));
-            let ess_tail = low.zip(high).map(|(low, high)| low.0.min(high.0));
-            let rhat = scale.map_or(location, |(_, scale)| scale.max(location));
+            let ess_tail = low.zip(high).map(|(low, high)| low.min(high));
+            let rhat = weights.rhat(&values, &order);
             // Weights that are small in the tails make a mean more precise, but add no draws.
             let capped = |ess: f64| ess.min(weights.effective_size());
             let mcse = sd / ess_mean.sqrt();

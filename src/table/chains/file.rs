@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
-use super::{Chain, Lane, MAX_CHAINS, MAX_LANES, Request, across, long, rows, weights};
+use super::{Chain, Lane, MAX_CHAINS, MAX_LANES, Reading, Request, across, long, rows, weights};
 use crate::table::{
     Column, Error, Fault, Table, cell, coda, getdist, listed,
     roles::{Account, Role, Scale, Statistic, draws::Roles, names},
@@ -30,6 +30,9 @@ impl Source<'_> {
         }
         if ends_in_a_stump(table) {
             return Err(table.error(Fault::CutOff(table.lines[table.rows() - 1])));
+        }
+        if request.reading == Reading::Plain {
+            return Ok(Cow::Borrowed(table));
         }
         let has = |list| table.columns().any(|column| names::is_among(column.name(), list));
         let names_rows =
@@ -85,6 +88,7 @@ impl Lanes {
         let statistics =
             |statistic| roles.all(Role::Statistic(statistic)).map(Column::numbers).collect::<Result<Vec<_>, _>>();
         let divergent = statistics(Statistic::Divergence)?;
+        let has_diverged = |row: usize| divergent.iter().any(|flags| flags[row] > 0.0);
         // Turing's NUTS accepts every draw, and says beside that with what probability.
         let accepted = statistics(Statistic::Acceptance)?
             .into_iter()
@@ -115,7 +119,7 @@ impl Lanes {
                 accepted: accepted.as_ref().map(pick),
                 weights: weights.as_ref().map(pick),
                 warm_up: rows.warm_up,
-                divergences: rows.kept.iter().filter(|&&row| divergent.iter().any(|flags| flags[row] > 0.0)).count(),
+                divergent: (0..rows.kept.len()).filter(|&draw| has_diverged(rows.kept[draw])).collect(),
             };
             if let Some(((column, scale), weights)) = weighting.zip(chain.weights.as_ref())
                 && !weights.iter().any(|&weight| weights::counts(weight, scale))
@@ -142,14 +146,7 @@ impl Lanes {
         let new = || {
             let variables = roles.variables.iter().map(|column| column.name().to_owned()).collect();
             let aliases = roles.variables.iter().map(|column| column.aliases().to_vec()).collect();
-            let lane = Lane {
-                name: name.to_owned(),
-                variables,
-                aliases,
-                chains: Vec::new(),
-                notes: Vec::new(),
-                roles: Account::default(),
-            };
+            let lane = Lane { name: name.to_owned(), variables, aliases, ..Lane::default() };
             (lane, weighting.map(|(column, scale)| (column.name().to_owned(), scale)))
         };
         let (lane, before) = self.0.entry(name.to_owned()).or_insert_with(new);

@@ -1,8 +1,10 @@
 //! Draws as the diagnostics take them.
 
 use crate::{
+    figure::number::{count, counted},
     names::Unknown,
-    table::{cell, counted, roles::Account},
+    stats::posterior::FEWEST_DRAWS,
+    table::{cell, listed, roles::Account},
 };
 
 /// The most chains in a lane.
@@ -11,9 +13,28 @@ pub const MAX_CHAINS: usize = 10_000;
 pub const MAX_LANES: usize = 16;
 /// The most numbers in a lane whose rows are repeated by their counts. Past it, the counts stay weights.
 pub const MAX_REPEATED: usize = 50_000_000;
+/// The greatest share of its draws that a chain may lose to the cut to one length, without a caveat.
+const MOST_CUT: f64 = 0.2;
+/// A chain with less than this part of an equal share of the weight hardly counts.
+const LEAST_WEIGHT: f64 = 0.05;
+
+/// Why the draws that are judged may not stand for those that were given, however well they look.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Caveat {
+    #[error("read as plain rows and columns, which may be wrong; {0}")]
+    Ambiguous(String),
+    #[error("{first} and {copy} are identical, and count once; was a seed or a file used twice?")]
+    Identical { first: String, copy: String },
+    #[error("{chain} loses {} of its {} draws in the cut to one length; give chains of like length, or diagnose it apart",
+        count((length - kept) as u64), count(*length as u64))]
+    Cut { chain: String, length: usize, kept: usize },
+    #[error("next to none of the weight is on {0}; put the weights of all the chains on one scale")]
+    Weightless(String),
+}
 
 /// The draws of one sampler: one or more chains over the same variables.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lane {
     /// The value in the `lane` column, or `draws`.
     pub name: String,
@@ -25,12 +46,14 @@ pub struct Lane {
     pub chains: Vec<Chain>,
     /// What looks wrong.
     pub notes: Vec<String>,
+    /// What rules out an all-clear.
+    pub caveats: Vec<Caveat>,
     /// What was set aside or rearranged.
     pub roles: Account,
 }
 
 /// One chain.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chain {
     /// What the user knows it by: `chain 3` as its file numbers it, `wrong.csv`, or `chain 3 of wrong.csv`.
     pub label: String,
@@ -44,13 +67,19 @@ pub struct Chain {
     pub weights: Option<Vec<f64>>,
     /// Rows of saved warm-up that were left out.
     pub warm_up: usize,
-    /// Transitions that the sampler flagged as divergent.
-    pub divergences: usize,
+    /// The places of the draws that the sampler flagged as divergent.
+    pub divergent: Vec<usize>,
 }
 
 impl Chain {
     fn length(&self) -> usize {
         self.values[0].len()
+    }
+
+    /// Whether it is so long and lively that no other chain could equal it by chance.
+    fn is_distinctive(&self) -> bool {
+        let moves = |values: &Vec<f64>| values.array_windows().filter(|[from, to]| from != to).count();
+        self.values.iter().map(moves).sum::<usize>() >= FEWEST_DRAWS
     }
 }
 
@@ -85,6 +114,10 @@ impl Lane {
             values.truncate(draws.end);
             values.drain(..draws.start);
         }
+        for chain in &mut self.chains {
+            chain.divergent.retain(|draw| draws.contains(draw));
+            chain.divergent.iter_mut().for_each(|draw| *draw -= draws.start);
+        }
     }
 
     /// Cuts the chains to one length, as R-hat needs, and notes what a reader should know of them.
@@ -99,13 +132,30 @@ impl Lane {
             self.notes.push(format!(
                 "the chains are of unequal length, {shortest} to {longest} draws: only the first {shortest} of each are used"
             ));
+            let cut = self.chains.iter().find(|chain| (shortest as f64) < (1.0 - MOST_CUT) * chain.length() as f64);
+            let caveat =
+                |chain: &Chain| Caveat::Cut { chain: chain.label.clone(), length: chain.length(), kept: shortest };
+            self.caveats.extend(cut.map(caveat));
             self.keep(0..shortest);
         }
-        let original =
-            |copy: usize| self.chains[..copy].iter().position(|chain| chain.values == self.chains[copy].values);
-        if let Some(pair) = (1..self.chains.len()).find_map(|copy| Some([original(copy)?, copy])) {
-            let [first, copy] = pair.map(|chain| &self.chains[chain].label);
-            self.notes.push(format!("{first} and {copy} are identical: was a seed or a file used twice?"));
+        self.drop_copies();
+        let weight = |chain: &Chain| chain.weights.iter().flatten().sum::<f64>();
+        let least = LEAST_WEIGHT * self.chains.iter().map(weight).sum::<f64>() / self.chains.len() as f64;
+        let weightless = self.chains.iter().filter(|chain| weight(chain) < least).map(|chain| &chain.label);
+        self.caveats.extend(Some(listed(weightless)).filter(|labels| !labels.is_empty()).map(Caveat::Weightless));
+    }
+
+    /// A copy of a chain would double its ESS, and agree with it whatever it did.
+    fn drop_copies(&mut self) {
+        let mut caveat = None;
+        for chain in std::mem::take(&mut self.chains) {
+            match self.chains.iter().find(|first| first.values == chain.values).filter(|_| chain.is_distinctive()) {
+                Some(first) => {
+                    _ = caveat.get_or_insert(Caveat::Identical { first: first.label.clone(), copy: chain.label })
+                }
+                None => self.chains.push(chain),
+            }
         }
+        self.caveats.extend(caveat);
     }
 }

@@ -3,13 +3,16 @@
 //! ggmcmc, tidybayes and pandas' `melt` name the variable in a column. xarray gives a column to each dimension, and
 //! repeats a variable along those that it does not have.
 
-use crate::table::{
-    Column, Error, Fault, Heading, MAX_COLUMNS, Table, cell,
-    classes::Classes,
-    counted, listed,
-    roles::{
-        Account, Role, Unused, draws,
-        names::{self, Claim},
+use crate::{
+    figure::number::counted,
+    table::{
+        Column, Error, Fault, Heading, MAX_COLUMNS, Table, cell,
+        classes::Classes,
+        listed,
+        roles::{
+            Account, Role, Unused, draws,
+            names::{self, Claim},
+        },
     },
 };
 

@@ -11,16 +11,29 @@ mod rows;
 mod walkers;
 mod weights;
 
-pub use self::lane::{Chain, Lane, MAX_CHAINS, MAX_LANES, MAX_REPEATED};
-pub use super::request::Request;
+pub use self::lane::{Caveat, Chain, Lane, MAX_CHAINS, MAX_LANES, MAX_REPEATED};
+pub use super::request::{Reading, Request};
 use super::{Error, Table, cell, coda, getdist};
 
 impl Request<'_> {
     /// The lanes in a set of files. Each file adds its chains to the lanes that it names.
     pub fn lanes<'a>(self, tables: impl IntoIterator<Item = &'a Table>) -> Result<Vec<Lane>, Error> {
+        let tables: Vec<_> = tables.into_iter().collect();
+        match self.read(&tables) {
+            Err(refusal) if self.reading == Reading::Lenient => {
+                let Ok(mut lanes) = Self { reading: Reading::Plain, ..self }.read(&tables) else { return Err(refusal) };
+                lanes.iter_mut().for_each(|lane| lane.caveats.insert(0, Caveat::Ambiguous(refusal.to_string())));
+                Ok(lanes)
+            }
+            lanes => lanes,
+        }
+    }
+
+    fn read(self, tables: &[&Table]) -> Result<Vec<Lane>, Error> {
         // A CODA index or a list of parameters holds no draws, but names those of the other files.
         let is_legend = |table: &&Table| getdist::lists_names(table.source()) || coda::Index::of(table).is_some();
-        let (legends, tables): (Vec<_>, Vec<_>) = tables.into_iter().partition(is_legend);
+        let (legends, tables): (Vec<_>, Vec<_>) =
+            tables.iter().copied().partition(|table| self.reading != Reading::Plain && is_legend(table));
         match (&legends[..], &tables[..]) {
             ([legend, ..], []) => {
                 return Err(legend.unsuitable("it only names the variables; give the chains' files too"));

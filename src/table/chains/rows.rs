@@ -1,12 +1,15 @@
 //! Which rows of a table make each chain, and in what order.
 
-use super::{Request, walkers::Likeness};
-use crate::table::{
-    Column, Error, Group, Table, cell, coda, counted,
-    roles::{
-        Account, Role, Statistic,
-        draws::{Roles, chain_label},
-        names,
+use super::{Reading, Request, walkers::Likeness};
+use crate::{
+    figure::number::counted,
+    table::{
+        Column, Error, Group, Table, cell, coda,
+        roles::{
+            Account, Role, Statistic,
+            draws::{Roles, chain_label},
+            names,
+        },
     },
 };
 
@@ -29,6 +32,9 @@ pub fn chains(
     account: &mut Account,
 ) -> Result<Vec<Rows>, Error> {
     let mut chains = labelled(table, roles, warm_up.unwrap_or(0))?;
+    if request.reading == Reading::Plain {
+        return Ok(chains);
+    }
     let counter = roles.all(Role::Counter).find(|column| column.present().next().is_some());
     let counts = counter.map(Column::numbers).transpose()?;
     let is_unlabelled = roles.first(Role::Chain).is_none();

@@ -52,6 +52,9 @@ pub fn settle(lane: &mut Lane, name: &str, scale: Scale) {
 
 fn repeat(chain: &mut Chain) {
     let counts = chain.weights.take().unwrap_or_default();
+    let starts: Vec<f64> = counts.iter().scan(0.0, |sum, count| Some(std::mem::replace(sum, *sum + count))).collect();
+    chain.divergent.retain(|&row| counts[row] > 0.0);
+    chain.divergent.iter_mut().for_each(|row| *row = starts[*row] as usize);
     for values in chain.values.iter_mut().chain(&mut chain.accepted) {
         let mut repeated = Vec::with_capacity(counts.iter().sum::<f64>() as usize);
         values

@@ -8,7 +8,12 @@ use super::{
     patterns::{self, Labelling},
     weights::{self, Likeness},
 };
-use crate::table::{Column, Error, Fault, Group, Table, cell, classes::Classes, listed, request::Request};
+use crate::table::{
+    Column, Error, Fault, Group, Table, cell,
+    classes::Classes,
+    listed,
+    request::{Reading, Request},
+};
 
 /// The role of every column.
 pub struct Roles<'a> {
@@ -101,13 +106,17 @@ impl<'a> Roles<'a> {
         let chosen = chosen(table, request.variables)?;
         let weight = request.weight.map(|name| table.column(name)).transpose()?;
         let header = Header::of(table);
+        let is_plain = request.reading == Reading::Plain;
         let naming = |column: Column| match header.naming(column) {
             _ if Some(column) == weight => {
-                let is_log = names::is_listed(column.name(), Role::Weight(Scale::Log), Claim::Sure);
+                let is_listed = |claim| names::is_listed(column.name(), Role::Weight(Scale::Log), claim);
+                let is_log = is_listed(Claim::Sure) || is_listed(Claim::Hint);
                 Naming::Settles(Role::Weight(if is_log { Scale::Log } else { Scale::Linear }))
             }
             _ if chosen.contains_key(&column.place()) => Naming::Settles(Role::Variable),
-            Naming::Settles(Role::Weight(_)) | Naming::Hints(Role::Weight(_)) if weight.is_some() => Naming::Silent,
+            Naming::Settles(Role::Weight(_)) | Naming::Hints(Role::Weight(_)) if weight.is_some() || is_plain => {
+                Naming::Silent
+            }
             naming => naming,
         };
         let mut columns: Vec<_> = table.columns().map(|column| (column, naming(column))).collect();
@@ -118,7 +127,11 @@ impl<'a> Roles<'a> {
         let chains = chains(table, is(Role::Lane).chain(is(Role::Chain)))?;
         let mut roles: Vec<_> =
             columns.iter().map(|&(column, naming)| (column, by_values(column, naming, &chains))).collect();
-        find_weight(table, &columns, &mut roles, chains.len(), account)?;
+        if !is_plain {
+            for scale in [Scale::Log, Scale::Linear] {
+                find_weight(table, scale, &columns, &mut roles, chains.len(), account)?;
+            }
+        }
         if !chosen.is_empty() {
             let unchosen = roles
                 .iter_mut()
@@ -260,9 +273,10 @@ fn by_values(column: Column, naming: Naming, chains: &[Vec<usize>]) -> Role {
     }
 }
 
-/// Looks for weights among the variables whose name or place hints at them.
+/// Looks for weights on one scale among the variables whose name or place hints at them.
 fn find_weight(
     table: &Table,
+    scale: Scale,
     namings: &[(Column, Naming)],
     roles: &mut [(Column, Role)],
     chains: usize,
@@ -272,12 +286,13 @@ fn find_weight(
     let but = |left_out| {
         variables.iter().filter(|&&index| index != left_out).map(|&index| roles[index].0).collect::<Vec<_>>()
     };
-    let hinted = variables.iter().find(|&&index| matches!(namings[index].1, Naming::Hints(Role::Weight(_))));
+    let hinted = variables.iter().find(|&&index| namings[index].1 == Naming::Hints(Role::Weight(scale)));
     let is_weighted = roles.iter().any(|(_, role)| matches!(role, Role::Weight(_)));
     let is_bare = !table.has_header && !is_weighted && variables.starts_with(&[0, 1]) && namings[0].1 == Naming::Silent;
     let (index, likeness) = match hinted {
+        Some(&index) if scale == Scale::Log => (index, Some(weights::logarithms(roles[index].0, chains)?)),
         Some(&index) => (index, Some(weights::named(roles[index].0, &but(index), chains)?)),
-        None if is_bare => (0, weights::unnamed(&but(usize::MAX))?),
+        None if is_bare && scale == Scale::Linear => (0, weights::unnamed(&but(usize::MAX))?),
         None => return Ok(()),
     };
     let (column, name) = (roles[index].0, roles[index].0.name());
@@ -292,7 +307,7 @@ fn find_weight(
             account.remark(format!("{name} is a variable"), format!("give --weight {name} if it holds weights"))
         }
         Some(Likeness::Weights) => {
-            roles[index].1 = Role::Weight(Scale::Linear);
+            roles[index].1 = Role::Weight(scale);
             if is_bare && namings[1].1 == Naming::Silent {
                 roles[1].1 = Role::Statistic(Statistic::Other);
             }
@@ -300,8 +315,9 @@ fn find_weight(
         Some(Likeness::Unclear) => {
             let variables = listed(variables.iter().map(|&index| roles[index].0.name()));
             let list = if is_bare { "GetDist's .paramnames file too, or " } else { "" };
+            let weights = if scale == Scale::Log { "log weights" } else { "weights" };
             return Err(column.error(format!(
-                "could be the weights of the draws, or a variable; give {list}--weight {name}, or name each variable with \
+                "could be the {weights} of the draws, or a variable; give {list}--weight {name}, or name each variable with \
                  --variable: {variables}"
             )));
         }

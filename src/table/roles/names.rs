@@ -59,7 +59,8 @@ const NAMES: &[(Role, Claim, Holds, &str)] = &[
     (WarmUp, Sure, Phases, "warmup iswarmup inwarmup burnin isburnin isadapt"),
     (WarmUp, Beside(PyMc), Flags, "tune"),
     (WarmUp, Hint, Phases, "tune tuning adapt adaptation burn phase stage"),
-    (Weight(Log), Sure, Anything, "logweight logweights logw logwt lnweight lnw logimportanceweight"),
+    (Weight(Log), Sure, Anything, "logweight logweights logwt lnweight logimportanceweight"),
+    (Weight(Log), Hint, Anything, "logw lnw"),
     (Weight(Linear), Sure, NonNegative, "multiplicity importanceweight importanceweights sampleweight"),
     (Weight(Linear), Beside(Cobaya), NonNegative, "weight weights"),
     (Weight(Linear), Hint, NonNegative, "weight weights w wt"),
@@ -69,6 +70,7 @@ const NAMES: &[(Role, Claim, Holds, &str)] = &[
     // Beside `diverging`, this is a running total.
     (Statistic(Other), Beside(PyMc), Whole, "divergences"),
     (Statistic(Divergence), Sure, Flags, "divergent ndivergent isdivergent diverged divergence divergences"),
+    (Statistic(Divergence), Sure, Flags, "hasdivergence hasdiverged"),
     (Statistic(Acceptance), Sure, Shares, "accepted accept acceptstat acceptprob meantreeaccept"),
     (Statistic(Acceptance), Marks(Turing), Flags, "isaccept"),
     (Statistic(Acceptance), Beside(Turing), Shares, "acceptancerate"),

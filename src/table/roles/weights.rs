@@ -1,7 +1,7 @@
 //! Telling a column of weights from a variable that is called `weight`.
 
 use crate::{
-    math::{ln, square},
+    math::{exp, ln, square},
     table::{Column, Error},
 };
 
@@ -37,6 +37,12 @@ pub fn named(column: Column, others: &[Column], chains: usize) -> Result<Likenes
         (false, true) if is_a_measurement => Likeness::Variable,
         _ => Likeness::Unclear,
     })
+}
+
+/// What a column with a name such as `log_w` is. Any numbers could be logarithms, so only their sum can tell.
+pub fn logarithms(column: Column, chains: usize) -> Result<Likeness, Error> {
+    let weights = Candidate(column.numbers()?.into_iter().map(exp).collect());
+    Ok(if weights.are_normalised(chains) { Likeness::Weights } else { Likeness::Unclear })
 }
 
 /// What the first column of a file with no header is. In GetDist's, the second is minus the log posterior.

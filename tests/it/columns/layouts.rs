@@ -197,7 +197,7 @@ fn arviz_names_are_made_plain_and_only_the_posterior_is_judged() {
             format!("{chain},{draw},{a},{b},{c},{},{},{padding}", a * b, if draw == 7 { "True" } else { "False" })
         });
         let lane = draws.assert_are(read(&text), &expected);
-        assert!(lane.chains.iter().all(|chain| chain.divergences == 1));
+        assert!(lane.chains.iter().all(|chain| chain.divergent.len() == 1));
         assert_has(&told(&lane), "energy, diverging (sampler statistic), prior (not posterior)");
     }
     assert_refused(read(",mean,sd,r_hat\nmu,0.1,1.0,1.0\ntau,2.5,0.5,1.01\n"), "a summary of draws");

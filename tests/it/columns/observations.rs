@@ -126,7 +126,7 @@ fn a_category_is_coded_and_its_levels_are_named() {
     let two = "y,side\n0,left\n1,Right\n0,right\n1,LEFT\n1,NA\n";
     let reading = fit(two, &["side"]).unwrap();
     assert_eq!((&reading.data.predictors[0].values, reading.left_out), (&vec![0.0, 1.0, 1.0, 0.0], 1));
-    assert_eq!(model(two, &["side"]), ("side".into(), "side is 1 for Right (0 for left)".into()));
+    assert_eq!(model(two, &["side"]), ("side".into(), "side reads 'right' as 'Right', 'LEFT' as 'left' (rename a level that differs); side is 1 for Right (0 for left)".into()));
 
     // Amber comes first, but only in a row that is left out.
     let many = "y,colour\nNA,amber\n0,red\n1,blue\n0,green\n1,red\n1,green\n0,blue\n";
@@ -145,4 +145,17 @@ fn a_category_is_coded_and_its_levels_are_named() {
     let words = fit("y,x\ndied,1\nsurvived,3\ndied,2\n", &[]).unwrap();
     assert_eq!(words.data.successes, [0.0, 1.0, 0.0]);
     assert_has(&words.roles.line().unwrap(), "y is 1 for survived");
+}
+
+#[test]
+fn levels_that_differ_in_case_are_merged_aloud_unless_the_case_is_their_meaning() {
+    let coded = |levels: &[&str], predictors: &[&str]| {
+        model(&file("y,g", 60, |row| format!("{},{}", row % 7 % 2, levels[row % levels.len()])), predictors)
+    };
+    let (names, told) = coded(&["A", "a", "B"], &["g"]);
+    assert!(names == "g" && told.contains("g reads 'a' as 'A'"), "{told}");
+    assert_eq!(coded(&["Yes", "yes", "YES", "no"], &["g"]).0, "g");
+    assert_eq!(coded(&["AA", "Aa", "aa"], &["g"]).0, "g[Aa] g[aa]");
+    assert_eq!(coded(&["AA", "Aa", "aa"], &["g[AA]", "g[aa]"]).0, "g[AA] g[aa]");
+    assert_has(&coded(&["R", "r"], &["g"]).1, "g is 1 for r");
 }

@@ -73,7 +73,7 @@ fn a_variable_keeps_a_name_that_some_tool_uses_for_something_else() {
     .unwrap();
     for lane in [stan, ours] {
         assert!(lane.variables.ends_with(&["weight", "divergent", "accept", "tree_depth"].map(String::from)));
-        assert_eq!((lane.length(), lane.chains[0].divergences), (50, 0));
+        assert_eq!((lane.length(), lane.chains[0].divergent.len()), (50, 0));
     }
 }
 
@@ -131,17 +131,18 @@ fn divergences_are_counted_under_any_of_their_names() {
         ("diverging", "False", "True"),
         ("\"('sample_stats', 'diverging')\"", "False", "True"),
         ("numerical_error", "0.0", "1.0"),
+        ("has_divergence", "0", "1"),
         ("Divergent", "FALSE", "TRUE"),
     ] {
         let lane = read(&file(&format!("x,{name}"), 100, |row| {
             format!("{},{}", x[row], if row % 25 == 3 { yes } else { no })
         }))
         .unwrap();
-        assert_eq!((lane.variables.len(), lane.chains[0].divergences), (1, 4), "{name}");
+        assert_eq!((lane.variables.len(), lane.chains[0].divergent.len()), (1, 4), "{name}");
     }
     // PyMC also keeps a running total.
     let pymc = file("x,diverging,divergences", 100, |row| format!("{},{},{}", x[row], row == 50, u8::from(row >= 50)));
-    assert_eq!(read(&pymc).unwrap().chains[0].divergences, 1);
+    assert_eq!(read(&pymc).unwrap().chains[0].divergent.len(), 1);
 }
 
 #[test]
@@ -220,7 +221,7 @@ fn weights_are_brought_to_one_scale_across_files() {
     let lane = both("x,.log_weight\n0.1,-1000\n0.2,-Inf\n", "x,.log_weight\n0.3,-1001\n0.4,-1000\n").unwrap();
     let weights: Vec<_> = lane.chains.iter().map(|chain| chain.weights.clone().unwrap()).collect();
     assert_eq!(weights, [[1.0, 0.0], [(-1.0_f64).exp(), 1.0]]);
-    assert_refused(both("x,logw\n0.1,-1\n", "x\n0.3\n"), "b.csv: its draws are not weighted as");
+    assert_refused(both("x,logwt\n0.1,-1\n", "x\n0.3\n"), "b.csv: its draws are not weighted as");
     assert_refused(read("x,log_weight\n0.1,-1\n0.2,NaN\n"), "row 3, column 'log_weight'");
     assert_refused(read("x,log_weight\n0.1,-inf\n"), "gives no weight to any draw");
 }
@@ -266,4 +267,24 @@ fn a_column_called_weight_is_judged_by_its_values() {
     // With no header, counts are GetDist's only beside a log density.
     let integer = file("", 2000, |row| format!("{} {} {}", 1.0 + z[row].abs().floor(), x[row], x[1999 - row]));
     assert_eq!(read(&integer).unwrap().variables, ["V1", "V2", "V3"]);
+}
+
+#[test]
+fn a_column_called_log_w_is_asked_about_unless_it_is_normalised() {
+    let x = normals(1, 500);
+    let log_total = x.iter().map(|x| x.exp()).sum::<f64>().ln();
+    for name in ["lnW", "log_w"] {
+        let text = |shift: f64| file(&format!("x,{name}"), 500, |row| format!("{},{}", x[row], x[row] - shift));
+        assert_refused(
+            read(&text(0.0)),
+            &format!("could be the log weights of the draws, or a variable; give --weight {name}"),
+        );
+        let named = read_all(&[("f", &text(0.0))], Request { weight: Some(name), ..Request::default() });
+        for lane in [named, read(&text(log_total))] {
+            assert_has(&told(&lane.unwrap()), &format!("weighted by exp({name})"));
+        }
+        let variables = &["x".into(), name.into()];
+        let both = read_all(&[("f", &text(0.0))], Request { variables, ..Request::default() }).unwrap();
+        assert!(both.variables == variables && both.chains[0].weights.is_none());
+    }
 }
