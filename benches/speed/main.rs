@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod live;
+mod marking;
 mod parts;
 #[expect(dead_code, reason = "it is shared with the tests")]
 #[path = "../../tests/it/show.rs"]
@@ -46,6 +47,7 @@ fn main() {
         ("scenes", scenes),
         ("samplers", samplers),
         ("parts", parts::table),
+        ("marking", marking::table),
         #[cfg(target_os = "linux")]
         ("live", live::table),
         #[cfg(target_os = "linux")]

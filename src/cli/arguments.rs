@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Command, Subcommand, ValueEnum};
+use clap::{Arg, ArgAction, Args, Command, Subcommand, ValueEnum};
 
 use crate::{
     export::{Output, Screen},
@@ -18,6 +18,7 @@ pub fn command() -> Command {
     let scene = |entry: &Entry| {
         let views = entry.views().into_iter().map(|(name, summary)| format!("\n  {name:17}{summary}"));
         SceneOptions::augment_args(entry.command())
+            .args((entry.about.name == MARKED).then(each))
             .about(entry.about.summary)
             .long_about(format!("{}\n\n{}", entry.about.summary, entry.about.explanation))
             .after_help(format!("Views:{}", views.collect::<String>()))
@@ -30,6 +31,17 @@ pub fn command() -> Command {
         .long_about(None)
         .after_help("Without a command, monte shows `compare`. Press ? there for the keys, and m for the lessons.")
         .args_conflicts_with_subcommands(true)
+}
+
+/// The scene that takes `--each`.
+pub const MARKED: &str = "diagnose";
+
+fn each() -> Arg {
+    Arg::new("each")
+        .long("each")
+        .action(ArgAction::SetTrue)
+        .conflicts_with_all(["draws", "render", "edit"])
+        .help("No live view: judge each file apart, and print a row for each; a broken file fails alone")
 }
 
 #[derive(Subcommand)]

@@ -184,7 +184,7 @@ fn write_draws(run: &mut Run, score: &Score, goal: u64, path: &Path) -> Result<(
 }
 
 /// A bar on standard error, if that is a terminal and the run is long enough to need one.
-struct Progress {
+pub struct Progress {
     bar: ProgressBar,
     began: Instant,
 }
@@ -197,7 +197,7 @@ impl Progress {
     }
 
     /// Something to call as each of so many tasks is done.
-    fn counting(tasks: usize) -> impl Fn() + Sync {
+    pub fn counting(tasks: usize) -> impl Fn() + Sync {
         let (progress, done) = (Self::new(), AtomicUsize::new(1));
         move || progress.show(done.fetch_add(1, Ordering::Relaxed) as f64 / tasks as f64)
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod each;
 mod listing;
 
 pub use arguments::command;
@@ -61,16 +62,22 @@ pub fn main() -> ExitCode {
 }
 
 fn parse() -> Result<ArgMatches> {
-    command().try_get_matches().map_err(|error| match error.get(ContextKind::InvalidSubcommand) {
-        Some(name) if error.kind() == ErrorKind::ArgumentConflict => {
-            anyhow!("put {name} before the options: monte {name} [OPTIONS]")
+    let arguments: Vec<_> = std::env::args_os().collect();
+    each::adapt(command(), &arguments).try_get_matches_from(&arguments).map_err(|error| {
+        match error.get(ContextKind::InvalidSubcommand) {
+            Some(name) if error.kind() == ErrorKind::ArgumentConflict => {
+                anyhow!("put {name} before the options: monte {name} [OPTIONS]")
+            }
+            _ => error.exit(),
         }
-        _ => error.exit(),
     })
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<Ending> {
     let (name, options) = matches.subcommand().unwrap_or((scene::OPENING.about.name, matches));
+    if let Some(paths) = each::paths(options) {
+        return each::run(&paths, options).map(|()| Ending::Quit);
+    }
     if let Ok(entry) = scene::named(name) {
         return run_scene(entry, options);
     }

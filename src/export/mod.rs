@@ -20,4 +20,4 @@ pub use handout::handout;
 pub use moment::save_moment;
 pub use picture::{Format, render};
 pub use screen::Screen;
-pub use table::table;
+pub use table::{marks, table};

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::{
     figure::number::{self, UNDEFINED},
-    framework::{LaneReport, Report},
+    framework::{Hint, LaneReport, Report, Status},
     render::layout::Alphabet,
     stats::Estimate,
 };
@@ -29,7 +29,7 @@ pub fn table(report: &Report) -> String {
         }
     }
     let mut text = format!("{}, seed {}, step {}\n\n", report.scene, report.seed, number::count(report.steps));
-    text += &aligned(&rows);
+    text += &aligned(&rows, &[0, 2]);
     let columns = report.lanes.iter().filter_map(|lane| Some(format!("columns: {}", lane.columns.as_ref()?)));
     let notes: Vec<String> = report.lanes.iter().filter_map(figures).chain(columns.collect::<IndexSet<_>>()).collect();
     let warnings = report.lanes.iter().flat_map(|lane| {
@@ -46,6 +46,27 @@ pub fn table(report: &Report) -> String {
         block.iter().for_each(|line| _ = writeln!(text, "{}", Alphabet::Unicode.spell(line)));
     }
     text.replace('−', "-")
+}
+
+/// A row for each lane's verdict, in brief, and then how many have each status.
+pub fn marks(report: &Report) -> String {
+    let row = |lane: &LaneReport| {
+        let draws = lane.counted("chains").zip(lane.counted("draws")).map(|(chains, draws)| chains * draws);
+        let hint = lane.hint.iter().flatten().map(|Hint { code, power, .. }| match power {
+            Some(power) => format!("{code} f^{}", number::significant(*power, 2)),
+            None => (*code).to_owned(),
+        });
+        // The first clause is the finding. A file that was not read needs its mend too.
+        let verdict = lane.verdict.as_deref().unwrap_or_default();
+        let brief = verdict.split_once("; ").filter(|_| draws.is_some()).map_or(verdict, |(first, _)| first);
+        let status = lane.status.iter().map(Status::to_string).collect();
+        vec![lane.name.clone(), status, draws.map_or(UNDEFINED.into(), number::count), hint.collect(), brief.into()]
+    };
+    let names = ["file", "status", "draws", "hint", "verdict"].map(str::to_owned).to_vec();
+    let rows: Vec<_> = [names].into_iter().chain(report.lanes.iter().map(row)).collect();
+    let totals = [Status::Pass, Status::Unsure, Status::Fail]
+        .map(|status| format!("{} {status}", report.lanes.iter().filter(|lane| lane.status == Some(status)).count()));
+    format!("{}\n{}\n", aligned(&rows, &[0, 1, 3, 4]), totals.join(", ")).replace('−', "-")
 }
 
 fn misses(estimate: &Estimate) -> bool {
@@ -91,8 +112,8 @@ fn figures(lane: &LaneReport) -> Option<String> {
         .map(|line| format!("{}: {line}", lane.name))
 }
 
-/// Rows in columns, leaving out any column that has nothing under its name.
-fn aligned(rows: &[Vec<String>]) -> String {
+/// Rows in columns, leaving out any column that has nothing under its name. Those of `words` start at the left.
+fn aligned(rows: &[Vec<String>], words: &[usize]) -> String {
     let mut lines = vec![String::new(); rows.len()];
     for column in 0..rows[0].len() {
         let cells: Vec<_> =
@@ -102,7 +123,7 @@ fn aligned(rows: &[Vec<String>]) -> String {
             for (line, cell) in lines.iter_mut().zip(&cells) {
                 let padding = " ".repeat(width - cell.width());
                 *line +=
-                    &if matches!(column, 0 | 2) { format!("{cell}{padding}  ") } else { format!("{padding}{cell}  ") };
+                    &if words.contains(&column) { format!("{cell}{padding}  ") } else { format!("{padding}{cell}  ") };
             }
         }
     }

@@ -19,7 +19,7 @@ pub use camera::{Camera, Motion};
 pub use control::{Choice, Control, ControlTable, Focus, Input, Knob, Label, Picker, Then};
 pub use erased::{Entry, Live};
 pub use memory::afford;
-pub use report::{LaneReport, Report, Status};
+pub use report::{Hint, LaneReport, Report, Status};
 pub use scene::{Controls, LAST_STEP, Scene};
 pub use setup::{Change, Setup};
 

@@ -36,6 +36,9 @@ pub struct LaneReport {
     /// How that judgement came out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Status>,
+    /// Where the scene looks for the bug behind a failure: the one that it found, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<Option<Hint>>,
     /// What the lane estimates, by name.
     pub estimates: IndexMap<String, Estimate>,
     /// Further figures by name, such as counts of evaluations.
@@ -43,9 +46,22 @@ pub struct LaneReport {
     pub figures: IndexMap<&'static str, Option<serde_json::Number>>,
 }
 
+/// The bug that the evidence points to.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Hint {
+    /// A short name that does not change between releases.
+    pub code: &'static str,
+    /// What it is, and what to look for.
+    pub words: String,
+    /// The power of the density that the draws follow, if that is the bug.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub power: Option<f64>,
+}
+
 /// How a verdict came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     /// Nothing is wrong that the draws could have shown.
     Pass,
@@ -102,6 +118,11 @@ impl LaneReport {
     pub fn count(mut self, name: &'static str, count: u64) -> Self {
         self.figures.insert(name, Some(count.into()));
         self
+    }
+
+    /// The count with this name.
+    pub fn counted(&self, name: &str) -> Option<u64> {
+        self.figures.get(name)?.as_ref()?.as_u64()
     }
 
     /// With warnings; an `Option` will do.

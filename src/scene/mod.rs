@@ -22,6 +22,7 @@ pub mod prelude;
 mod swarm;
 mod tune;
 
+pub use self::diagnose::Marker;
 use crate::{
     framework::Entry,
     names::{Catalogue, Unknown},

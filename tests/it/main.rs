@@ -17,6 +17,7 @@ mod install;
 mod keys;
 mod layout;
 mod lessons;
+mod marking;
 mod opening;
 mod outputs;
 mod own_scene;

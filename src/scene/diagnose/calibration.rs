@@ -36,7 +36,7 @@ pub fn reference(name: &str) -> Arc<Reference> {
     Arc::new(Reference::new(Target::named(name).unwrap_or_else(typed)))
 }
 
-fn targets() -> impl Iterator<Item = &'static str> {
+pub fn targets() -> impl Iterator<Item = &'static str> {
     target::CATALOGUE.iter().map(|entry| entry.name).chain(["normal:rho=0"]).chain(TYPED)
 }
 

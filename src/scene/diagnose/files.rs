@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     figure::{Line, Styled, number::counted},
     framework::{LAST_STEP, datafile::DataFile, values::count},
-    table::chains,
+    table::{Table, chains},
 };
 
 /// The files, and which of their draws to judge.
@@ -39,6 +39,15 @@ pub struct FileOptions {
 impl FileOptions {
     /// Each sampler's chains, less the burn-in. The `plotted` columns are among their variables.
     pub fn lanes(&self, plotted: [Option<&str>; 2]) -> Result<Vec<chains::Lane>> {
+        self.lanes_in(self.files.iter().map(|file| &*file.0), plotted)
+    }
+
+    /// The same of other files.
+    pub fn lanes_in<'a>(
+        &self,
+        tables: impl IntoIterator<Item = &'a Table>,
+        plotted: [Option<&str>; 2],
+    ) -> Result<Vec<chains::Lane>> {
         let request = chains::Request {
             variables: &self.variable,
             plotted,
@@ -46,7 +55,7 @@ impl FileOptions {
             walkers: self.walkers,
             reading: if self.lenient { chains::Reading::Lenient } else { chains::Reading::Careful },
         };
-        let mut lanes = request.lanes(self.files.iter().map(|file| &*file.0))?;
+        let mut lanes = request.lanes(tables)?;
         for lane in &mut lanes {
             let (length, burn_in) = (lane.length(), self.burn_in);
             ensure!(

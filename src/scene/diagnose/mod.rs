@@ -6,9 +6,12 @@ mod calibration;
 mod files;
 mod findings;
 mod key;
+mod marking;
 mod pair;
 mod pictures;
 mod report;
+#[cfg(test)]
+mod students;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -21,6 +24,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
+pub use self::marking::Marker;
 use self::{
     files::FileOptions,
     findings::Findings,

@@ -2,7 +2,7 @@
 
 use super::{
     findings::Findings,
-    trial::{Outcome, Trial},
+    trial::{Bug, Outcome, Trial},
     verdict::{Bias, Verdict},
 };
 use crate::{
@@ -49,6 +49,7 @@ pub fn report(findings: &Findings, trial: Option<&Trial>, verdict: &Verdict) -> 
     LaneReport {
         verdict: Some(verdict.to_string()),
         status: Some(verdict.status()),
+        hint: Some(verdict.bug().map(Bug::hint)),
         ..named.fold(report, |report, (place, name)| report.estimate(name, findings.estimate(place, trial)))
     }
 }

@@ -7,7 +7,7 @@ use std::fmt;
 
 use super::{
     findings::{ENOUGH, Findings, least_ess},
-    trial::{Conviction, Gap, Outcome, Quantity, Test, Trial},
+    trial::{Bug, Conviction, Gap, Outcome, Quantity, Test, Trial},
 };
 use crate::{
     figure::number::{self, counted},
@@ -58,6 +58,8 @@ pub enum Verdict {
     FarStart {
         variable: String,
     },
+    /// The draws after so many agree with the target.
+    BurnIn(usize),
     FewEffective {
         variable: String,
         ess: f64,
@@ -105,6 +107,19 @@ pub enum Bias {
 
 impl Verdict {
     pub fn of(findings: &Findings, trial: Option<&Trial>) -> Self {
+        let verdict = Self::by_symptom(findings, trial);
+        // A far start shows as any of these, whose advice would be to run longer.
+        let is_judged = |name: &String| trial.is_some_and(|trial| trial.names.contains(name));
+        let may_be_burn_in = match &verdict {
+            Self::NotConverged { variable, .. } | Self::FarStart { variable } | Self::FewEffective { variable, .. } => {
+                is_judged(variable)
+            }
+            other => matches!(other, Self::Suspect { .. }),
+        };
+        trial.and_then(|trial| trial.burn_in).filter(|_| may_be_burn_in).map_or(verdict, Self::BurnIn)
+    }
+
+    fn by_symptom(findings: &Findings, trial: Option<&Trial>) -> Self {
         let (lane, summaries) = (&findings.lane, &findings.summaries);
         let name = |place: usize| lane.variables[place].clone();
         let is_untested = |place: usize| trial.is_none_or(|trial| trial.axis_of(place).is_none());
@@ -223,7 +238,7 @@ impl Verdict {
             Self::HeavyWeights(_) | Self::Caveat(Caveat::Weightless(_)) => "Weights too uneven",
             Self::NotConverged { .. } => "Not converged",
             Self::Divergent(_) | Self::Suspect { .. } => "May be biased",
-            Self::FarStart { .. } => "Burn-in left in",
+            Self::FarStart { .. } | Self::BurnIn(_) => "Burn-in left in",
             Self::FewEffective { .. } => "Too few effective draws",
             Self::Unvisited { .. } => "Part of the target is missing",
             Self::HeavyTails { .. } => "Tails too heavy for a mean",
@@ -250,6 +265,9 @@ impl Verdict {
             }
             Self::Divergent(count) => format!("{}; take smaller steps", counted(*count, "divergent transition")),
             Self::FarStart { variable } => format!("{variable} starts far from where it settles; give --burn-in"),
+            Self::BurnIn(draws) => {
+                format!("the start is far from the target; add {draws} to --burn-in, and the rest agree")
+            }
             Self::FewEffective { variable, ess } => {
                 format!("the ESS is {} for {variable}, below {ENOUGH}; run longer", ess_words(*ess))
             }
@@ -271,6 +289,11 @@ impl Verdict {
                 ess_words(*ess)
             ),
         }
+    }
+
+    /// The bug that a mismatch points to, if it points to one.
+    pub fn bug(&self) -> Option<Bug> {
+        if let Self::Mismatch { conviction, .. } = self { conviction.bug } else { None }
     }
 
     /// Those of a lane's caveats that it does not itself give.
@@ -299,6 +322,7 @@ fn have_settled_apart(chains: &[&[f64]], rhat: f64) -> bool {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}: {}", self.headline(), self.reason())?;
+        self.bug().map_or(Ok(()), |bug| write!(f, "; likely bug: {bug}"))?;
         self.excuse().map_or(Ok(()), |excuse| write!(f, "; {excuse}"))
     }
 }

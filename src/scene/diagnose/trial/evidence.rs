@@ -6,7 +6,7 @@ use super::{
     balance,
     coverage::{Coverage, Gap},
     reference::{Answer, Reference},
-    rejections,
+    rejections, runaway,
     sample::Sample,
     test::{Outcome, Quantity, Test},
 };
@@ -25,12 +25,16 @@ const FRINGE_POWER: f64 = 0.15;
 const SMALLEST_MODE: f64 = 0.02;
 /// The greatest share of the draws that may lie where the density is zero, as a start may.
 const STRAYS: f64 = 0.01;
+/// The effective draws with which agreement means something.
+const TELLING: f64 = 100.0;
 
 /// What no right sampler would do, however little of the target it had found.
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
     /// This share of the draws lie where the density is zero.
     Outside(f64),
+    Adrift,
+    OnlyClimbs,
     DroppedRejections,
     Miss(Test),
 }
@@ -41,10 +45,10 @@ impl Fault {
         match self {
             Self::Outside(share) => format!("its density is zero at {} of the draws", number::percent(*share)),
             Self::DroppedRejections => {
-                "rejections were left out; the steps are those of a Metropolis walk, yet no draw \
-                repeats; a rejection must repeat the draw before"
-                    .into()
+                "rejections were left out; the steps are those of a Metropolis walk, yet no draw repeats".into()
             }
+            Self::Adrift => "the draws wander off, to where its density is next to nothing".into(),
+            Self::OnlyClimbs => "the draws only ever go uphill, and then stay at the top".into(),
             Self::Miss(test) => test.describe(names),
         }
     }
@@ -58,7 +62,8 @@ pub struct Evidence {
     pub gap: Option<Gap>,
     /// The share of the draws at which the target's density is zero.
     outside: f64,
-    drops_rejections: bool,
+    /// What is wrong with the way that the chains move.
+    conduct: Option<Fault>,
 }
 
 impl Evidence {
@@ -96,10 +101,14 @@ impl Evidence {
         let gap = gap.filter(|gap| gap.is_beyond_chance(sample.slowest()));
         let chains: Vec<_> = sample.points.chunks(sample.length).collect();
         // Weights may be the very counts of the rejections.
-        let drops_rejections = !sample.is_weighted
-            && log_f.as_ref().is_some_and(|log_f| rejections::are_dropped(&chains, sample.axes, log_f));
+        let conduct = log_f.as_ref().filter(|_| !sample.is_weighted).and_then(|log_f| {
+            let is_adrift = |cells| runaway::is_adrift(&chains, sample.axes, cells, log_f);
+            (reference.cells.as_ref().is_some_and(is_adrift).then_some(Fault::Adrift))
+                .or_else(|| runaway::only_climbs(&chains, log_f).then_some(Fault::OnlyClimbs))
+                .or_else(|| rejections::are_dropped(&chains, sample.axes, log_f).then_some(Fault::DroppedRejections))
+        });
         let outside = log_f.map_or(0.0, |log_f| outside(sample, &log_f, reference.target.window()));
-        Self { tests, gap, outside, drops_rejections }
+        Self { tests, gap, outside, conduct }
     }
 
     /// The plainest proof that the sampler is wrong, where so many sets of draws are tried.
@@ -113,7 +122,14 @@ impl Evidence {
         };
         let miss = self.tests.iter().find(is_plainer).or(miss);
         let outside = (self.outside > STRAYS).then_some(Fault::Outside(self.outside));
-        outside.or(self.drops_rejections.then_some(Fault::DroppedRejections)).or(miss.copied().map(Fault::Miss))
+        outside.or(self.conduct).or(miss.copied().map(Fault::Miss))
+    }
+
+    /// Whether there are tests, of enough effective draws to mean something, and nothing is amiss.
+    pub fn agrees(&self) -> bool {
+        let agrees = |test: &Test| test.outcome(1) == Outcome::Agrees;
+        let is_telling = self.tests.iter().any(|test| test.ess >= TELLING);
+        is_telling && self.tests.iter().all(agrees) && self.gap.is_none() && self.fault(1).is_none()
     }
 
     /// Whether these draws have no fault, and plainly differ from those that have this one.

@@ -2,9 +2,12 @@
 
 mod balance;
 mod coverage;
+mod deals;
 mod evidence;
+mod hint;
 mod reference;
 mod rejections;
+mod runaway;
 mod sample;
 mod test;
 
@@ -15,6 +18,7 @@ use rayon::prelude::*;
 pub use self::{
     coverage::Gap,
     evidence::{Evidence, Fault},
+    hint::Bug,
     reference::Reference,
     test::{Outcome, Quantity, Test},
 };
@@ -36,6 +40,7 @@ pub struct Conviction {
     pub fault: Fault,
     /// The chains or files at fault, unless that is all of them.
     pub culprits: Vec<String>,
+    pub bug: Option<Bug>,
 }
 
 /// The tests of a lane's draws against a target.
@@ -47,6 +52,8 @@ pub struct Trial {
     /// Of all the chains together. It is empty if a draw is not finite.
     pub evidence: Evidence,
     pub conviction: Option<Conviction>,
+    /// How many draws of each chain lead in from a far start, if the rest agree with the target.
+    pub burn_in: Option<usize>,
 }
 
 /// Some of a lane's chains, and what the user knows them by.
@@ -60,43 +67,54 @@ impl Trial {
     pub fn new(lane: &Lane, weights: Option<&Weights>, plotted: [usize; 2], reference: Arc<Reference>) -> Self {
         let places = Self::judged(lane, plotted);
         let chains = points(lane, &places);
-        let examine = |which: &[usize]| {
+        // Some of the chains, without their first draws.
+        let sample = |which: &[usize], skipped: usize| {
             let all = weights.map(Weights::chains);
-            let own = all.map(|all| Weights::new(&which.iter().map(|&chain| all[chain]).collect::<Vec<_>>()));
-            let chains: Vec<&[Xy]> = which.iter().map(|&chain| &chains[chain][..]).collect();
+            let own =
+                all.map(|all| Weights::new(&which.iter().map(|&chain| &all[chain][skipped..]).collect::<Vec<_>>()));
+            let chains: Vec<&[Xy]> = which.iter().map(|&chain| &chains[chain][skipped..]).collect();
             let is_finite = chains.iter().all(|chain| chain.as_flattened().iter().all(|value| value.is_finite()));
             match own {
-                Some(None) => Evidence::default(),
-                _ if !is_finite => Evidence::default(),
-                own => Evidence::new(&Sample::new(&chains, own.flatten().as_ref(), places.len()), &reference),
+                Some(None) => None,
+                own => is_finite.then(|| Sample::new(&chains, own.flatten().as_ref(), places.len())),
             }
         };
+        let weigh =
+            |sample: Option<Sample>| sample.map(|sample| Evidence::new(&sample, &reference)).unwrap_or_default();
+        let examine = |which: &[usize]| weigh(sample(which, 0));
         let everyone: Vec<usize> = (0..chains.len()).collect();
         let evidence = examine(&everyone);
 
         // Pooled with right ones, a wrong chain only widens the errors.
         let parts = parts(lane, &chains, places.len());
         let faults: Vec<_> = parts.par_iter().map(|part| examine(&part.chains).fault(parts.len())).collect();
-        let (mut others, mut alone) = (everyone, None::<Conviction>);
+        let (mut others, mut alone) = (everyone.clone(), None::<Conviction>);
         for (part, fault) in parts.iter().zip(faults) {
             if let Some(fault) = fault.filter(|_| part.chains.iter().all(|chain| others.contains(chain))) {
                 others.retain(|chain| !part.chains.contains(chain));
-                alone
-                    .get_or_insert(Conviction { fault, culprits: Vec::new() })
-                    .culprits
-                    .extend_from_slice(&part.labels);
+                alone.get_or_insert(Conviction::new(fault)).culprits.extend_from_slice(&part.labels);
             }
         }
-        let together = evidence.fault(1).map(|fault| Conviction { fault, culprits: Vec::new() });
+        let together = evidence.fault(1).map(Conviction::new);
         // To name some chains is to excuse the rest, and those may only have had too few draws to fail.
         let stands_out = |alone: &Conviction| match together.as_ref().map(|together| together.fault) {
             None => true,
-            Some(Fault::DroppedRejections) => false,
+            Some(Fault::DroppedRejections | Fault::Adrift | Fault::OnlyClimbs) => false,
             Some(_) => !others.is_empty() && examine(&others).is_clear_of(alone.fault),
         };
-        let conviction = alone.filter(stands_out).or(together);
+        let mut conviction = alone.filter(stands_out).or(together);
+
+        let log_f = reference.log_density(places.len());
+        let approach = log_f.as_ref().and_then(|log_f| runaway::approach(&chains, log_f));
+        let burn_in = approach.filter(|&draws| weigh(sample(&everyone, draws)).agrees());
+        if let Some((conviction, log_f)) = conviction.as_mut().zip(log_f) {
+            let mut guilty = everyone;
+            guilty.retain(|chain| conviction.culprits.is_empty() || !others.contains(chain));
+            let bug = || Bug::behind(conviction.fault, &sample(&guilty, 0)?, &log_f);
+            conviction.bug = burn_in.map(Bug::BurnIn).or_else(bug);
+        }
         let names = places.iter().map(|&place| lane.variables[place].clone()).collect();
-        Self { reference, places, names, evidence, conviction }
+        Self { reference: reference.clone(), places, names, evidence, conviction, burn_in }
     }
 
     /// The doubt that knowledge of the target casts on a variable's mean.
@@ -139,6 +157,10 @@ impl Trial {
 }
 
 impl Conviction {
+    fn new(fault: Fault) -> Self {
+        Self { fault, culprits: Vec::new(), bug: None }
+    }
+
     /// In words, for variables with these names.
     pub fn describe(&self, names: &[String]) -> String {
         let fault = self.fault.describe(names);

@@ -1,0 +1,223 @@
+//! Small wrong samplers, as students write them, and how often the hint names their bugs.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{
+    calibration::{judge, lane, reference, targets},
+    trial::{Bug, Reference},
+    verdict::Verdict,
+};
+use crate::{
+    geometry::Xy,
+    math::{exp, ln, square},
+    random::{Rng, Stream},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Slip {
+    None,
+    RecordsOnlyMoves,
+    Power(f64),
+    /// The same, in a chain of which only every tenth draw is kept.
+    ThinnedPower(f64),
+    LogUAgainstRatio,
+    UAgainstLogRatio,
+    RedrawsOutside,
+    ScalesWithoutHastings,
+    IndependentWithoutHastings,
+    LeansWithoutHastings,
+    LangevinWithoutHastings,
+    NeverUpdatesDensity,
+    AlwaysUpdatesDensity,
+    StartsFarAway,
+    // No hint fits the rest.
+    ShiftedTarget,
+    ShearedTarget,
+    TruncatedTarget,
+    RatioUpsideDown,
+}
+
+const SLIPS: [(Slip, Option<&str>); 20] = [
+    (Slip::RecordsOnlyMoves, Some("dropped-rejections")),
+    (Slip::Power(2.0), Some("wrong-power")),
+    (Slip::Power(0.5), Some("wrong-power")),
+    (Slip::Power(0.8), Some("wrong-power")),
+    (Slip::ThinnedPower(2.0), Some("wrong-power")),
+    (Slip::LogUAgainstRatio, Some("mixed-logs")),
+    (Slip::UAgainstLogRatio, Some("mixed-logs")),
+    (Slip::RedrawsOutside, Some("redrawn-at-edge")),
+    (Slip::ScalesWithoutHastings, Some("missing-hastings")),
+    (Slip::IndependentWithoutHastings, Some("missing-hastings")),
+    (Slip::LeansWithoutHastings, Some("missing-hastings")),
+    (Slip::LangevinWithoutHastings, Some("missing-hastings")),
+    (Slip::NeverUpdatesDensity, Some("stale-density")),
+    (Slip::AlwaysUpdatesDensity, Some("stale-density")),
+    (Slip::StartsFarAway, Some("burn-in")),
+    (Slip::ShiftedTarget, None),
+    (Slip::ShearedTarget, None),
+    (Slip::TruncatedTarget, None),
+    (Slip::RatioUpsideDown, None),
+    (Slip::None, None),
+];
+
+/// One chain of a Metropolis walk with a slip in it, unless the slip makes no sense on the target. The seed also
+/// chooses the size of the steps.
+fn draws(reference: &Reference, slip: Slip, length: usize, seed: u64) -> Option<Vec<Xy>> {
+    let target = &reference.target;
+    let rng = &mut Stream::new(seed).named(target.name()).named(&format!("{slip:?}")).rng();
+    let (centre, spread, size) = (target.centre(), target.spread(), [0.5, 1.0, 1.5][seed as usize % 3]);
+    let around =
+        |at: &[f64], size: f64, rng: &mut Rng| [0, 1].map(|axis| at[axis] + size * spread[axis] * rng.normal());
+    let log_f = |[x, y]: Xy| {
+        let height = match slip {
+            Slip::Power(power) | Slip::ThinnedPower(power) => power * target.height([x, y]),
+            Slip::ShiftedTarget => target.height([x - 0.4 * spread[0], y]),
+            Slip::ShearedTarget => target.height([x, y + 0.5 * (x - centre[0]) * spread[1] / spread[0]]),
+            Slip::TruncatedTarget if x > centre[0] + spread[0] => f64::NEG_INFINITY,
+            _ => target.height([x, y]),
+        };
+        if height.is_nan() { f64::NEG_INFINITY } else { height }
+    };
+    let is_outside = |at: Xy| log_f(at) == f64::NEG_INFINITY;
+    let has_edge = (0..100).any(|_| is_outside(around(&centre, 2.0, rng)));
+    let is_positive = (0..100).all(|_| is_outside([-spread[0] * rng.uniform(), around(&centre, 1.0, rng)[1]]));
+    if slip == Slip::RedrawsOutside && !has_edge || slip == Slip::ScalesWithoutHastings && !is_positive {
+        return None;
+    }
+    let propose = |at: Xy, rng: &mut Rng| match slip {
+        Slip::RedrawsOutside => std::iter::repeat_with(|| around(&at, size, rng)).find(|&to| !is_outside(to)).unwrap(),
+        Slip::ScalesWithoutHastings => [at[0] * exp(0.6 * size * rng.normal()), around(&at, size, rng)[1]],
+        Slip::IndependentWithoutHastings => around(&centre, 1.0 + size, rng),
+        Slip::LeansWithoutHastings => around(&[at[0] + 0.3 * size * spread[0], at[1]], size, rng),
+        Slip::LangevinWithoutHastings => {
+            let slopes = [[1e-6, 0.0], [0.0, 1e-6]].map(|[x, y]| (log_f([at[0] + x, at[1] + y]) - log_f(at)) / 1e-6);
+            around(
+                &[0, 1].map(|axis| at[axis] + 0.5 * square(0.6 * size * spread[axis]) * slopes[axis]),
+                0.6 * size,
+                rng,
+            )
+        }
+        _ => around(&at, size, rng),
+    };
+    let (distance, thinning) = match slip {
+        Slip::StartsFarAway => (40.0, 1),
+        Slip::ThinnedPower(_) => (1.5, 10),
+        _ => (1.5, 1),
+    };
+    let start = |_| {
+        let away = around(&[0.0; 2], 1.0, rng);
+        let norm = (square(away[0] / spread[0]) + square(away[1] / spread[1])).sqrt();
+        [0, 1].map(|axis| centre[axis] + distance * away[axis] / norm)
+    };
+    let mut at = (0..100).map(start).find(|&at| !is_outside(at))?;
+    let (mut here, mut draws) = (log_f(at), Vec::new());
+    while draws.len() < length * thinning {
+        let to = propose(at, rng);
+        let (there, u) = (log_f(to), rng.uniform());
+        let accepts = match slip {
+            Slip::LogUAgainstRatio => ln(u) < exp(there - here) || here == f64::NEG_INFINITY,
+            Slip::UAgainstLogRatio => u < there - here,
+            Slip::RatioUpsideDown => ln(u) < here - there && !is_outside(to),
+            _ => ln(u) < there - here,
+        };
+        if accepts {
+            at = to;
+        }
+        if accepts && slip != Slip::NeverUpdatesDensity || slip == Slip::AlwaysUpdatesDensity {
+            here = there;
+        }
+        if accepts || slip != Slip::RecordsOnlyMoves {
+            draws.push(at);
+        }
+    }
+    Some(draws.into_iter().step_by(thinning).collect())
+}
+
+fn verdict(reference: &Arc<Reference>, slip: Slip, length: usize, seed: u64) -> Option<Verdict> {
+    let draws = draws(reference, slip, length, seed)?;
+    Some(judge(lane([[0, 1].map(|axis| draws.iter().map(|at| at[axis]).collect()).into()]), reference))
+}
+
+fn code(verdict: &Verdict) -> Option<&'static str> {
+    verdict.bug().map(Into::into)
+}
+
+#[test]
+fn each_slip_gets_its_own_hint_or_none() {
+    let references = ["normal", "(x>0)(y>0)exp(-x-y)"].map(reference);
+    SLIPS.into_par_iter().for_each(|(slip, expected)| {
+        let needs_edge = matches!(slip, Slip::RedrawsOutside | Slip::ScalesWithoutHastings);
+        let reference = match slip {
+            Slip::ScalesWithoutHastings => &reference("(x>0)x^2exp(-x-y^2/2)"),
+            _ => &references[usize::from(needs_edge)],
+        };
+        let verdict = verdict(reference, slip, 20_000, 1).unwrap();
+        match (slip, verdict.bug()) {
+            (Slip::StartsFarAway, None) => assert!(matches!(verdict, Verdict::BurnIn(_)), "{verdict}"),
+            (Slip::Power(power) | Slip::ThinnedPower(power), Some(Bug::WrongPower(found))) => {
+                assert!((found.value / power - 1.0).abs() < 0.1, "{verdict}")
+            }
+            _ => assert_eq!(code(&verdict), expected, "{slip:?}: {verdict}"),
+        }
+    });
+}
+
+#[test]
+fn a_variance_for_one_deviation_is_a_power_along_that_axis() {
+    let draws = draws(&reference("exp(-x^2/32-y^2/2)"), Slip::None, 10_000, 1).unwrap();
+    let lane = lane([[0, 1].map(|axis| draws.iter().map(|at| at[axis]).collect()).into()]);
+    let verdict = judge(lane, &reference("exp(-x^2/8-y^2/2)"));
+    let Some(Bug::WrongPower(power)) = verdict.bug() else { panic!("{verdict}") };
+    assert!(power.axis == Some(0) && (power.value - 0.25).abs() < 0.03, "{verdict}");
+}
+
+#[test]
+fn a_start_outside_the_support_fails_as_burn_in() {
+    let gamma = reference("(x>0)x^2exp(-x-y^2/2)");
+    let approach = (0..150).map(|draw| [f64::from(draw - 150) / 10.0, 0.0]);
+    let draws: Vec<Xy> = approach.chain(draws(&gamma, Slip::None, 10_000, 1).unwrap()).collect();
+    let verdict = judge(lane([[0, 1].map(|axis| draws.iter().map(|at| at[axis]).collect()).into()]), &gamma);
+    assert_eq!(code(&verdict), Some("burn-in"), "{verdict}");
+}
+
+/// The targets on which the hints were developed.
+const TUNED: [&str; 4] = ["normal", "banana", "(x>0)x^2exp(-x-(y-x/2)^2/2)", "(x>0)(y>0)exp(-x-y)"];
+
+/// For each slip: the runs whose hint is right, wrong and absent, and those that are no mismatch.
+fn print_hints(names: &[&str], runs: u64) {
+    let references: Vec<_> = names.iter().map(|name| reference(name)).collect();
+    let mut totals = [0; 4];
+    for (slip, expected) in SLIPS {
+        let cases: Vec<_> = references.iter().flat_map(|each| (1..=runs).map(move |seed| (each, seed))).collect();
+        let outcome = |&(reference, seed): &(&Arc<Reference>, u64)| {
+            let verdict = verdict(reference, slip, 10_000, seed)?;
+            let outcome = match code(&verdict) {
+                Some(code) => usize::from(Some(code) != expected),
+                None => 2 + usize::from(!matches!(verdict, Verdict::Mismatch { .. })),
+            };
+            if outcome == 1 || slip == Slip::None && outcome == 2 {
+                eprintln!("{slip:?} on {}, seed {seed}: {verdict}", reference.target.formula());
+            }
+            Some((outcome, matches!(verdict, Verdict::BurnIn(_) | Verdict::FarStart { .. })))
+        };
+        let outcomes: Vec<_> = cases.par_iter().filter_map(outcome).collect();
+        let counts = [0, 1, 2, 3].map(|kind| outcomes.iter().filter(|outcome| outcome.0 == kind).count());
+        totals = [0, 1, 2, 3].map(|kind| totals[kind] + counts[kind]);
+        println!("{slip:?}: {counts:?}, {} as burn-in", outcomes.iter().filter(|outcome| outcome.1).count());
+    }
+    println!("right, wrong, absent and no mismatch: {totals:?}");
+}
+
+#[test]
+#[ignore = "takes a minute, and prints a table"]
+fn how_often_the_hint_is_right_where_it_was_developed() {
+    print_hints(&TUNED, 3);
+}
+
+#[test]
+#[ignore = "takes minutes, and prints a table"]
+fn how_often_the_hint_is_right_elsewhere() {
+    print_hints(&targets().filter(|name| !TUNED.contains(name)).collect::<Vec<_>>(), 3);
+}

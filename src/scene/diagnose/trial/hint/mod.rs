@@ -1,0 +1,127 @@
+//! The bug that a mismatch points to.
+//!
+//! A wrong hint is worse than none. So it is never enough that a bug would err in the same direction: the draws must fit
+//! what that bug would have made, and be telling enough that another's would not.
+
+mod edge;
+mod moves;
+mod power;
+
+use std::fmt;
+
+use self::moves::{Finding, Moves};
+pub use self::power::Power;
+use super::{deals::Proposal, evidence::Fault, sample::Sample};
+use crate::{figure::number, framework::Hint, geometry::Xy, math::square};
+
+/// A slip that people make in writing a sampler. Its name is its code in the JSON.
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Bug {
+    DroppedRejections,
+    WrongPower(Power),
+    MixedLogs(Accepts),
+    RedrawnAtEdge,
+    MissingHastings(Proposal),
+    StaleDensity(Stale),
+    /// So many draws should be left out.
+    BurnIn(usize),
+}
+
+/// What a test of mixed logs lets through.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Accepts {
+    Everything,
+    OnlyRises,
+}
+
+/// The point whose density stands in for the present one's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stale {
+    Start,
+    Rejected,
+}
+
+impl Bug {
+    /// The one bug that accounts for draws with this fault, if there is one.
+    pub fn behind(fault: Fault, sample: &Sample, log_f: &(impl Fn(Xy) -> f64 + Sync)) -> Option<Self> {
+        match fault {
+            Fault::DroppedRejections => Some(Self::DroppedRejections),
+            Fault::OnlyClimbs => Some(Self::MixedLogs(Accepts::OnlyRises)),
+            Fault::Adrift | Fault::Outside(_) => {
+                is_a_free_walk(sample, log_f).then_some(Self::MixedLogs(Accepts::Everything))
+            }
+            // The fault may as well lie in the weights.
+            Fault::Miss(_) if sample.is_weighted => None,
+            Fault::Miss(_) => match Moves::of(sample, log_f).examine() {
+                Finding::Bug(Self::WrongPower(rough)) => {
+                    let finer = power::followed(sample, log_f).filter(|power| power.se < rough.se);
+                    Some(Self::WrongPower(finer.unwrap_or(rough)))
+                }
+                // A symmetric proposal needs no term, and may only have too short a reach.
+                Finding::Bug(Self::MissingHastings(_)) if power::has_shape(sample, log_f) => None,
+                Finding::Bug(bug) => Some(bug),
+                Finding::Unclear => None,
+                Finding::Nothing => power::followed(sample, log_f).map(Self::WrongPower),
+            },
+        }
+    }
+
+    /// As a report gives it.
+    pub fn hint(self) -> Hint {
+        let power = if let Self::WrongPower(power) = self { Some(power.value) } else { None };
+        Hint { code: self.into(), words: self.to_string(), power }
+    }
+}
+
+impl fmt::Display for Bug {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::DroppedRejections => write!(f, "rejections dropped; a rejection must repeat the draw before"),
+            Self::WrongPower(power) => write!(f, "the density to a wrong power; {power}"),
+            Self::MixedLogs(accepts) => {
+                let slip = match accepts {
+                    Accepts::Everything => "nearly every proposal is accepted, so compare log u with a log ratio",
+                    Accepts::OnlyRises => "compare log u, not u, with the log ratio",
+                };
+                write!(f, "log and plain ratios mixed; {slip}")
+            }
+            Self::RedrawnAtEdge => write!(f, "proposals redrawn at an edge; one that falls outside must be rejected"),
+            Self::MissingHastings(proposal) => {
+                let proposal = match proposal {
+                    Proposal::Symmetric | Proposal::Lopsided => "the steps lean one way",
+                    Proposal::Scaling(_) => "the steps grow with the variable",
+                    Proposal::Independent => "the proposals ignore the present point",
+                    Proposal::Langevin(_) => "the steps follow the gradient",
+                };
+                write!(f, "a missing Hastings term; {proposal}, so the ratio needs q(old | new) / q(new | old)")
+            }
+            Self::StaleDensity(Stale::Start) => {
+                write!(f, "a stale density; when a proposal is accepted, keep its density too")
+            }
+            Self::StaleDensity(Stale::Rejected) => {
+                write!(f, "a stale density; when a proposal is rejected, do not keep its density")
+            }
+            Self::BurnIn(draws) => {
+                write!(f, "burn-in left in; the draws after the first {} agree", number::count(*draws as u64))
+            }
+        }
+    }
+}
+
+/// Whether the later steps are independent and seldom refused, although many of them plunge or lie outside the support.
+fn is_a_free_walk(sample: &Sample, log_f: &impl Fn(Xy) -> f64) -> bool {
+    const LAG: usize = 32;
+    let later = || sample.points.chunks(sample.length).map(|chain| &chain[chain.len() / 2..]);
+    let mean = |lag: usize, of: &dyn Fn(Xy, Xy) -> f64| {
+        let values: Vec<f64> =
+            later().flat_map(|chain| chain.windows(lag + 1)).map(|run| of(run[0], run[lag])).collect();
+        values.iter().sum::<f64>() / values.len() as f64
+    };
+    let diffuses = |axis: usize| {
+        let [near, far] = [1, LAG].map(|lag| mean(lag, &|from, to| square(to[axis] - from[axis])) / lag as f64);
+        (0.6..1.6).contains(&(far / near))
+    };
+    let plunges = |from, to| f64::from(log_f(to) < log_f(from) - 1.0 || log_f(to) == f64::NEG_INFINITY);
+    mean(1, &|from, to| f64::from(from == to)) < 0.1 && mean(1, &plunges) > 0.2 && (0..sample.axes).all(diffuses)
+}
