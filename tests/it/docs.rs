@@ -67,7 +67,9 @@ fn reference() -> String {
             steps => format!("{} {}", about.unit, monte::figure::number::count(steps)),
         };
         writeln!(page, "\n## {}\n\n{}. A report runs to {end}.{shared}", about.name, about.summary).unwrap();
-        page += &option_table(command.get_arguments().filter(|option| !is_in(&chains, option)));
+        let in_full = root.find_subcommand(about.name).unwrap().get_arguments();
+        let added = in_full.filter(|option| !is_in(&root, option) && !is_in(&command, option));
+        page += &option_table(command.get_arguments().filter(|option| !is_in(&chains, option)).chain(added));
         page += "\n| view | shows |\n|---|---|\n";
         for (name, summary) in entry.views() {
             writeln!(page, "| `{name}` | {} |", summary.replace('|', "\\|")).unwrap();

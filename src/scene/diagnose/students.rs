@@ -28,18 +28,21 @@ enum Slip {
     ScalesWithoutHastings,
     IndependentWithoutHastings,
     LeansWithoutHastings,
+    /// Normal steps whose mean is not 0, which are all but a right walk on a tilted target.
+    DriftsWithoutHastings,
     LangevinWithoutHastings,
     NeverUpdatesDensity,
     AlwaysUpdatesDensity,
     StartsFarAway,
     // No hint fits the rest.
     ShiftedTarget,
+    TiltedTarget,
     ShearedTarget,
     TruncatedTarget,
     RatioUpsideDown,
 }
 
-const SLIPS: [(Slip, Option<&str>); 20] = [
+const SLIPS: [(Slip, Option<&str>); 22] = [
     (Slip::RecordsOnlyMoves, Some("dropped-rejections")),
     (Slip::Power(2.0), Some("wrong-power")),
     (Slip::Power(0.5), Some("wrong-power")),
@@ -51,11 +54,13 @@ const SLIPS: [(Slip, Option<&str>); 20] = [
     (Slip::ScalesWithoutHastings, Some("missing-hastings")),
     (Slip::IndependentWithoutHastings, Some("missing-hastings")),
     (Slip::LeansWithoutHastings, Some("missing-hastings")),
+    (Slip::DriftsWithoutHastings, Some("missing-hastings")),
     (Slip::LangevinWithoutHastings, Some("missing-hastings")),
     (Slip::NeverUpdatesDensity, Some("stale-density")),
     (Slip::AlwaysUpdatesDensity, Some("stale-density")),
     (Slip::StartsFarAway, Some("burn-in")),
     (Slip::ShiftedTarget, None),
+    (Slip::TiltedTarget, None),
     (Slip::ShearedTarget, None),
     (Slip::TruncatedTarget, None),
     (Slip::RatioUpsideDown, None),
@@ -74,6 +79,7 @@ fn draws(reference: &Reference, slip: Slip, length: usize, seed: u64) -> Option<
         let height = match slip {
             Slip::Power(power) | Slip::ThinnedPower(power) => power * target.height([x, y]),
             Slip::ShiftedTarget => target.height([x - 0.4 * spread[0], y]),
+            Slip::TiltedTarget => target.height([x, y]) - 0.4 * x / spread[0],
             Slip::ShearedTarget => target.height([x, y + 0.5 * (x - centre[0]) * spread[1] / spread[0]]),
             Slip::TruncatedTarget if x > centre[0] + spread[0] => f64::NEG_INFINITY,
             _ => target.height([x, y]),
@@ -89,8 +95,11 @@ fn draws(reference: &Reference, slip: Slip, length: usize, seed: u64) -> Option<
     let propose = |at: Xy, rng: &mut Rng| match slip {
         Slip::RedrawsOutside => std::iter::repeat_with(|| around(&at, size, rng)).find(|&to| !is_outside(to)).unwrap(),
         Slip::ScalesWithoutHastings => [at[0] * exp(0.6 * size * rng.normal()), around(&at, size, rng)[1]],
-        Slip::IndependentWithoutHastings => around(&centre, 1.0 + size, rng),
-        Slip::LeansWithoutHastings => around(&[at[0] + 0.3 * size * spread[0], at[1]], size, rng),
+        Slip::IndependentWithoutHastings => around(&[centre[0] + spread[0], centre[1]], 0.5 + size, rng),
+        Slip::LeansWithoutHastings => {
+            [at[0] + size * spread[0] * (2.5 * rng.uniform() - 1.0), around(&at, size, rng)[1]]
+        }
+        Slip::DriftsWithoutHastings => around(&[at[0] + 0.3 * size * spread[0], at[1]], size, rng),
         Slip::LangevinWithoutHastings => {
             let slopes = [[1e-6, 0.0], [0.0, 1e-6]].map(|[x, y]| (log_f([at[0] + x, at[1] + y]) - log_f(at)) / 1e-6);
             around(
@@ -155,6 +164,7 @@ fn each_slip_gets_its_own_hint_or_none() {
         };
         let verdict = verdict(reference, slip, 20_000, 1).unwrap();
         match (slip, verdict.bug()) {
+            (Slip::DriftsWithoutHastings, None) => assert!(matches!(verdict, Verdict::Mismatch { .. }), "{verdict}"),
             (Slip::StartsFarAway, None) => assert!(matches!(verdict, Verdict::BurnIn(_)), "{verdict}"),
             (Slip::Power(power) | Slip::ThinnedPower(power), Some(Bug::WrongPower(found))) => {
                 assert!((found.value / power - 1.0).abs() < 0.1, "{verdict}")

@@ -26,6 +26,8 @@ const SETTLED: f64 = 10.0;
 /// Chains that each have n effective draws of one law have an R-hat² near 1 + 2/n, and seldom above 1 + this/n even where
 /// n is rough and overrated, as in a short run.
 const APART: f64 = 40.0;
+/// Enough effective draws show a bias of this many deviations, unless a far start has widened their errors.
+const BLURRED: f64 = 0.3;
 /// A chain that has not moved in so many draws is not merely short.
 const PATIENCE: usize = 100;
 
@@ -108,12 +110,13 @@ pub enum Bias {
 impl Verdict {
     pub fn of(findings: &Findings, trial: Option<&Trial>) -> Self {
         let verdict = Self::by_symptom(findings, trial);
-        // A far start shows as any of these, whose advice would be to run longer.
+        // A far start shows as any of these, whose advice would be to run longer, or as a pass that could see little.
         let is_judged = |name: &String| trial.is_some_and(|trial| trial.names.contains(name));
         let may_be_burn_in = match &verdict {
             Self::NotConverged { variable, .. } | Self::FarStart { variable } | Self::FewEffective { variable, .. } => {
                 is_judged(variable)
             }
+            Self::Matches(Match { visible: Bias::Mean(bias), .. }) => *bias > BLURRED,
             other => matches!(other, Self::Suspect { .. }),
         };
         trial.and_then(|trial| trial.burn_in).filter(|_| may_be_burn_in).map_or(verdict, Self::BurnIn)

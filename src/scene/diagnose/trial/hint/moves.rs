@@ -18,6 +18,8 @@ const MISFITS: f64 = 50.0;
 const TELLING: f64 = 20.0;
 /// The errors by which a sign of a bug must stand out.
 const PLAIN: f64 = 4.0;
+/// Uncorrected Langevin steps seem to have at least this power.
+const SHARPENED: f64 = 1.2;
 const MOST_CHAINS: usize = 8;
 const MOST_MOVES: usize = 4000;
 
@@ -63,15 +65,20 @@ impl<'a, F: Fn(Xy) -> f64> Moves<'a, F> {
         let is_tempered = tempered.misfit() < FITS && square(power.value) * tempered.against_smooth() > TELLING;
         let redraws = if plain.misfit() < MISFITS { edge::redraws(&self.chains, self.log_f) } else { Some(false) };
 
+        // Steps of any one law, under the plain test. A walk on a slightly wrong target fits that too.
+        let lopsided = fit(&self.dealt(Proposal::Lopsided, |_| true), |_| Rule::METROPOLIS);
+        let uncorrected = (plain.misfit() > MISFITS).then(|| self.uncorrected(&lopsided, power.value)).flatten();
+
         let bugs = [
             (is_tempered && (power.value - 1.0).abs() > PLAIN * power.se).then_some(Bug::WrongPower(power)),
-            (redraws == Some(true)).then_some(Bug::RedrawnAtEdge),
-            (plain.misfit() > MISFITS && self.heeds_start(&walk)).then_some(Bug::StaleDensity(Stale::Start)),
-            (plain.misfit() > MISFITS).then(|| self.uncorrected()).flatten().map(Bug::MissingHastings),
+            (redraws == Some(true) && plain.misfit() < FITS).then_some(Bug::RedrawnAtEdge),
+            self.heeds_start(&walk).then_some(Bug::StaleDensity(Stale::Start)),
+            uncorrected.map(Bug::MissingHastings),
         ];
+        let may_lean = lopsided.misfit() < FITS && tempered.misfit() > FITS;
         match bugs.into_iter().flatten().collect::<Vec<_>>()[..] {
             [bug] => Finding::Bug(bug),
-            [] if redraws == Some(false) => Finding::Nothing,
+            [] if redraws == Some(false) && !may_lean => Finding::Nothing,
             _ => Finding::Unclear,
         }
     }
@@ -107,24 +114,37 @@ impl<'a, F: Fn(Xy) -> f64> Moves<'a, F> {
         let levels: Vec<_> = self.chains.iter().zip(walk).map(level).collect();
         // At either end the rule has no kink, and so nothing of its own.
         let is_kinked = [0, 1].iter().all(|&end| 2.0 * levels.iter().map(|level| level.1[end]).sum::<f64>() > TELLING);
-        is_kinked && fit(walk, |chain| Rule::Stale(levels[chain].0)).misfit() < FITS
+        let stale = walk.iter().zip(&levels).map(|(pairs, level)| likelihood(pairs.iter(), Rule::Stale(level.0)));
+        let is_likelier = 2.0 * (stale.sum::<f64>() - likelihood(walk.iter().flatten(), Rule::METROPOLIS)) > TELLING;
+        is_kinked && is_likelier && fit(walk, |chain| Rule::Stale(levels[chain].0)).misfit() < FITS
     }
 
-    /// A proposal that is not symmetric, and yet was tested by the ratio of f alone.
-    fn uncorrected(&self) -> Option<Proposal> {
+    /// A proposal that is not symmetric, and yet was tested by the ratio of f alone. As a walk, it seems to have `power`.
+    fn uncorrected(&self, lopsided: &Fit<FEATURES>, power: f64) -> Option<Proposal> {
+        let fit = |proposal| fit(&self.dealt(proposal, |_| true), |_| Rule::METROPOLIS);
+        let fits = |fit: &Fit<FEATURES>| fit.misfit() < FITS && fit.against_smooth() > TELLING;
+        let moves = self.moves(self.chains[0], |_| true);
+        let steps = |axis: usize| moves.iter().map(move |[from, to]| to[axis] - from[axis]);
+        let variances = [0, 1].map(|axis| steps(axis).map(square).sum::<f64>() / moves.len() as f64);
+        if lopsided.misfit() < MISFITS {
+            // On any target, a symmetric walk takes as many long steps one way as the other.
+            let is_skewed = |axis: usize| {
+                let long = || steps(axis).filter(|&step| square(step) > 2.0 * variances[axis]).map(f64::signum);
+                square(long().sum::<f64>()) > square(PLAIN) * long().count() as f64
+            };
+            return (fits(lopsided) && (0..2).any(is_skewed)).then_some(Proposal::Lopsided);
+        }
         let is_positive = |axis: usize| self.sample.points.iter().all(|at| at[axis] > 0.0);
         let scalings = [[true, false], [false, true], [true, true]].into_iter();
         let scalings = scalings.filter(|scaled| (0..2).all(|axis| !scaled[axis] || is_positive(axis)));
-        // The drift is half of the variance of the steps that are offered, and those that are accepted are shorter.
-        let moves = self.moves(self.chains[0], |_| true);
-        let total = |axis: usize| moves.iter().map(|[from, to]| square(to[axis] - from[axis])).sum::<f64>();
-        let variances = [0, 1].map(|axis| total(axis) / moves.len() as f64);
-        let drifts = [0.45, 0.55, 0.68].map(|share| Proposal::Langevin(variances.map(|variance| share * variance)));
-        let proposals = scalings.map(Proposal::Scaling).chain([Proposal::Independent, Proposal::Lopsided]);
-        proposals.chain(drifts).find(|&proposal| {
-            let fit = fit(&self.dealt(proposal, |_| true), |_| Rule::METROPOLIS);
-            fit.misfit() < FITS && fit.against_smooth() > TELLING
-        })
+        // The drift is half of the variance of the steps that are offered, and it sharpens the law.
+        let drifting = |share: f64| Proposal::Langevin(variances.map(|variance| share * variance));
+        let langevin = || {
+            (power > SHARPENED)
+                .then(|| drifting(best(Interval::new(0.25, 1.0), |share| -fit(drifting(share)).misfit())))
+        };
+        let proposals = scalings.map(Proposal::Scaling).chain([Proposal::Independent]);
+        proposals.chain(std::iter::once_with(langevin).flatten()).find(|&proposal| fits(&fit(proposal)))
     }
 }
 
@@ -141,12 +161,12 @@ fn likelihood<'a>(pairs: impl Iterator<Item = &'a Pair>, rule: Rule) -> f64 {
     pairs.map(|pair| pair.log_likelihood(rule)).sum()
 }
 
-/// Where a function with one peak is greatest, to a two-thousandth of the range, by golden sections.
+/// Where a function with one peak is greatest, to a thousandth of the range, by golden sections.
 fn best(range: Interval, function: impl Fn(f64) -> f64) -> f64 {
     const GOLDEN: f64 = 0.618_033_988_749_895;
     let (mut near, mut far, mut inner) = (range.lower, range.upper, range.at(1.0 - GOLDEN));
     let mut highest = function(inner);
-    for _ in 0..16 {
+    for _ in 0..14 {
         let next = near + GOLDEN * (far - near);
         match function(next) {
             height if height > highest => (near, inner, highest) = (inner, next, height),
