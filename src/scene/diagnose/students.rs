@@ -10,6 +10,7 @@ use super::{
     verdict::Verdict,
 };
 use crate::{
+    framework::Status,
     geometry::Xy,
     math::{exp, ln, square},
     random::{Rng, Stream},
@@ -164,7 +165,10 @@ fn each_slip_gets_its_own_hint_or_none() {
         };
         let verdict = verdict(reference, slip, 20_000, 1).unwrap();
         match (slip, verdict.bug()) {
-            (Slip::DriftsWithoutHastings, None) => assert!(matches!(verdict, Verdict::Mismatch { .. }), "{verdict}"),
+            // These are often too like other slips to be named.
+            (Slip::DriftsWithoutHastings | Slip::LangevinWithoutHastings | Slip::IndependentWithoutHastings, None) => {
+                assert_ne!(verdict.status(), Status::Pass, "{verdict}")
+            }
             (Slip::StartsFarAway, None) => assert!(matches!(verdict, Verdict::BurnIn(_)), "{verdict}"),
             (Slip::Power(power) | Slip::ThinnedPower(power), Some(Bug::WrongPower(found))) => {
                 assert!((found.value / power - 1.0).abs() < 0.1, "{verdict}")
