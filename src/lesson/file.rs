@@ -248,7 +248,7 @@ impl Reader<'_> {
     ) -> Result<Setup, Mistake> {
         let mut table: Table = settings.iter().map(|(key, value)| (key.get_ref().clone(), value.clone())).collect();
         if self.format == 1 {
-            table.iter_mut().filter(|(key, _)| key.ends_with("density")).for_each(|(_, value)| in_the_plane(value));
+            migrate(entry, &mut table);
         }
         let beside = |path: &str| {
             let path = self.beside(path);
@@ -461,6 +461,15 @@ impl Reader<'_> {
             claims: section.claims.clone().map(Spanned::into_inner).unwrap_or_default(),
             lines,
         })
+    }
+}
+
+/// Rewrites the settings of a scene in format 1, so that they mean what they did.
+fn migrate(entry: &Entry, settings: &mut Table) {
+    settings.iter_mut().filter(|(key, _)| key.ends_with("density")).for_each(|(_, value)| in_the_plane(value));
+    // No file of draws was then refused as ambiguous.
+    if entry.command().get_arguments().any(|option| option.get_long() == Some("lenient")) {
+        settings.entry("lenient").or_insert(true.into());
     }
 }
 

@@ -124,7 +124,7 @@ fn spaces(count: u16) -> String {
 /// The rows of a bell-shaped histogram, as an emblem.
 fn bell(width: u16, height: u16) -> impl Iterator<Item = String> {
     const BLOCKS: [&str; 3] = ["  ", "▄▄", "██"];
-    let side = i32::from(width.min(96) / 6);
+    let side = i32::from(width.min(98).saturating_sub(2) / 6);
     (0..height).rev().map(move |row| {
         let bar = |at: i32| {
             let z = 2.6 * f64::from(at) / f64::from(side.max(1));

@@ -18,6 +18,7 @@ mod keys;
 mod layout;
 mod lessons;
 mod line;
+mod marking;
 mod opening;
 mod outputs;
 mod own_scene;

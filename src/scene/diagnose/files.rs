@@ -5,9 +5,9 @@ use clap::{Args, ValueHint};
 use serde::Serialize;
 
 use crate::{
-    figure::{Line, Styled},
+    figure::{Line, Styled, number::counted},
     framework::{LAST_STEP, datafile::DataFile, values::count},
-    table::{chains, counted},
+    table::{Table, chains},
 };
 
 /// The files, and which of their draws to judge.
@@ -30,18 +30,32 @@ pub struct FileOptions {
     /// Leave out the first N draws of every chain
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = count::<u64>(0..=LAST_STEP))]
     burn_in: u64,
+    /// Read an ambiguous file as plain rows and columns instead of refusing it; it cannot then pass
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    lenient: bool,
 }
 
 impl FileOptions {
     /// Each sampler's chains, less the burn-in. The `plotted` columns are among their variables.
     pub fn lanes(&self, plotted: [Option<&str>; 2]) -> Result<Vec<chains::Lane>> {
+        self.lanes_in(self.files.iter().map(|file| &*file.0), plotted)
+    }
+
+    /// The same of other files.
+    pub fn lanes_in<'a>(
+        &self,
+        tables: impl IntoIterator<Item = &'a Table>,
+        plotted: [Option<&str>; 2],
+    ) -> Result<Vec<chains::Lane>> {
         let request = chains::Request {
             variables: &self.variable,
             plotted,
             weight: self.weight.as_deref(),
             walkers: self.walkers,
+            reading: if self.lenient { chains::Reading::Lenient } else { chains::Reading::Careful },
         };
-        let mut lanes = request.lanes(self.files.iter().map(|file| &*file.0))?;
+        let mut lanes = request.lanes(tables)?;
         for lane in &mut lanes {
             let (length, burn_in) = (lane.length(), self.burn_in);
             ensure!(

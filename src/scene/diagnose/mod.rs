@@ -6,10 +6,13 @@ mod calibration;
 mod files;
 mod findings;
 mod key;
+mod marking;
 mod matching;
 mod pair;
 mod pictures;
 mod report;
+#[cfg(test)]
+mod students;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -22,6 +25,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
+pub use self::marking::Marker;
 use self::{
     files::FileOptions,
     findings::Findings,

@@ -2,12 +2,13 @@
 
 use super::{
     findings::Findings,
-    trial::{Outcome, Trial},
+    trial::{Bug, Outcome, Trial},
     verdict::{Bias, Verdict},
 };
 use crate::{
+    figure::number::counted,
     framework::{LaneReport, Status},
-    table::{counted, listed},
+    table::listed,
 };
 
 /// How many of the tests that miss are listed.
@@ -26,6 +27,7 @@ pub fn report(findings: &Findings, trial: Option<&Trial>, verdict: &Verdict) -> 
         .accepting(findings.acceptance)
         .warn((verdict.status() != Status::Pass).then_some(verdict))
         .warn(&lane.notes)
+        .warn(verdict.unsaid(&lane.caveats))
         .reading(&lane.roles)
         .warn(trial.iter().flat_map(|trial| trial.notes()))
         .warn(misses)
@@ -47,6 +49,7 @@ pub fn report(findings: &Findings, trial: Option<&Trial>, verdict: &Verdict) -> 
     LaneReport {
         verdict: Some(verdict.to_string()),
         status: Some(verdict.status()),
+        hint: Some(verdict.bug().map(Bug::hint)),
         ..named.fold(report, |report, (place, name)| report.estimate(name, findings.estimate(place, trial)))
     }
 }

@@ -7,7 +7,7 @@ use std::fmt;
 
 use super::{
     findings::{ENOUGH, Findings, least_ess},
-    trial::{Conviction, Gap, Outcome, Quantity, Test, Trial},
+    trial::{Bug, Conviction, Gap, Outcome, Quantity, Test, Trial},
 };
 use crate::{
     figure::number::{self, counted},
@@ -16,6 +16,7 @@ use crate::{
         Doubt, TRUSTED_RHAT,
         posterior::{Undefined, effective_size},
     },
+    table::chains::Caveat,
 };
 
 /// Chains that have each settled, and yet have an R-hat above this, will not soon agree.
@@ -25,6 +26,8 @@ const SETTLED: f64 = 10.0;
 /// Chains that each have n effective draws of one law have an R-hat² near 1 + 2/n, and seldom above 1 + this/n even where
 /// n is rough and overrated, as in a short run.
 const APART: f64 = 40.0;
+/// Enough effective draws show a bias of this many deviations, unless a far start has widened their errors.
+const BLURRED: f64 = 0.3;
 /// A chain that has not moved in so many draws is not merely short.
 const PATIENCE: usize = 100;
 
@@ -35,6 +38,8 @@ pub enum Verdict {
         variable: String,
         flaw: Undefined,
     },
+    /// The file is ambiguous, or else the chains mix but are not all that they seem.
+    Caveat(Caveat),
     Mismatch {
         conviction: Conviction,
         names: Vec<String>,
@@ -55,6 +60,8 @@ pub enum Verdict {
     FarStart {
         variable: String,
     },
+    /// The draws after so many agree with the target.
+    BurnIn(usize),
     FewEffective {
         variable: String,
         ess: f64,
@@ -102,6 +109,20 @@ pub enum Bias {
 
 impl Verdict {
     pub fn of(findings: &Findings, trial: Option<&Trial>) -> Self {
+        let verdict = Self::by_symptom(findings, trial);
+        // A far start shows as any of these, whose advice would be to run longer, or as a pass that could see little.
+        let is_judged = |name: &String| trial.is_some_and(|trial| trial.names.contains(name));
+        let may_be_burn_in = match &verdict {
+            Self::NotConverged { variable, .. } | Self::FarStart { variable } | Self::FewEffective { variable, .. } => {
+                is_judged(variable)
+            }
+            Self::Matches(Match { visible: Bias::Mean(bias), .. }) => *bias > BLURRED,
+            other => matches!(other, Self::Suspect { .. }),
+        };
+        trial.and_then(|trial| trial.burn_in).filter(|_| may_be_burn_in).map_or(verdict, Self::BurnIn)
+    }
+
+    fn by_symptom(findings: &Findings, trial: Option<&Trial>) -> Self {
         let (lane, summaries) = (&findings.lane, &findings.summaries);
         let name = |place: usize| lane.variables[place].clone();
         let is_untested = |place: usize| trial.is_none_or(|trial| trial.axis_of(place).is_none());
@@ -111,6 +132,10 @@ impl Verdict {
 
         if let Some((place, flaw)) = flaws().find(|(_, flaw)| matches!(flaw, Undefined::NotFinite { .. })) {
             return Self::NotFinite { variable: name(place), flaw };
+        }
+        // Draws that may have been misread can neither clear a sampler nor convict it.
+        if let Some(caveat @ Caveat::Ambiguous(_)) = lane.caveats.first() {
+            return Self::Caveat(caveat.clone());
         }
         if let Some(Trial { conviction: Some(conviction), names, .. }) = trial {
             return Self::Mismatch { conviction: conviction.clone(), names: names.clone() };
@@ -140,6 +165,8 @@ impl Verdict {
         } else if rhat > TRUSTED_RHAT {
             let is_hopeless = trial.is_none() && have_settled_apart(&lane.draws(highest), rhat);
             Self::NotConverged { variable: name(highest), rhat, is_hopeless }
+        } else if let Some(caveat) = lane.caveats.first() {
+            Self::Caveat(caveat.clone())
         } else if findings.divergences > 0 {
             Self::Divergent(findings.divergences)
         } else if let Some((place, _)) = outliers().find(|(_, doubt)| *doubt == Doubt::FarStart) {
@@ -208,10 +235,13 @@ impl Verdict {
             Self::Mismatch { .. } => "Does not match the target",
             Self::Stuck { .. } => "Stuck",
             Self::Unjudged(_) | Self::NoExactAnswers => "Cannot be judged",
-            Self::HeavyWeights(_) => "Weights too uneven",
+            Self::Caveat(Caveat::Ambiguous(_)) => "The file is ambiguous",
+            Self::Caveat(Caveat::Identical { .. }) => "Identical chains",
+            Self::Caveat(Caveat::Cut { .. }) => "Many draws not judged",
+            Self::HeavyWeights(_) | Self::Caveat(Caveat::Weightless(_)) => "Weights too uneven",
             Self::NotConverged { .. } => "Not converged",
             Self::Divergent(_) | Self::Suspect { .. } => "May be biased",
-            Self::FarStart { .. } => "Burn-in left in",
+            Self::FarStart { .. } | Self::BurnIn(_) => "Burn-in left in",
             Self::FewEffective { .. } => "Too few effective draws",
             Self::Unvisited { .. } => "Part of the target is missing",
             Self::HeavyTails { .. } => "Tails too heavy for a mean",
@@ -228,6 +258,7 @@ impl Verdict {
             Self::NotFinite { variable, flaw } | Self::Stuck { variable, flaw, .. } => format!("{variable}: {flaw}"),
             Self::Mismatch { conviction, names } => conviction.describe(names),
             Self::Unjudged(flaw) => flaw.to_string(),
+            Self::Caveat(caveat) => caveat.to_string(),
             Self::HeavyWeights(k) => {
                 format!("a few draws have most of the weight (Pareto k {k:.2}); widen the proposal, or move it")
             }
@@ -237,6 +268,9 @@ impl Verdict {
             }
             Self::Divergent(count) => format!("{}; take smaller steps", counted(*count, "divergent transition")),
             Self::FarStart { variable } => format!("{variable} starts far from where it settles; give --burn-in"),
+            Self::BurnIn(draws) => {
+                format!("the start is far from the target; add {draws} to --burn-in, and the rest agree")
+            }
             Self::FewEffective { variable, ess } => {
                 format!("the ESS is {} for {variable}, below {ENOUGH}; run longer", ess_words(*ess))
             }
@@ -260,6 +294,17 @@ impl Verdict {
         }
     }
 
+    /// The bug that a mismatch points to, if it points to one.
+    pub fn bug(&self) -> Option<Bug> {
+        if let Self::Mismatch { conviction, .. } = self { conviction.bug } else { None }
+    }
+
+    /// Those of a lane's caveats that it does not itself give.
+    pub fn unsaid(&self, caveats: &[Caveat]) -> Vec<String> {
+        let is_said = |caveat: &Caveat| matches!(self, Self::Caveat(own) if own == caveat);
+        caveats.iter().filter(|caveat| !is_said(caveat)).map(Caveat::to_string).collect()
+    }
+
     /// Why a pass stands although an interval misses, if one does.
     pub fn excuse(&self) -> Option<String> {
         let Self::Matches(Match { chance_misses, .. }) = self else { return None };
@@ -280,6 +325,7 @@ fn have_settled_apart(chains: &[&[f64]], rhat: f64) -> bool {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}: {}", self.headline(), self.reason())?;
+        self.bug().map_or(Ok(()), |bug| write!(f, "; likely bug: {bug}"))?;
         self.excuse().map_or(Ok(()), |excuse| write!(f, "; {excuse}"))
     }
 }
