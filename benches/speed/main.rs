@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod live;
 mod parts;
+mod pipe;
 #[expect(dead_code, reason = "it is shared with the tests")]
 #[path = "../../tests/it/show.rs"]
 mod show;
@@ -46,6 +47,7 @@ fn main() {
         ("scenes", scenes),
         ("samplers", samplers),
         ("parts", parts::table),
+        ("pipe", pipe::table),
         #[cfg(target_os = "linux")]
         ("live", live::table),
         #[cfg(target_os = "linux")]

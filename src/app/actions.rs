@@ -46,7 +46,8 @@ impl App {
             Action::Seek(step) => self.pause_at(step),
             Action::RunAhead => {
                 let (step, far) = (self.transport.step(), self.about().steps);
-                self.transport.seek(if step < far { far } else { step.saturating_mul(2) });
+                let goal = if step < far { far } else { step.saturating_mul(2) };
+                self.transport.seek(goal.min(self.transport.shown.last_step()));
             }
             Action::Faster(notches) => self.transport.set_speed(self.transport.speed.turned(notches)),
             Action::Restart => self.ask(Request::Restart, None),

@@ -22,7 +22,7 @@ pub struct Job {
 }
 
 pub(super) enum Task {
-    /// Carry a run towards a step, for one slice of time.
+    /// Carry a run towards a step, for one slice of time; or have it catch up, if it can go no further.
     Advance {
         from: Arc<Run>,
         score: Arc<Score>,
@@ -81,6 +81,9 @@ fn advance(from: &Run, score: &Score, goal: u64, clock: Clock) -> Arc<Run> {
     let mut run = from.clone();
     // A large state takes long to copy, so it gets longer slices.
     run.advance_within(goal, score, SLICE.max(5 * (clock() - began)).min(4 * SLICE), clock);
+    if run.step == from.step {
+        run.scene.catch_up();
+    }
     // A view may need something only once there are draws enough, so all are warmed whenever the run has doubled.
     if run.step.leading_zeros() < from.step.leading_zeros() {
         warm(&run, score);

@@ -48,6 +48,8 @@ pub struct Transport {
     /// Names the work that is still wanted; a job with an older ticket is ignored.
     ticket: u64,
     busy: bool,
+    /// Whether a job has failed, so that none should be given out unasked.
+    has_failed: bool,
 }
 
 impl Transport {
@@ -67,6 +69,7 @@ impl Transport {
             phase: None,
             ticket: 0,
             busy: false,
+            has_failed: false,
         }
     }
 
@@ -102,7 +105,7 @@ impl Transport {
     /// Jumps to a step, forwards or back.
     pub fn seek(&mut self, step: u64) {
         self.halt();
-        self.goal = step.min(self.shown.last_step());
+        self.goal = step.min(self.shown.end());
         let hidden = self.goal < self.shown.step;
         if hidden {
             self.cursor = self.history.before(self.goal);
@@ -155,7 +158,9 @@ impl Transport {
 
     /// Whether anything will change at the next tick.
     pub fn is_ticking(&self) -> bool {
-        self.playing || self.phase.is_some_and(|phase| phase < 1.0)
+        let awaits_data = self.cursor.scene.is_open() && self.cursor.step >= self.cursor.last_step();
+        let is_acting = self.phase.is_some_and(|phase| phase < 1.0);
+        if awaits_data { is_acting && self.seek.is_none() } else { is_acting || self.playing }
     }
 
     /// Lets one tick go by, and says whether the picture has changed.
@@ -172,7 +177,7 @@ impl Transport {
             // A machine that cannot keep up runs no debt: the show just goes slower.
             let owed = self.goal.saturating_sub(self.cursor.step).min(due as u64);
             let wanted = self.cursor.step.saturating_add(owed).saturating_add(due as u64);
-            self.goal = self.goal.max(wanted.min(self.end()));
+            self.goal = self.goal.max(wanted.min(self.end()).min(self.shown.last_step()));
             self.playing = self.shown.step < self.end();
         }
         self.phase != was || !self.playing
@@ -180,13 +185,16 @@ impl Transport {
 
     /// The step past which playing does not go.
     fn end(&self) -> u64 {
-        let last = self.shown.last_step();
+        let last = self.shown.end();
         self.stop.filter(|&stop| stop >= self.shown.step).map_or(last, |stop| stop.min(last))
     }
 
     /// The next job, unless one is out or there is nothing to do.
     pub fn job(&mut self) -> Option<Job> {
-        (!self.busy && self.cursor.step < self.goal).then(|| {
+        // A jump may be to a step whose data have yet to arrive.
+        let has_steps = self.cursor.step < self.goal.min(self.cursor.last_step());
+        let is_overshot = self.goal > self.cursor.end();
+        (!self.busy && (has_steps || !self.has_failed && (is_overshot || self.cursor.scene.is_outdated()))).then(|| {
             self.busy = true;
             let task = Task::Advance { from: self.cursor.clone(), score: self.score.clone(), goal: self.goal };
             Job { task, ticket: self.ticket }
@@ -200,7 +208,7 @@ impl Transport {
             return Ok(());
         }
         let run = run.inspect_err(|_| {
-            self.playing = false;
+            (self.playing, self.has_failed) = (false, true);
             self.halt();
         })?;
         if self.playing && self.seek.is_none() {
@@ -212,7 +220,7 @@ impl Transport {
     }
 
     fn arrive(&mut self, run: Arc<Run>) {
-        self.goal = self.goal.min(run.last_step());
+        self.goal = self.goal.min(run.end());
         self.seek = self.seek.filter(|_| run.step < self.goal);
         if !self.seek.is_some_and(|seek| seek.hidden) {
             self.shown = run.clone();

@@ -29,6 +29,7 @@ use crate::{
     run::{Score, Speed},
     scene,
     stage::{Cue, Stage},
+    table::pipe,
     terminal::{self, Ending, Wishes},
 };
 use arguments::{Outputs, Play, SceneOptions, Tool};
@@ -93,6 +94,12 @@ fn run_scene(entry: &'static Entry, matches: &ArgMatches) -> Result<Ending> {
     let options = SceneOptions::from_arg_matches(matches)?;
     let mut score = Score::new(entry.setup_from(matches)?, options.seed);
     let mut inputs = files_of(&score.setup)?;
+    let can_watch = entry.command().get_arguments().any(|option| option.get_long() == Some("watch"));
+    let is_watched = can_watch && is_live(&options.outputs) && inputs == [PathBuf::from(pipe::PATH)];
+    if is_watched {
+        pipe::watch()?;
+        score.setup = score.setup.with(&entry.read_settings("watch")?)?;
+    }
     for (step, settings) in &options.edit {
         let setup = score.setup_at(*step).with(&entry.read_settings(settings)?)?;
         inputs.extend(files_of(&setup)?);
@@ -101,7 +108,7 @@ fn run_scene(entry: &'static Entry, matches: &ArgMatches) -> Result<Ending> {
     let view = options.view.as_deref().map_or(Ok(0), |name| entry.view(name))?;
     let camera = Camera { view, code: options.code.then_some(true), ..Camera::default() };
     let camera = camera.on_lane(options.lane).showing(Part::Numbers, options.numbers);
-    let speed = options.speed.unwrap_or(Speed::PerSecond(entry.about.speed));
+    let speed = options.speed.unwrap_or(if is_watched { Speed::Max } else { Speed::PerSecond(entry.about.speed) });
     let has_lane = |stage: &Stage| {
         let lanes = stage.run.scene.lanes().len();
         ensure!(options.lane <= lanes, "there is no --lane {}; choose from 1 to {lanes}, or 0 for all", options.lane);
@@ -178,7 +185,13 @@ fn perform(mut app: App, outputs: &Outputs) -> Result<Ending> {
     let ending = terminal::perform(&mut app, wishes)?;
     if ending == Ending::Quit {
         let command = Alphabet::Unicode.spell(&export::command(&app.stage())?);
-        _ = writeln!(io::stderr(), "To return here: {command}");
+        let status = pipe::watched().map(|log| log.status());
+        for trouble in status.iter().flat_map(pipe::Status::troubles) {
+            _ = writeln!(io::stderr(), "{}", Alphabet::Unicode.spell(&trouble));
+        }
+        let is_piped = files_of(&app.stage().score.setup)? == [PathBuf::from(pipe::PATH)];
+        let how = if is_piped { ", pipe the same draws into" } else { "" };
+        _ = writeln!(io::stderr(), "To return here{how}: {command}");
     }
     Ok(ending)
 }

@@ -13,10 +13,13 @@ use crate::{
     lesson::{Board, FORMAT, Figures},
     render::Look,
     stage::Stage,
+    table::pipe,
 };
 
 /// A saved moment holds the draws of at most this many steps.
 const MOST_STEPS: u64 = 100_000;
+/// The file of all the draws that a watched program has printed.
+const PIPED: &str = "draws.csv";
 
 /// Saves the stage in a new folder under `parent`, and says where. Nothing that exists is touched.
 pub fn save_moment(stage: &Stage, look: Look, parent: &Path) -> Result<String> {
@@ -126,7 +129,15 @@ fn lesson(stage: &Stage, folder: &Path) -> Result<String> {
 fn run<'a>(stage: &'a Stage, folder: &Path) -> Result<Run<'a>> {
     let (Stage { score, run, .. }, camera) = (stage, stage.shown());
     let (mut settings, mut copies) = (score.setup.table(), 0);
+    let mut is_unfinished = false;
     score.setup.entry.map_paths(&mut settings, |path| {
+        if let Some(log) = pipe::watched().filter(|_| path == pipe::PATH) {
+            let status = log.status();
+            ensure!(status.draws > 0, "no draw has come yet");
+            is_unfinished = status.is_open();
+            fs::write(folder.join(PIPED), log.text(status.draws))?;
+            return Ok(PIPED.to_owned());
+        }
         let is_spent = path == "-" || fs::metadata(path).is_ok_and(|found| !found.is_file());
         ensure!(!is_spent, "its data came through a pipe, which cannot be read twice; put them in a file first");
         copies += 1;
@@ -135,6 +146,7 @@ fn run<'a>(stage: &'a Stage, folder: &Path) -> Result<Run<'a>> {
         fs::copy(path, folder.join(&copy)).with_context(|| format!("cannot copy {path}"))?;
         Ok(copy.display().to_string())
     })?;
+    settings.extend(is_unfinished.then(|| ("unfinished".to_owned(), true.into())));
     let hidden =
         Part::VARIANTS.iter().filter(|&&part| !camera.shows(part) && !matches!(part, Part::Numbers | Part::Focus));
     Ok(Run {

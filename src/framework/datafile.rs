@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::{
     figure::{Line, Panel, Priority, Slot, Styled, Tone},
-    table::{self, Table, roles::Account},
+    table::{self, Table, pipe, roles::Account},
 };
 
 /// A table, read once when its option is parsed. It is stored as its path.
@@ -32,6 +32,46 @@ impl FromStr for DataFile {
 impl Serialize for DataFile {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.0.source())
+    }
+}
+
+/// A file, or `-` for standard input, which is not read until it is wanted.
+#[derive(Clone, Debug)]
+pub enum FileOrPipe {
+    /// A file.
+    File(DataFile),
+    /// Standard input.
+    Pipe,
+}
+
+impl FileOrPipe {
+    /// The whole table.
+    pub fn table(&self) -> Result<Arc<Table>, table::Error> {
+        if let Self::File(file) = self { Ok(file.0.clone()) } else { pipe::table() }
+    }
+
+    /// What the user typed.
+    pub fn path(&self) -> &str {
+        if let Self::File(file) = self { file.0.source() } else { pipe::PATH }
+    }
+
+    /// A short name, safe to print.
+    pub fn name(&self) -> String {
+        if let Self::File(file) = self { file.name() } else { pipe::NAME.into() }
+    }
+}
+
+impl FromStr for FileOrPipe {
+    type Err = table::Fault;
+
+    fn from_str(path: &str) -> Result<Self, table::Fault> {
+        if path == pipe::PATH { Ok(Self::Pipe) } else { path.parse().map(Self::File) }
+    }
+}
+
+impl Serialize for FileOrPipe {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.path())
     }
 }
 

@@ -103,6 +103,9 @@ pub trait Live: Any + DynClone + Send + Sync {
     fn subject(&self) -> Line;
     fn lanes(&self) -> Box<dyn ExactSizeIterator<Item = LaneInfo> + '_>;
     fn last_step(&self) -> Option<u64>;
+    fn is_open(&self) -> bool;
+    fn is_outdated(&self) -> bool;
+    fn catch_up(&mut self);
 }
 
 dyn_clone::clone_trait_object!(Live);
@@ -148,5 +151,17 @@ impl<S: Scene> Live for S {
 
     fn last_step(&self) -> Option<u64> {
         Scene::last_step(self)
+    }
+
+    fn is_open(&self) -> bool {
+        Scene::is_open(self)
+    }
+
+    fn is_outdated(&self) -> bool {
+        Scene::is_outdated(self)
+    }
+
+    fn catch_up(&mut self) {
+        Scene::catch_up(self);
     }
 }

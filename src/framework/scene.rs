@@ -67,6 +67,19 @@ pub trait Scene: Clone + Send + Sync + 'static {
         None
     }
 
+    /// Whether data may yet arrive, and move the last step on. The live show waits there, instead of pausing.
+    fn is_open(&self) -> bool {
+        false
+    }
+
+    /// Whether such a scene has work left at this step, which the live show has it do when no step is due.
+    fn is_outdated(&self) -> bool {
+        false
+    }
+
+    /// Does that work, after which the state depends on the step and the data alone.
+    fn catch_up(&mut self) {}
+
     /// Whether [`Scene::adjust`] can make this change in mid-run. If not, the run is replayed with it.
     fn adjusts(_from: &Self::Settings, _to: &Self::Settings) -> bool {
         false

@@ -88,9 +88,14 @@ pub struct Run {
 }
 
 impl Run {
-    /// The furthest step that this run can reach.
+    /// The furthest step that this run can reach now.
     pub fn last_step(&self) -> u64 {
         self.scene.last_step().map_or(LAST_STEP, |last| last.clamp(self.step, LAST_STEP))
+    }
+
+    /// The furthest step that it may ever reach, which is further while data are arriving.
+    pub fn end(&self) -> u64 {
+        if self.scene.is_open() { LAST_STEP } else { self.last_step() }
     }
 
     /// Runs on to `goal`, or to the scene's end if that comes first.

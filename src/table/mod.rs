@@ -15,6 +15,7 @@ mod layout;
 mod levels;
 pub mod observations;
 mod parse;
+pub mod pipe;
 mod records;
 mod request;
 pub mod roles;
@@ -89,7 +90,7 @@ struct Comment {
 }
 
 impl Table {
-    /// Reads a file. This is the only I/O in the module.
+    /// Reads a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let source = path.to_string_lossy();

@@ -6,6 +6,7 @@
 mod abilities;
 mod choice;
 mod decode;
+mod feed;
 mod images;
 mod input;
 mod output;
@@ -35,9 +36,10 @@ use crate::{
     app::{App, Done, Effect, Job, TICK},
     export,
     stage::Stage,
+    table::pipe,
 };
 use choice::Chooser;
-use session::Session;
+use session::{Screen, Session};
 
 /// The shortest time between frames, but for those that answer a key.
 const FRAME_GAP: Duration = Duration::from_millis(28);
@@ -61,6 +63,8 @@ enum Message {
     Reply(query::Reply, Instant),
     Worked(Done),
     Saved(Result<String>),
+    /// The log of standard input has changed.
+    Fed,
     /// The terminal has taken the last frame.
     Written,
     Suspend,
@@ -79,7 +83,10 @@ pub fn perform_on(platform: Platform, app: &mut App, wishes: Wishes) -> Result<E
     app.can_suspend = platform == Platform::Unix;
     let (sender, messages) = mpsc::channel();
     signals::forward(&sender)?;
-    let mut session = Session::begin(platform, sender.clone())?;
+    let log = pipe::watched();
+    let screen = if log.is_some() && feed::has_writer() { Screen::Shared } else { Screen::Alternate };
+    let mut session = Session::begin(platform, screen, sender.clone())?;
+    log.into_iter().for_each(|log| feed::forward(log, sender.clone()));
     let chooser = Chooser::begin(wishes, app, &mut session);
     let jobs = start_worker(sender.clone());
     let now = Instant::now();
@@ -173,7 +180,7 @@ impl Show<'_> {
     fn keep_time(&mut self) {
         let now = Instant::now();
         if !self.app.is_ticking() || now > self.next_tick + 4 * TICK {
-            self.next_tick = now;
+            self.next_tick = self.next_tick.max(now);
         }
         if self.app.is_ticking() && self.next_tick <= now {
             self.next_tick += TICK;
@@ -222,6 +229,7 @@ impl Show<'_> {
                 self.app.tell(outcome);
                 self.want_frame(now);
             }
+            Message::Fed => self.want_frame(self.last_frame + FRAME_GAP),
             Message::Suspend => self.session.suspend()?,
             Message::Resumed => {
                 self.session.resume()?;

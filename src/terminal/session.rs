@@ -13,13 +13,15 @@ use crossterm::{
 };
 use ratatui::{
     backend::{Backend, CrosstermBackend},
-    buffer::Buffer,
+    buffer::{Buffer, Cell},
     layout::Rect,
+    style::Modifier,
 };
 
 use super::{
     Message, Platform,
     abilities::Abilities,
+    feed,
     images::{Arrangement, Graphics, Images},
     input,
     output::{Backlog, Output},
@@ -36,12 +38,27 @@ const MOST_CELLS_A_SIDE: u16 = 1000;
 /// How long a receipt may take before it counts as lost.
 const RECEIPT_TIME: Duration = Duration::from_secs(1);
 
+/// How often a shared screen is drawn whole, to mend what a program's messages have done to it.
+const MENDING_TIME: Duration = Duration::from_secs(1);
+
+/// Which of the terminal's two screens the show is on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Screen {
+    Alternate,
+    /// The shell's, for as long as the program that feeds the show runs. Whatever that writes goes to the screen in
+    /// use, and would vanish with the alternate one. The last row is left to it, and the cursor waits there.
+    Shared,
+}
+
 /// The latest panic's message. Printed at once, it would vanish with the alternate screen.
 static PANIC: Mutex<Option<String>> = Mutex::new(None);
 
 /// A terminal in the modes of a show.
 pub struct Session {
     platform: Platform,
+    screen: Screen,
+    /// When every cell was last drawn.
+    last_whole: Instant,
     output: Output,
     /// What the terminal shows; empty when that is not known.
     shown: Buffer,
@@ -60,12 +77,14 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn begin(platform: Platform, messages: Sender<Message>) -> io::Result<Self> {
+    pub fn begin(platform: Platform, screen: Screen, messages: Sender<Message>) -> io::Result<Self> {
         std::panic::set_hook(Box::new(|panic| {
             PANIC.lock().into_iter().for_each(|mut latest| *latest = Some(panic.to_string()));
         }));
         let mut session = Self {
             platform,
+            screen,
+            last_whole: Instant::now(),
             output: Output::new(messages.clone()),
             shown: Buffer::default(),
             spare: Buffer::default(),
@@ -88,13 +107,15 @@ impl Session {
         terminal::disable_raw_mode()?;
         terminal::enable_raw_mode()?;
         let mut bytes = Vec::new();
-        queue!(
-            bytes,
-            terminal::EnterAlternateScreen,
-            terminal::DisableLineWrap,
-            cursor::Hide,
-            event::EnableMouseCapture
-        )?;
+        match self.screen {
+            Screen::Alternate => queue!(bytes, terminal::EnterAlternateScreen, terminal::DisableLineWrap)?,
+            Screen::Shared => {
+                feed::keep_line_ends();
+                // What the shell has shown scrolls away, and so is kept.
+                bytes.extend(b"\n".repeat(size().1.into()));
+            }
+        }
+        queue!(bytes, cursor::Hide, event::EnableMouseCapture)?;
         // Only clicks matter; reports of every motion would wake a paused show.
         bytes.extend(b"\x1b[?1003l\x1b[?1002l\x1b[?1000h");
         _ = queue!(bytes, event::EnableBracketedPaste);
@@ -103,8 +124,20 @@ impl Session {
         Ok(())
     }
 
+    /// Moves to the alternate screen once the program has ended, which leaves its last words on the shell's.
+    fn stop_sharing(&mut self) {
+        if self.screen == Screen::Shared && !feed::has_writer() {
+            let mut bytes = Vec::new();
+            self.images.take().into_iter().for_each(|mut images| images.clear(&mut bytes));
+            _ = queue!(bytes, terminal::EnterAlternateScreen, terminal::DisableLineWrap);
+            self.output.write(bytes);
+            (self.screen, self.shown) = (Screen::Alternate, Buffer::default());
+        }
+    }
+
     /// Undoes every mode. Nothing can be done about a terminal that refuses, so errors are dropped.
     fn leave(&mut self) {
+        self.stop_sharing();
         if std::mem::take(&mut self.has_more_colours) {
             self.ask(query::USUAL_COLOURS);
         }
@@ -116,7 +149,10 @@ impl Session {
         }
         _ = queue!(bytes, event::DisableBracketedPaste);
         _ = queue!(bytes, event::DisableMouseCapture, ResetColor, terminal::EnableLineWrap);
-        _ = queue!(bytes, terminal::LeaveAlternateScreen, cursor::Show);
+        _ = match self.screen {
+            Screen::Alternate => queue!(bytes, terminal::LeaveAlternateScreen, cursor::Show),
+            Screen::Shared => queue!(bytes, cursor::MoveTo(0, 0), Clear(ClearType::FromCursorDown), cursor::Show),
+        };
         self.output.write(bytes);
         self.output.drain();
         // A reply that came after us would be typed at the shell. A terminal that never answers costs no time.
@@ -189,13 +225,19 @@ impl Session {
 
     /// Sends whatever has changed on the app's screen as one synchronized update, with about `budget` bytes of images.
     pub fn draw(&mut self, app: &mut App, budget: usize) -> io::Result<()> {
-        let (began, (columns, rows)) = (Instant::now(), size());
+        self.stop_sharing();
+        let (began, (columns, rows), is_shared) = (Instant::now(), size(), self.screen == Screen::Shared);
+        let rows = rows - u16::from(is_shared && rows > 1);
         let area = Rect::new(0, 0, columns.min(MOST_CELLS_A_SIDE), rows.min(MOST_CELLS_A_SIDE));
         let graphics = (app.look.marks == Marks::Pixels).then(|| self.graphics()).flatten();
         let mut must_clear = self.shown.area != area || self.images.as_ref().map(|images| images.graphics) != graphics;
         let (mut bytes, mut pictures) = (Vec::new(), Vec::new());
         queue!(bytes, BeginSynchronizedUpdate)?;
-        let opening = bytes.len();
+        if is_shared {
+            queue!(bytes, terminal::DisableLineWrap)?;
+            must_clear |= graphics.is_none() && self.last_whole.elapsed() > MENDING_TIME;
+        }
+        let (opening, had_images) = (bytes.len(), self.images.is_some());
         if must_clear {
             self.replace_images(&mut bytes, graphics);
         }
@@ -209,7 +251,13 @@ impl Session {
             let is_due = arrangement != Arrangement::Same || self.in_flight.is_none();
             self.images_are_stale = !(is_due && images.update(&mut pictures, sheet, theme, budget));
         });
-        if must_clear {
+        if must_clear && is_shared && !had_images {
+            // Clearing would flicker, and some terminals would keep each frame among their history.
+            let mut unlike_any = Cell::default();
+            unlike_any.modifier = Modifier::HIDDEN;
+            (self.shown, self.last_whole) = (Buffer::filled(area, unlike_any), began);
+            queue!(bytes, cursor::MoveTo(0, rows), Clear(ClearType::CurrentLine))?;
+        } else if must_clear {
             queue!(bytes, Clear(ClearType::All))?;
             self.shown = Buffer::empty(area);
         }
@@ -221,6 +269,9 @@ impl Session {
         // Images go last, since writing a cell rubs out the image in it.
         bytes.extend(&pictures);
         if bytes.len() > opening {
+            if is_shared {
+                queue!(bytes, cursor::MoveTo(0, rows), terminal::EnableLineWrap)?;
+            }
             queue!(bytes, EndSynchronizedUpdate)?;
             self.output.write(bytes);
         }

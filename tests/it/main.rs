@@ -23,6 +23,8 @@ mod own_scene;
 mod oxford;
 mod pictures;
 #[cfg(unix)]
+mod pipe;
+#[cfg(unix)]
 mod pixels;
 mod plain;
 #[cfg(unix)]

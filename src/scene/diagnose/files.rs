@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     figure::{Line, Styled},
-    framework::{LAST_STEP, datafile::DataFile, values::count},
+    framework::{LAST_STEP, datafile::FileOrPipe, values::count},
     table::{chains, counted},
 };
 
@@ -14,9 +14,9 @@ use crate::{
 #[derive(Args, Clone, Debug, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct FileOptions {
-    /// Files of draws: plain CSV, or as Stan, R, ArviZ, emcee, Turing, JAGS, Cobaya, BEAST or MrBayes write them
+    /// Files of draws: plain CSV, or as Stan, R, ArviZ, emcee, Turing, JAGS, Cobaya, BEAST or MrBayes write them; - is standard input
     #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
-    files: Vec<DataFile>,
+    files: Vec<FileOrPipe>,
     /// A column to judge, or a vector of them, whatever it seems to be; repeat it for more [default: every variable]
     #[arg(long, value_name = "NAME")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -35,13 +35,23 @@ pub struct FileOptions {
 impl FileOptions {
     /// Each sampler's chains, less the burn-in. The `plotted` columns are among their variables.
     pub fn lanes(&self, plotted: [Option<&str>; 2]) -> Result<Vec<chains::Lane>> {
+        let tables = self.files.iter().map(FileOrPipe::table).collect::<Result<Vec<_>, _>>()?;
+        self.lanes_of(tables.iter().map(|table| &**table), plotted)
+    }
+
+    /// The same of other tables, read as the files would be.
+    pub fn lanes_of<'a>(
+        &self,
+        tables: impl IntoIterator<Item = &'a crate::table::Table>,
+        plotted: [Option<&str>; 2],
+    ) -> Result<Vec<chains::Lane>> {
         let request = chains::Request {
             variables: &self.variable,
             plotted,
             weight: self.weight.as_deref(),
             walkers: self.walkers,
         };
-        let mut lanes = request.lanes(self.files.iter().map(|file| &*file.0))?;
+        let mut lanes = request.lanes(tables)?;
         for lane in &mut lanes {
             let (length, burn_in) = (lane.length(), self.burn_in);
             ensure!(
@@ -52,6 +62,15 @@ impl FileOptions {
             lane.keep(burn_in as usize..length);
         }
         Ok(lanes)
+    }
+
+    /// The path of the file, if there is only one.
+    pub fn only_path(&self) -> Option<&str> {
+        (self.files.len() == 1).then(|| self.files[0].path())
+    }
+
+    pub fn burn_in(&self) -> u64 {
+        self.burn_in
     }
 
     /// The files, in a few words.

@@ -14,10 +14,11 @@ mod tables;
 mod tests;
 mod trial;
 mod verdict;
+mod watch;
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
@@ -27,14 +28,15 @@ use self::{
     pair::{Backdrop, Replay},
     pictures::Sight,
     trial::{Reference, Trial},
+    watch::{Judge, Origin, Watch},
 };
 use crate::{
     chains::TargetOptions,
-    figure::{Line, Panel, Part, Tone},
+    figure::{Line, Panel, Part, Priority, Tone},
     framework::{
         About, Camera, Choice, Controls, Focus, Knob, LAST_STEP, LaneInfo, LaneReport, Picker, Scene, Sink, Then, View,
     },
-    table::chains,
+    table::{chains, pipe},
 };
 
 /// The files, what to plot, and what to judge them against.
@@ -53,6 +55,14 @@ pub struct Settings {
     #[command(flatten)]
     #[serde(flatten)]
     target: TargetOptions,
+    /// Judge one file's draws as they come, beside a right sampler, as the live view of - does
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    watch: bool,
+    /// The watched file was saved while its program ran, so its last draw brings no final verdict
+    #[arg(long, requires = "watch")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unfinished: bool,
 }
 
 impl Settings {
@@ -64,6 +74,15 @@ impl Settings {
         }
         let target = self.target.target("")?;
         Ok(Some(Backdrop { window: self.target.window(&target)?, target }))
+    }
+
+    /// The draws to watch.
+    fn log(&self) -> Result<(Arc<pipe::Log>, Origin)> {
+        let path = self.files.only_path().context("--watch takes one file")?;
+        Ok(match pipe::watched().filter(|_| path == pipe::PATH) {
+            Some(log) => (log, Origin::Program),
+            None => (Arc::new(pipe::Log::read(path)?), if self.unfinished { Origin::Unfinished } else { Origin::File }),
+        })
     }
 
     /// The places among a lane's variables of the two to plot. They are the same only if there is no other.
@@ -92,43 +111,52 @@ pub struct Diagnose {
     subject: Line,
     lanes: Vec<Replay>,
     step: u64,
+    /// The source of the lanes, if the draws are judged as they come. There are then no lanes before the first draw.
+    watch: Option<Watch>,
 }
 
 impl Diagnose {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         // A table needs the whole width, so other lanes wait behind Tab.
         let camera = Camera { solo: camera.solo || sight == Sight::Table, ..camera };
-        camera.lanes(self.lanes.len(), |index| {
+        let lanes = camera.lanes(self.lanes.len(), |index| {
             let lane = &self.lanes[index];
+            let size = || tables::size(&lane.findings, camera.shows(Part::Numbers));
             (
                 lane.findings.lane.name.clone(),
-                tables::size(&lane.findings, camera.shows(Part::Numbers)),
+                self.watch.as_ref().map_or_else(size, |watch| watch.headline(lane)),
                 pictures::view(lane, Tone::Lane(index), sight, camera),
             )
-        })
+        });
+        let Some(watch) = &self.watch else { return lanes };
+        let lanes = if self.lanes.is_empty() { Panel::line("") } else { lanes };
+        Panel::rows(watch.messages().into_iter().chain([lanes.slot().weight(1).priority(Priority::Essential)]))
     }
 
-    fn variables(&self) -> &[String] {
-        &self.lanes[0].findings.lane.variables
+    /// The lane whose variables the keys choose among.
+    fn first(&self) -> Result<&chains::Lane> {
+        Ok(&self.lanes.first().context("there are no draws yet")?.findings.lane)
     }
 
     /// Plots on an axis the variable so many places on from the one there.
     fn turn(&self, next: &mut Settings, axis: usize, notches: i32) -> Result<()> {
-        let variables = self.variables();
-        let place = (next.pair(&self.lanes[0].findings.lane)?[axis] as i64 + i64::from(notches))
-            .rem_euclid(variables.len() as i64);
+        let variables = &self.first()?.variables;
+        let place = (next.pair(self.first()?)?[axis] as i64 + i64::from(notches)).rem_euclid(variables.len() as i64);
         self.plot(next, axis, &variables[place as usize])
     }
 
     /// Plots a variable on an axis. Taking the other axis's variable swaps the two.
     fn plot(&self, next: &mut Settings, axis: usize, name: &str) -> Result<()> {
-        let mut names = next.pair(&self.lanes[0].findings.lane)?.map(|place| self.variables()[place].clone());
+        let first = self.first()?;
+        let mut names = next.pair(first)?.map(|place| first.variables[place].clone());
         if names[1 - axis] == name {
             names.swap(0, 1);
         }
         names[axis] = name.to_owned();
         [next.x, next.y] = names.map(Some);
-        self.lanes.iter().try_for_each(|lane| next.pair(&lane.findings.lane).map(drop))
+        // A right sampler has the target's variables, whatever the user's are called.
+        let own = self.lanes.len() - usize::from(self.watch.as_ref().is_some_and(Watch::has_right_lane));
+        self.lanes[..own].iter().try_for_each(|lane| next.pair(&lane.findings.lane).map(drop))
     }
 }
 
@@ -147,6 +175,8 @@ impl Scene for Diagnose {
             name the target with t, or type it with e: means, variances and probabilities are then tested against \
             their exact values. So is the power of f that the draws follow, which should be 1: from draws of f, a \
             Metropolis step goes uphill as often as down.\n\n\
+            Draws from a running program are judged as they come, at 250 draws and then ever more rarely, and all of \
+            them once it ends. The lane beside them is a sampler that is known to be right, with as many draws.\n\n\
             Try v for the other views, and [ ] and { } for other variables.",
         unit: "draw",
         steps: LAST_STEP,
@@ -156,8 +186,8 @@ impl Scene for Diagnose {
 
     #[rustfmt::skip]
     const VIEWS: &[View<Self>] = &[
-        View::new("traces", |scene, camera| scene.draw(Sight::Traces, camera),
-            "Sound chains keep crossing the same ground."),
+        View::new("traces", |scene: &Self, camera| scene.draw(Sight::Traces, camera),
+            "Sound chains keep crossing the same ground.").saying(|scene, _| scene.watch.as_ref()?.sentence()),
         View::new("table", |scene, camera| scene.draw(Sight::Table, camera),
             "A figure marked ! is past its limit."),
         View::new("ranks", |scene, camera| scene.draw(Sight::Ranks, camera),
@@ -181,7 +211,8 @@ impl Scene for Diagnose {
 
     fn controls() -> Controls<Self> {
         let variables = |_: &Settings, Focus { scene, .. }: &Focus<Self>| {
-            let (lane, names) = (&scene.lanes[0], scene.variables());
+            let Some(lane) = scene.lanes.first() else { return Vec::new() };
+            let names = &lane.findings.lane.variables;
             let summaries = names.iter().zip(&lane.findings.summaries);
             summaries
                 .map(|(name, summary)| Choice::new(name, &tables::in_brief(summary), &names[lane.pair.places[0]]))
@@ -196,9 +227,15 @@ impl Scene for Diagnose {
             })
     }
 
-    fn open(settings: &Settings, _seed: u64) -> Result<Self> {
+    fn open(settings: &Settings, seed: u64) -> Result<Self> {
         let backdrop = settings.backdrop()?.map(Arc::new);
         let reference = backdrop.as_ref().map(|backdrop| Arc::new(Reference::new(backdrop.target.clone())));
+        let subject = settings.files.subject();
+        if settings.watch {
+            let (log, origin) = settings.log()?;
+            let watch = Watch::new(log, origin, Judge { settings: settings.clone(), backdrop, reference }, seed);
+            return Ok(Self { subject, lanes: Vec::new(), step: 0, watch: Some(watch) });
+        }
         let replay = |lane: chains::Lane| {
             let pair = settings.pair(&lane)?;
             let findings = Arc::new(Findings::new(lane));
@@ -207,12 +244,17 @@ impl Scene for Diagnose {
         };
         let plotted = [&settings.x, &settings.y].map(Option::as_deref);
         let lanes = settings.files.lanes(plotted)?.into_iter().map(replay).collect::<Result<_>>()?;
-        Ok(Self { subject: settings.files.subject(), lanes, step: 0 })
+        Ok(Self { subject, lanes, step: 0, watch: None })
     }
 
     fn advance(&mut self, steps: u64, _: &mut Sink) -> Result<()> {
         self.step += steps;
-        self.lanes.iter_mut().for_each(|lane| lane.advance_to(self.step));
+        if let Some(watch) = &mut self.watch {
+            watch.advance_to(self.step);
+            self.lanes = watch.lanes();
+        } else {
+            self.lanes.iter_mut().for_each(|lane| lane.advance_to(self.step));
+        }
         Ok(())
     }
 
@@ -228,17 +270,34 @@ impl Scene for Diagnose {
     }
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
-        LaneInfo::plain(self.lanes.len())
+        let awaited = self.watch.as_ref().map_or(0, |watch| 1 + usize::from(watch.has_right_lane()));
+        LaneInfo::plain(self.lanes.len().max(awaited))
     }
 
     fn last_step(&self) -> Option<u64> {
-        self.lanes.iter().map(|lane| lane.findings.lane.length() as u64).max()
+        let longest = || self.lanes.iter().map(|lane| lane.findings.lane.length() as u64).max();
+        self.watch.as_ref().map(Watch::available).or_else(longest)
+    }
+
+    fn is_open(&self) -> bool {
+        self.watch.as_ref().is_some_and(Watch::is_open)
+    }
+
+    fn is_outdated(&self) -> bool {
+        self.watch.as_ref().is_some_and(Watch::is_outdated)
+    }
+
+    fn catch_up(&mut self) {
+        if let Some(watch) = &mut self.watch {
+            watch.catch_up();
+            self.lanes = watch.lanes();
+        }
     }
 
     fn adjusts(from: &Settings, to: &Settings) -> bool {
         let all_but_the_pair =
             |settings: &Settings| toml::Table::try_from(Settings { x: None, y: None, ..settings.clone() }).ok();
-        all_but_the_pair(from) == all_but_the_pair(to)
+        !from.watch && all_but_the_pair(from) == all_but_the_pair(to)
     }
 
     fn adjust(&mut self, to: &Settings) {

@@ -1,6 +1,6 @@
 //! The two variables on show: what is known of them from the whole file, and their replay so far.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use super::{findings::Findings, key::Key, trial::Trial, verdict::Verdict};
 use crate::{
@@ -16,6 +16,8 @@ use crate::{
 /// The chains that are drawn one by one. Any more count only in the cloud and the numbers.
 pub const SHOWN_CHAINS: usize = 8;
 pub const RANK_BINS: usize = 8;
+/// The most draws that are drawn one by one.
+pub const LATEST: usize = 300;
 
 /// The target that the draws are judged against, and the part of its plane that is shown.
 pub struct Backdrop {
@@ -129,6 +131,8 @@ pub struct Replay {
     pub played: usize,
     pub traces: Vec<[Trace; 2]>,
     pub cloud: Histogram2d,
+    /// The latest points of a lone chain that has played on past the draws of its findings.
+    beyond: VecDeque<Xy>,
 }
 
 impl Replay {
@@ -140,11 +144,35 @@ impl Replay {
     ) -> Self {
         let pair = Arc::new(Pair::new(&findings, places, backdrop, trial));
         let traces = vec![Default::default(); findings.lane.chains.len().min(SHOWN_CHAINS)];
-        Self { cloud: Histogram2d::new(pair.window, 120), findings, pair, played: 0, traces }
+        Self { cloud: Histogram2d::new(pair.window, 120), findings, pair, played: 0, traces, beyond: VecDeque::new() }
     }
 
-    /// A draw on the scatter. A lone variable is plotted against its own previous draw.
+    /// Without a verdict, since more draws are on their way and these are too few.
+    pub fn unjudged_until(mut self, draws: u64) -> Self {
+        Arc::get_mut(&mut self.pair).into_iter().for_each(|pair| pair.verdict = Verdict::TooSoon(draws));
+        self
+    }
+
+    /// Plays a lone chain on from its last draw, through more of the plotted variables.
+    pub fn extend(&mut self, mut points: Vec<Xy>) {
+        for (axis, trace) in self.traces[0].iter_mut().enumerate() {
+            trace.extend(&points, |point| point[axis]);
+        }
+        if self.pair.axes().len() == 1 {
+            let before = self.point(0, self.played - 1)[1];
+            points.iter_mut().fold(before, |before, point| std::mem::replace(&mut point[0], before));
+        }
+        self.cloud.extend(&points);
+        self.played += points.len();
+        self.beyond.extend(&points[points.len().saturating_sub(LATEST)..]);
+        self.beyond.drain(..self.beyond.len().saturating_sub(LATEST));
+    }
+
+    /// One of the [`LATEST`] draws on the scatter. A lone variable is plotted against its own previous draw.
     pub fn point(&self, chain: usize, draw: usize) -> Xy {
+        if draw >= self.findings.lane.length() {
+            return self.beyond[self.beyond.len() + draw - self.played];
+        }
         let (values, [x, y]) = (&self.findings.lane.chains[chain].values, self.pair.places);
         [values[x][if x == y { draw.saturating_sub(1) } else { draw }], values[y][draw]]
     }

@@ -2,7 +2,7 @@
 
 use super::{
     banner::banner,
-    pair::{RANK_BINS, Replay},
+    pair::{LATEST, RANK_BINS, Replay},
     tables,
 };
 use crate::{
@@ -128,10 +128,10 @@ impl<'a> Plots<'a> {
         let latest = |chain, count: usize| {
             (lane.played.saturating_sub(count)..lane.played).map(|draw| lane.point(chain, draw)).collect::<Vec<_>>()
         };
-        if lane.played * chains > 300 {
+        if lane.played * chains > LATEST {
             layers.push(pair::cloud(|raster| lane.cloud.on(raster), if chains > 1 { Tone::Muted } else { self.tone }));
         }
-        let count = if lane.played * chains > 300 && chains == 1 { 20 } else { 300 / chains };
+        let count = if lane.played * chains > LATEST && chains == 1 { 20 } else { LATEST / chains };
         layers.extend((0..chains).map(|chain| {
             Layer::Points(latest(chain, count), self.chain_tone(chain), Fill::Solid).means("a chain's latest draws")
         }));
@@ -153,7 +153,9 @@ impl<'a> Plots<'a> {
     fn trace(&self, axis: usize, ticks: Ticks) -> Plot<'a> {
         let (lane, pair) = (self.lane, &self.lane.pair);
         let mut time = plots::time_axis("draw", lane.played as u64).ticks(ticks);
-        time.range.upper = time.range.upper.min(lane.findings.lane.length() as f64);
+        if lane.played <= lane.findings.lane.length() {
+            time.range.upper = time.range.upper.min(lane.findings.lane.length() as f64);
+        }
         let bands =
             lane.traces.iter().enumerate().rev().map(|(chain, traces)| (traces[axis].band(), self.chain_tone(chain)));
         let tagged = lane.findings.lane.chains.iter().take(lane.traces.len()).filter(|_| lane.traces.len() > 1);

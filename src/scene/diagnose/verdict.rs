@@ -45,6 +45,8 @@ pub enum Verdict {
         is_hopeless: bool,
     },
     Unjudged(Undefined),
+    /// Draws are coming, and will be judged once there are so many.
+    TooSoon(u64),
     HeavyWeights(f64),
     NotConverged {
         variable: String,
@@ -208,6 +210,7 @@ impl Verdict {
             Self::Mismatch { .. } => "Does not match the target",
             Self::Stuck { .. } => "Stuck",
             Self::Unjudged(_) | Self::NoExactAnswers => "Cannot be judged",
+            Self::TooSoon(_) => "Too soon to say",
             Self::HeavyWeights(_) => "Weights too uneven",
             Self::NotConverged { .. } => "Not converged",
             Self::Divergent(_) | Self::Suspect { .. } => "May be biased",
@@ -228,6 +231,7 @@ impl Verdict {
             Self::NotFinite { variable, flaw } | Self::Stuck { variable, flaw, .. } => format!("{variable}: {flaw}"),
             Self::Mismatch { conviction, names } => conviction.describe(names),
             Self::Unjudged(flaw) => flaw.to_string(),
+            Self::TooSoon(draws) => format!("the first verdict is at {draws} draws"),
             Self::HeavyWeights(k) => {
                 format!("a few draws have most of the weight (Pareto k {k:.2}); widen the proposal, or move it")
             }
