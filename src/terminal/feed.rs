@@ -53,7 +53,10 @@ fn fill(log: &Log, chunks: &Receiver<io::Result<Vec<u8>>>, wake: impl Fn()) {
         match chunks.recv_timeout(unheard.map_or(otherwise, |since| GATHERING.saturating_sub(since.elapsed()))) {
             Ok(Ok(bytes)) if log.add(&bytes) => {
                 (unheard, is_burst) = (unheard.or(Some(Instant::now())), bytes.len() >= BURST);
-                log.wait_for_room();
+                if !log.has_room() {
+                    wake();
+                    log.wait_for_room();
+                }
             }
             Ok(Ok(_)) => return,
             Ok(Err(error)) => return log.close(Flow::Unreadable(error.to_string())),

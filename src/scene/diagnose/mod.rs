@@ -119,7 +119,7 @@ impl Diagnose {
     fn draw(&self, sight: Sight, camera: Camera) -> Panel<'_> {
         // A table needs the whole width, so other lanes wait behind Tab.
         let camera = Camera { solo: camera.solo || sight == Sight::Table, ..camera };
-        let lanes = camera.lanes(self.lanes.len(), |index| {
+        let card = |index: usize| {
             let lane = &self.lanes[index];
             let size = || tables::size(&lane.findings, camera.shows(Part::Numbers));
             (
@@ -127,9 +127,15 @@ impl Diagnose {
                 self.watch.as_ref().map_or_else(size, |watch| watch.headline(lane)),
                 pictures::view(lane, Tone::Lane(index), sight, camera),
             )
-        });
-        let Some(watch) = &self.watch else { return lanes };
-        let lanes = if self.lanes.is_empty() { Panel::line("") } else { lanes };
+        };
+        let Some(watch) = &self.watch else { return camera.lanes(self.lanes.len(), card) };
+        let lanes = match self.lanes.as_array() {
+            Some(both) if sight == Sight::Traces && !camera.solo && watch.has_right_lane() => {
+                pictures::beside(both, watch.headline(&both[0]), camera)
+            }
+            _ if self.lanes.is_empty() => Panel::line(""),
+            _ => camera.lanes(self.lanes.len(), card),
+        };
         Panel::rows(watch.messages().into_iter().chain([lanes.slot().weight(1).priority(Priority::Essential)]))
     }
 
@@ -233,6 +239,8 @@ impl Scene for Diagnose {
         let subject = settings.files.subject();
         if settings.watch {
             let (log, origin) = settings.log()?;
+            // Where there are more wordings, the plain picture would have the last: "1 file".
+            let subject = subject.0.into_iter().take(1).collect();
             let watch = Watch::new(log, origin, Judge { settings: settings.clone(), backdrop, reference }, seed);
             return Ok(Self { subject, lanes: Vec::new(), step: 0, watch: Some(watch) });
         }

@@ -52,6 +52,29 @@ pub fn view(lane: &Replay, tone: Tone, sight: Sight, camera: Camera) -> Panel<'_
     )
 }
 
+/// The verdict on the user's lane, over its draws and a right sampler's. `judged` says on how many it rests.
+pub fn beside<'a>(lanes: &'a [Replay; 2], judged: Line, camera: Camera) -> Panel<'a> {
+    let (own, has_numbers) = (&lanes[0], camera.shows(Part::Numbers));
+    let cards = camera.lanes(2, |index| {
+        let (name, headline) = match index {
+            0 => ("yours".to_owned(), judged.clone()),
+            _ => (lanes[index].findings.lane.name.clone(), Line::default()),
+        };
+        (name, headline, Plots { lane: &lanes[index], tone: Tone::Lane(index), has_numbers }.shape())
+    });
+    // That the first of two nameless columns is x goes without saying.
+    let is_plain = !has_numbers && own.findings.lane.variables.iter().all(|name| ["V1", "V2"].contains(&&name[..]));
+    let of_trial = own.pair.trial.iter().filter(|_| !is_plain).flat_map(|trial| trial.notes());
+    let notes: Vec<_> = own.findings.lane.notes.iter().cloned().chain(of_trial).collect();
+    Panel::rows(
+        banner(&own.pair.verdict, !has_numbers)
+            .into_iter()
+            .chain(datafile::notes(&notes))
+            .chain(datafile::roles(&own.findings.lane.roles))
+            .chain([cards.slot().weight(1).priority(Priority::Essential)]),
+    )
+}
+
 struct Plots<'a> {
     lane: &'a Replay,
     tone: Tone,
@@ -84,6 +107,30 @@ impl<'a> Plots<'a> {
         Panel::Lines(rows.collect()).slot().priority(Priority::High).part(Part::Numbers)
     }
 
+    fn means(&self) -> Slot<'a> {
+        let axes = self.lane.pair.axes();
+        let means = axes.clone().filter(|_| !self.has_numbers).map(|axis| {
+            let (name, mean) = self.estimate(axis);
+            intervals::alone(&format!("mean of {name}"), &mean, self.tone, intervals::span([&mean]))
+        });
+        Panel::rows(means).slot().exactly(2 * axes.len() as u16).priority(Priority::High)
+    }
+
+    /// The shape that the draws fill comes first, and their trace last.
+    fn shape(&self) -> Panel<'a> {
+        let shape = || {
+            let shape = match self.lane.pair.axes().len() {
+                1 => self.marginal(0).slot().part(Part::Histogram),
+                _ => self.scatter().slot().part(Part::Map),
+            };
+            shape.at_least(6).weight(3).priority(Priority::Essential)
+        };
+        let trace = self.trace(0, Ticks::Whole).slot().at_least(4).part(Part::Traces);
+        let figures = || if self.has_numbers { self.figures() } else { self.means() };
+        let rows_for_all = if self.lane.pair.axes().len() == 1 { 12 } else { 20 };
+        Panel::rows([shape(), trace, figures()]).or_below(0, rows_for_all, Panel::rows([shape(), figures()]))
+    }
+
     fn replay(&self) -> Panel<'a> {
         let (pair, drawn) = (&self.lane.pair, self.lane.traces.len());
         let scatter = || self.scatter().slot().part(Part::Map);
@@ -91,12 +138,7 @@ impl<'a> Plots<'a> {
             let ticks = |axis| if axis + 1 == pair.axes().end { Ticks::Whole } else { Ticks::Hidden };
             let trace =
                 |axis| self.trace(axis, ticks(axis)).slot().at_least(3).priority(Priority::High).part(Part::Traces);
-            let means = pair.axes().filter(|_| !self.has_numbers).map(|axis| {
-                let (name, mean) = self.estimate(axis);
-                intervals::alone(&format!("mean of {name}"), &mean, self.tone, intervals::span([&mean]))
-            });
-            let means = Panel::rows(means).slot().exactly(2 * pair.axes().len() as u16).priority(Priority::High);
-            pair.axes().map(trace).chain([means]).collect::<Vec<_>>()
+            pair.axes().map(trace).chain([self.means()]).collect::<Vec<_>>()
         };
         let wide = Panel::columns([scatter().weight(4), Panel::rows(traces()).slot().weight(5)]);
         let narrow = Panel::rows([scatter().at_least(7).weight(3)].into_iter().chain(traces()));

@@ -67,12 +67,16 @@ impl Status {
         matches!(self.flow, Flow::Open | Flow::Held)
     }
 
+    fn has_room(&self) -> bool {
+        self.draws < self.asked + AHEAD
+    }
+
     /// What has gone wrong, each thing with its mend.
     pub fn troubles(&self) -> Vec<String> {
         let flow = match &self.flow {
             Flow::Open | Flow::Ended => None,
             Flow::Held => {
-                Some("Draws come in bursts: run python -u, or in R call flush(stdout()) after each.".to_owned())
+                Some("Draws come in bursts? Run python -u, or in R call flush(stdout()) after each.".to_owned())
             }
             Flow::CutOff(line) => {
                 Some(format!("The output stops within line {line}, which is left out; end each draw with a newline."))
@@ -102,7 +106,7 @@ pub struct Log {
     partial: Mutex<Vec<u8>>,
     /// Apart from the rows, so that a frame never waits for them to be copied.
     status: Mutex<Status>,
-    has_room: Condvar,
+    was_asked: Condvar,
 }
 
 static WATCHED: OnceLock<Arc<Log>> = OnceLock::new();
@@ -229,16 +233,21 @@ impl Log {
         self.change(|_, _| Flow::Held);
     }
 
-    /// Waits until the draws that nobody has asked for are few enough. Meanwhile the pipe fills, and the program waits.
+    /// Whether the draws that nobody has asked for are few enough to read more.
+    pub fn has_room(&self) -> bool {
+        self.standing().has_room()
+    }
+
+    /// Waits until they are. Meanwhile the pipe fills, and the program waits.
     pub fn wait_for_room(&self) {
-        drop(self.has_room.wait_while(self.standing(), |status| status.draws >= status.asked + AHEAD));
+        drop(self.was_asked.wait_while(self.standing(), |status| !status.has_room()));
     }
 
     /// Notes that so many draws have been used.
     pub fn ask(&self, draws: u64) {
         let mut status = self.standing();
         status.asked = status.asked.max(draws);
-        self.has_room.notify_one();
+        self.was_asked.notify_one();
     }
 
     /// The first so many draws, or all if there are fewer, as a CSV file.
