@@ -69,6 +69,11 @@ impl FileOptions {
         (self.files.len() == 1).then(|| self.files[0].path())
     }
 
+    /// These options, with rows taken not to be those of walkers unless the user says that they are.
+    pub fn without_guessing_walkers(&self) -> Self {
+        Self { walkers: self.walkers.or(Some(1)), ..self.clone() }
+    }
+
     pub fn burn_in(&self) -> u64 {
         self.burn_in
     }
