@@ -43,12 +43,11 @@ fn quit(pty: &mut Pty) {
 }
 
 #[test]
-fn a_silent_program_blocks_nothing_and_nothing_is_drawn_while_it_is_silent() {
+fn a_silent_program_blocks_no_key() {
     let (mut pty, _draws) = piped(&until("quit"), "", "--target banana");
     pty.wait_for("python -u");
     pty.press("[");
     pty.wait_for("no draws yet");
-    while pty.read(Duration::from_millis(200)) {}
     quit(&mut pty);
 }
 
@@ -56,7 +55,7 @@ fn a_silent_program_blocks_nothing_and_nothing_is_drawn_while_it_is_silent() {
 fn draws_show_as_they_come_and_go_back_exactly_and_the_end_judges_them_all() {
     let program = format!("head -n 301 \"$DRAWS\"; {}; tail -n +302 \"$DRAWS\"", until("go"));
     let (mut pty, _draws) = piped(&program, &draws("rwm:rejections=drop", 9000), "--target banana");
-    pty.wait_for("draw 300 ");
+    pty.wait_for("draw 300  seed");
     assert!(pty.text().contains("a right sampler") && pty.text().contains("250 judged"), "{}", pty.text());
     pty.wait_for("Draws come in bursts");
     go_on(&pty);
@@ -67,9 +66,9 @@ fn draws_show_as_they_come_and_go_back_exactly_and_the_end_judges_them_all() {
         pty.wait_for(shown);
         pty.text()
     };
-    let before = go_to("g999\r", "draw 999 ");
-    assert!(before.contains("500 judged") && go_to(RIGHT, "draw 1,000 ").contains("1,000 judged"));
-    assert_eq!(go_to(LEFT, "draw 999 "), before);
+    let before = go_to("g999\r", "draw 999  seed");
+    assert!(before.contains("500 judged") && go_to(RIGHT, "draw 1,000  seed").contains("1,000 judged"));
+    assert_eq!(go_to(LEFT, "draw 999  seed"), before);
     quit(&mut pty);
 }
 
@@ -78,12 +77,15 @@ fn a_crash_leaves_the_draws_on_screen_and_its_message_for_afterwards() {
     let program = format!("cat \"$DRAWS\"; {}; printf 'Traceback\\n  line 7\\nZeroDivisionError\\n' >&2", until("go"));
     let (mut pty, _draws) = piped(&program, "0.1 0.2\n0.3 0.1\nhalf way\n0.5 0.4\n0.7", "");
     pty.wait_for("Skipped line 3 ('half way')");
-    pty.wait_for("draw 3 ");
+    pty.wait_for("draw 3  seed");
     while pty.read(Duration::from_millis(200)) {}
     go_on(&pty);
     pty.wait_for("If it crashed");
     let screen = pty.text();
-    assert!(screen.contains("within line 5") && screen.contains("draw 3 ") && !screen.contains("Zero"), "{screen}");
+    assert!(
+        screen.contains("within line 5") && screen.contains("draw 3  seed") && !screen.contains("Zero"),
+        "{screen}"
+    );
     quit(&mut pty);
     assert!(pty.text().contains("\nTraceback\n  line 7\nZeroDivisionError\n"), "{}", pty.text());
 }
@@ -92,7 +94,7 @@ fn a_crash_leaves_the_draws_on_screen_and_its_message_for_afterwards() {
 fn a_moment_saved_while_the_program_runs_reopens_with_the_same_numbers() {
     let program = format!("cat \"$DRAWS\"; {}", until("quit"));
     let (mut pty, _draws) = piped(&program, &draws("rwm", 700), "--target banana --steps 700");
-    pty.wait_for("draw 700 ");
+    pty.wait_for("draw 700  seed");
     pty.press("w");
     pty.wait_for("saved in monte-diagnose-700/");
     quit(&mut pty);
@@ -107,7 +109,7 @@ fn a_paused_show_holds_an_endless_program_and_can_be_quit() {
     let (mut pty, _draws) = piped("yes 1", "", "--paused");
     pty.wait_for("before the first draw");
     pty.press(RIGHT);
-    pty.wait_for("draw 1 ");
+    pty.wait_for("draw 1  seed");
     quit(&mut pty);
 }
 

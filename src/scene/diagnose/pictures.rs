@@ -58,7 +58,10 @@ pub fn beside<'a>(lanes: &'a [Replay; 2], judged: Line, camera: Camera) -> Panel
     let cards = camera.lanes(2, |index| {
         let (name, headline) = match index {
             0 => ("yours".to_owned(), judged.clone()),
-            _ => (lanes[index].findings.lane.name.clone(), Line::default()),
+            _ => {
+                let excuse = lanes[index].pair.verdict.excuse().map(|_| "its miss is chance".muted());
+                (lanes[index].findings.lane.name.clone(), excuse.into_iter().collect())
+            }
         };
         (name, headline, Plots { lane: &lanes[index], tone: Tone::Lane(index), has_numbers }.shape())
     });
