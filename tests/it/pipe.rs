@@ -123,4 +123,7 @@ fn a_report_of_standard_input_is_that_of_the_file() {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_monte"));
         command.args(["diagnose", "-", "--json"]).write_stdin(input).assert().success().stdout(of_file.clone());
     }
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_monte"));
+    let refusal = command.args(["diagnose", "-"]).write_stdin("1,2\n3,1\n2,2\nrate 0.3\n").assert().code(2);
+    assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("line 4 is not a draw"));
 }

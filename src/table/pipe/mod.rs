@@ -28,6 +28,7 @@ const MOST_MEGABYTES: usize = 100;
 /// How many draws are read before anybody has asked for them.
 const AHEAD: u64 = 1_000_000;
 const LONGEST_LINE: usize = 100_000;
+const ONLY_DRAWS: &str = "print only draws, one a line, all with as many numbers";
 
 /// Whether more may come, and if not, why.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -92,7 +93,7 @@ impl Status {
         };
         let strays = self.strays.as_ref().map(|Strays { count, line, excerpt }| {
             let more = if *count > 1 { format!(" and {} more", number::count(count - 1)) } else { String::new() };
-            format!("Skipped line {line} ('{excerpt}'){more}: print only draws, one a line, all with as many numbers.")
+            format!("Skipped line {line} ('{excerpt}'){more}: {ONLY_DRAWS}.")
         });
         strays.into_iter().chain(flow).collect()
     }
@@ -155,16 +156,21 @@ fn read_all(input: impl Read) -> Result<Table, Error> {
     let text = String::from_utf8_lossy(&bytes);
     // MrBayes stamps only its first line with brackets.
     if text.lines().take(8).filter(|line| lines::is_wrapped(line)).count() < 2 {
-        return Table::parse(NAME, &bytes);
+        return Table::parse(NAME, &bytes).map_err(|error| match *error.fault {
+            Fault::CutOff(row) | Fault::Ragged { row, .. } => {
+                unsuitable(format!("line {row} is not a draw; {ONLY_DRAWS}"))
+            }
+            _ => error,
+        });
     }
     let mut rows = Rows::default();
     text.lines().for_each(|line| rows.push(line));
     rows.finish();
     match rows.strays {
         None => Table::parse(NAME, rows.text.as_bytes()),
-        Some(Strays { line, excerpt, .. }) => Err(unsuitable(format!(
-            "line {line} ('{excerpt}') is not a draw; print only draws, one a line, all with as many numbers"
-        ))),
+        Some(Strays { line, excerpt, .. }) => {
+            Err(unsuitable(format!("line {line} ('{excerpt}') is not a draw; {ONLY_DRAWS}")))
+        }
     }
 }
 
