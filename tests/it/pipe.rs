@@ -127,3 +127,16 @@ fn a_report_of_standard_input_is_that_of_the_file() {
     let refusal = command.args(["diagnose", "-"]).write_stdin("1,2\n3,1\n2,2\nrate 0.3\n").assert().code(2);
     assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("line 4 is not a draw"));
 }
+
+#[test]
+fn a_watched_chain_may_start_at_zero_and_look_like_two_walkers() {
+    let (mut rng, mut walkers) = (monte::random::Stream::new(1).rng(), [-1.0, 1.0]);
+    let turn = |row: usize| {
+        walkers[row % 2] = 0.95 * walkers[row % 2] + 0.3 * rng.normal();
+        format!("{}\n", walkers[row % 2])
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(file.path(), "0\n".to_owned() + &(1..1000).map(turn).collect::<String>()).unwrap();
+    let report = printed(&["diagnose", file.path().to_str().unwrap(), "--watch", "--report"]);
+    assert!(report.contains("draws 1,000") && report.contains("give --walkers"), "{report}");
+}

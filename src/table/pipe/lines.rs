@@ -48,7 +48,9 @@ impl Rows {
                 self.stray(self.lines, line);
             }
         } else if self.begin(&bare) {
-            self.keep(&bare);
+            // A table would take a start at 0, or at 0,1, for the column numbers of pandas.
+            let counts = cells(&bare).zip(0..).all(|(cell, place): (_, u32)| cell == place.to_string());
+            self.keep(&if counts { bare.replacen('0', "0.0", 1).into() } else { bare });
         } else if let Some((number, earlier)) = self.header.replace((self.lines, line.to_owned())) {
             self.stray(number, &earlier);
         }

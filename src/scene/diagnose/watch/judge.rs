@@ -64,8 +64,8 @@ impl Judge {
         let Settings { files, x, y, .. } = &self.settings;
         let table = log.table(files.burn_in() + look.draws)?;
         let plotted = [x, y].map(Option::as_deref);
-        // A chain that swings from side to side, as a Hamiltonian one may, looks like two walkers. A file is refused
-        // until the user says which it is, but a show must go on.
+        // One chain can look like walkers that take turns. A file is refused until the user says which it is, but a
+        // show must go on.
         let lanes = files.lanes_of([&table], plotted).or_else(|error| {
             let mut lanes = files.without_guessing_walkers().lanes_of([&table], plotted).map_err(|_| error)?;
             let note = "read as one chain; if walkers take turns row by row, give --walkers";

@@ -92,16 +92,6 @@ fn an_early_look_needs_a_wider_miss_than_the_last() {
     assert!(least_failing_shift(Kind::Last).unwrap() < least_failing_shift(Kind::Early).unwrap());
 }
 
-#[test]
-fn a_chain_that_swings_like_two_walkers_is_still_watched() {
-    let (normal, mut rng) = (calibration::reference("normal:rho=0"), Stream::new(1).rng());
-    let swing = |x: &f64| Some(-0.95 * x + 0.3 * rng.normal());
-    let text: String = std::iter::successors(Some(0.0), swing).take(1000).map(|x| format!("{x}\n")).collect();
-    let mut watch = watch(&normal, &text);
-    watch.advance_to(1000);
-    assert!(watch.lanes()[0].findings.lane.notes[0].contains("--walkers"));
-}
-
 /// The draws at the first look that fails a program which prints so many and ends: `Some(None)` if none does.
 fn first_alarm(reference: &Arc<Reference>, sampler: &str, draws: u64, seed: u64) -> Option<Option<u64>> {
     let (log, judge) = (Log::default(), judge(reference));
