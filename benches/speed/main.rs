@@ -4,6 +4,7 @@
 mod live;
 mod marking;
 mod parts;
+mod pipe;
 #[expect(dead_code, reason = "it is shared with the tests")]
 #[path = "../../tests/it/show.rs"]
 mod show;
@@ -48,6 +49,7 @@ fn main() {
         ("samplers", samplers),
         ("parts", parts::table),
         ("marking", marking::table),
+        ("pipe", pipe::table),
         #[cfg(target_os = "linux")]
         ("live", live::table),
         #[cfg(target_os = "linux")]

@@ -25,6 +25,8 @@ mod own_scene;
 mod oxford;
 mod pictures;
 #[cfg(unix)]
+mod pipe;
+#[cfg(unix)]
 mod pixels;
 mod plain;
 #[cfg(unix)]

@@ -43,7 +43,7 @@ impl Marker {
 
     fn judge(&self, path: &Path) -> Result<Vec<LaneReport>> {
         let Settings { files, x, y, .. } = &self.settings;
-        let lanes = files.lanes_in([&Table::read(path)?], [x, y].map(Option::as_deref))?;
+        let lanes = files.lanes_of([&Table::read(path)?], [x, y].map(Option::as_deref))?;
         let judge = |lane| {
             let pair = self.settings.pair(&lane)?;
             let findings = Findings::new(lane);

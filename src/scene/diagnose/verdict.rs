@@ -50,6 +50,8 @@ pub enum Verdict {
         is_hopeless: bool,
     },
     Unjudged(Undefined),
+    /// Draws are coming, and will be judged once there are so many.
+    TooSoon(u64),
     HeavyWeights(f64),
     NotConverged {
         variable: String,
@@ -239,6 +241,7 @@ impl Verdict {
             Self::Caveat(Caveat::Identical { .. }) => "Identical chains",
             Self::Caveat(Caveat::Cut { .. }) => "Many draws not judged",
             Self::HeavyWeights(_) | Self::Caveat(Caveat::Weightless(_)) => "Weights too uneven",
+            Self::TooSoon(_) => "Too soon to say",
             Self::NotConverged { .. } => "Not converged",
             Self::Divergent(_) | Self::Suspect { .. } => "May be biased",
             Self::FarStart { .. } | Self::BurnIn(_) => "Burn-in left in",
@@ -259,6 +262,7 @@ impl Verdict {
             Self::Mismatch { conviction, names } => conviction.describe(names),
             Self::Unjudged(flaw) => flaw.to_string(),
             Self::Caveat(caveat) => caveat.to_string(),
+            Self::TooSoon(draws) => format!("the first verdict is at {draws} draws"),
             Self::HeavyWeights(k) => {
                 format!("a few draws have most of the weight (Pareto k {k:.2}); widen the proposal, or move it")
             }
