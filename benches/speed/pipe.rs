@@ -20,7 +20,7 @@ pub fn table() {
     run.advance_to(first as u64, &score);
 
     println!("| a million rows of two numbers | M rows/s |\n|---|--:|");
-    let row = |name: &str, rows: usize, time: f64| println!("| {name} | {:.1} |", rows as f64 / time / 1e3);
+    let row = |name: &str, rows: usize, time: f64| println!("| {name} | {:.2} |", rows as f64 / time / 1e3);
     let log = Log::default();
     row("taken in", ROWS, milliseconds(|| text.as_bytes().chunks(1 << 16).for_each(|chunk| assert!(log.add(chunk)))));
     row("played beside a right sampler", last - first, milliseconds(|| run.advance_to(last as u64, &score)));
