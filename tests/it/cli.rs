@@ -156,7 +156,7 @@ fn a_film_after_the_draws_can_be_interrupted_too() {
 #[test]
 fn the_list_the_manual_and_completions_name_everything() {
     let list = json(&["list"]);
-    for (kind, name) in [("scenes", "compare"), ("samplers", "ugly"), ("targets", "meng"), ("lessons", "full-monte")] {
+    for (kind, name) in [("scenes", "compare"), ("samplers", "ugly"), ("targets", "meng"), ("lessons", "start")] {
         assert!(list[kind][0]["name"] == name && list[kind][0]["about"].is_string());
     }
     assert!(printed(&["man"]).contains(".TH monte") && printed(&["completions", "bash"]).contains("--burn-in"));
