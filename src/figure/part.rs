@@ -30,13 +30,15 @@ pub enum Part {
     Numbers,
     /// The mark on the lane that keys act on.
     Focus,
+    /// The heading of each lane, which names its method.
+    Names,
 }
 
 impl Part {
     /// Those that are panels, and not marks or digits within one.
     pub fn panels() -> impl Iterator<Item = Self> {
         let all = <Self as strum::VariantArray>::VARIANTS.iter().copied();
-        all.filter(|part| !matches!(part, Self::Truth | Self::Numbers | Self::Focus))
+        all.filter(|part| !matches!(part, Self::Truth | Self::Numbers | Self::Focus | Self::Names))
     }
 }
 

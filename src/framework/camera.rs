@@ -87,6 +87,7 @@ impl Camera {
             } else {
                 title(name).into()
             };
+            let [title, headline] = if self.shows(Part::Names) { [title, headline] } else { Default::default() };
             Card { title, headline, focused, body }
         };
         Panel::Lanes(tones.enumerate().filter(|&(index, _)| !self.solo || index == self.focus).map(card).collect())

@@ -19,12 +19,12 @@ pub struct Variable {
 }
 
 /// What a lecture says of one variable's law given the other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ConditionalForm {
     /// It is normal, with these formulas for its mean and variance.
     Normal([&'static str; 2]),
-    /// It is not, although one might expect it to be.
-    NotNormal,
+    /// It would be, but for a kink at this place.
+    Kinked(f64),
 }
 
 /// A density with names for its variables, and whatever is exactly known of it.

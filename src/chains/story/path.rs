@@ -174,6 +174,12 @@ pub fn act(story: &Story, phase: f64, act: &mut Act) {
         true => (Tone::Accept, "the path just travelled"),
     };
     trail.draw(look, act);
+    if steady && act.slow {
+        let hops = trail.errors.iter().map(|&(at, _)| (at, 1.0));
+        act.mark(Layer::Discs(hops.collect(), Tone::Ink), "the end of each hop: at one speed, all are as long");
+        let highest = trail.errors.iter().map(|&(at, _)| at).max_by(|a, b| a[1].total_cmp(&b[1]));
+        act.names.extend(highest.filter(|_| share >= 1.0).map(|at| (at, "  equal hops: one speed  ")));
+    }
     if let Some(tip) = trail.tip().filter(|_| trail.ending.is_none() && (is_rejected || !judged)) {
         act.offer = story.test().map(|_| tip);
         match is_rejected {

@@ -11,6 +11,8 @@ use crate::{chains::pictures, scene::prelude::*};
 const DEFAULTS: Defaults = Defaults { target: "meng", samplers: &["rwm"], chains: 12, burn_in: 10 };
 /// How many times a rising λ doubles from 1 before it stays.
 const DOUBLINGS: usize = 8;
+/// The steps after which λ doubles, by default.
+const USUAL_WAIT: u64 = 200;
 const LAMBDAS: [f64; 13] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0];
 const WAITS: [u64; 9] = [1, 2, 5, 20, 50, 200, 500, 2000, 10_000];
 
@@ -23,7 +25,7 @@ pub struct Settings {
     #[arg(long, value_name = "POWER", value_parser = real(0.01..=1e6))]
     lambda: Option<f64>,
     /// The steps after which a rising λ doubles
-    #[arg(long, value_name = "N", default_value = "200", value_parser = count::<u64>(1..=1_000_000_000_000))]
+    #[arg(long, value_name = "N", default_value_t = USUAL_WAIT, value_parser = count::<u64>(1..=1_000_000_000_000))]
     doubling: u64,
 }
 
@@ -75,6 +77,8 @@ impl Scene for Anneal {
             "Close up, the draws still roam: the higher λ is, the less far.").saying(picture::sentence),
         View::new("paths", |scene, camera| picture::draw(scene, Sight::Paths, camera),
             "Each line is a chain. As λ rises, it has less room to wander.").saying(picture::sentence),
+        View::new("pace", |scene, camera| picture::draw(scene, Sight::Pace, camera),
+            "The steeper λ rises, the less time a chain has to leave a lesser hill.").saying(picture::sentence),
     ];
 
     const TERMS: &[(&str, &str)] = &[

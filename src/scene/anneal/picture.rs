@@ -1,7 +1,7 @@
 //! The chains closing in on the top of p.
 
 use super::{
-    Anneal, DOUBLINGS,
+    Anneal, DOUBLINGS, USUAL_WAIT,
     climb::{Climb, Spot},
 };
 use crate::{chains::pictures, plots::Bar, scene::prelude::*};
@@ -14,6 +14,7 @@ pub enum Sight {
     Sharpening,
     Map,
     Paths,
+    Pace,
 }
 
 pub fn draw(scene: &Anneal, sight: Sight, camera: Camera) -> Panel<'_> {
@@ -33,6 +34,7 @@ pub fn draw(scene: &Anneal, sight: Sight, camera: Camera) -> Panel<'_> {
             }
             Sight::Map => Panel::columns([map(), close_up(scene, climb, camera).slot().part(Part::Map)]),
             Sight::Paths => Panel::rows([0, 1].map(paths)),
+            Sight::Pace => Panel::columns([map(), pace(scene, climb.lane.tone).slot().part(Part::Curve)]),
         };
         let trouble = trouble::row(
             climb.lane.spec(),
@@ -159,6 +161,28 @@ fn profile<'a>(scene: &Anneal, climb: &Climb) -> Plot<'a> {
     let plot = pictures::marginal(&climb.lane, &climb.lane.target, 0);
     let p = Layer::Path(scene.p.target.marginal(0, plot.x.range).to_vec(), Tone::Muted, Stroke::Dashed);
     plot.with(p.means("the density of x at λ = 1"))
+}
+
+/// The plan for λ against time, beside the usual plan.
+fn pace<'a>(scene: &Anneal, tone: Tone) -> Plot<'a> {
+    let end = (scene.doubling.unwrap_or(0).max(USUAL_WAIT) * (DOUBLINGS as u64 + 1)) as f64;
+    let (held, top) = (scene.stage().lambda, f64::from(1 << DOUBLINGS));
+    let stairs = |wait: u64| -> Vec<Xy> {
+        let stair = |stage: u64| [stage, stage + 1].map(|edge| [(edge * wait) as f64, f64::from(1 << stage)]);
+        (0..=DOUBLINGS as u64).flat_map(stair).chain([[end, top]]).collect()
+    };
+    let name = match scene.doubling {
+        Some(wait) if wait < USUAL_WAIT => format!("{}× as fast", number::compact(USUAL_WAIT as f64 / wait as f64)),
+        _ => "this run".into(),
+    };
+    let ticks = Ticks::Named([1.0, top].map(|lambda| (lambda, number::plain(lambda))).into());
+    let lambdas = Axis::log("λ", Interval::new(held.min(1.0) / 1.2, 2.0 * held.max(top))).ticks(ticks);
+    let own = scene.doubling.map_or_else(|| vec![[0.0, held], [end, held]], stairs);
+    Plot::new(Axis::new("step", Interval::new(0.0, end)), lambdas)
+        .titled(name.tone(tone).bold())
+        .with(Layer::Path(stairs(USUAL_WAIT), Tone::Muted, Stroke::Bold).means("how λ rises by default"))
+        .with(Layer::Path(own, tone, Stroke::Bold).means("how λ rises in this run"))
+        .with(Layer::Label([3.5 * USUAL_WAIT as f64, 3.0], "usual pace".into(), Tone::Muted, Anchor::Start))
 }
 
 /// One coordinate of every chain against time, which is marked with the λ of each stage.

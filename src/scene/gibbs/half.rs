@@ -67,7 +67,20 @@ impl Half {
             ]
         });
         let places = Axis::new(&lane.problem.variables[self.axis], lane.problem.window.side(self.axis));
-        Plot::new(places, Axis::hidden(Interval::new(0.0, 1.1 * self.law.peak()))).with_all(drawn.into_iter().flatten())
+        let (shape, kink) = match lane.target.conditional(self.axis) {
+            Some(ConditionalForm::Normal(_)) => (": a bell", None),
+            Some(ConditionalForm::Kinked(place)) => (": no bell", Some(place)),
+            None => ("", None),
+        };
+        let kink = kink.filter(|_| drawn.is_some()).and_then(|kink| {
+            let &at = self.law.curve.iter().find(|[place, _]| *place >= kink)?;
+            Some(Layer::Label(at, " ← kink".into(), Tone::Ink, Anchor::Start))
+        });
+        let [name, other] = [self.axis, 1 - self.axis].map(|axis| &lane.problem.variables[axis]);
+        Plot::new(places, Axis::hidden(Interval::new(0.0, 1.1 * self.law.peak())))
+            .titled(format!("{} {name}, given {other}{shape}", ["first", "then"][self.axis]).bold())
+            .with_all(drawn.into_iter().flatten())
+            .with_all(kink)
     }
 
     /// What is given and what is drawn, over the law's mean and variance. Without a phase, no figures are shown.
@@ -83,7 +96,7 @@ impl Half {
         }
         let (shape, formulas) = match lane.target.conditional(self.axis) {
             Some(ConditionalForm::Normal(formulas)) => (" is normal", Some(formulas)),
-            Some(ConditionalForm::NotNormal) => (" is not normal", None),
+            Some(ConditionalForm::Kinked(_)) => (" is not normal", None),
             None => ("", None),
         };
         let verb = if let Move::Drawn(_) = self.moved { "draw" } else { "slice to" };

@@ -58,6 +58,8 @@ impl Scene for Spins {
             "A slow chain's trace wanders, and a quick one's is a solid band."),
         View::new("curves", |scene, camera| picture::draw(scene, Sight::Curves, camera),
             "As it cools, the energy falls. Past the critical point, order sets in."),
+        View::new("state", |scene, camera| picture::draw(scene, Sight::State, camera),
+            "This is one state of very many. How often do neighbours agree in it?"),
     ];
 
     const TERMS: &[(&str, &str)] = &[

@@ -19,6 +19,7 @@ pub enum Sight {
     Lattice,
     Traces,
     Curves,
+    State,
 }
 
 pub fn draw(scene: &Spins, sight: Sight, camera: Camera) -> Panel<'_> {
@@ -116,6 +117,10 @@ impl<'a> LaneView<'a> {
                 self.running_mean().slot().at_least(5).weight(5).priority(Priority::Low).part(Part::Numbers),
                 self.worth(),
             ],
+            Sight::State => {
+                let parts = || [spins().priority(Priority::Essential), self.census().slot().at_least(8)];
+                return Panel::columns(parts()).or_below(64, 0, Panel::rows(parts()));
+            }
             Sight::Curves if alone => {
                 vec![
                     Panel::columns(Quantity::ALL.map(curve).map(|slot| slot.at_least(24))).slot().at_least(6).weight(1),
@@ -124,6 +129,29 @@ impl<'a> LaneView<'a> {
             Sight::Curves => Quantity::ALL.map(curve).into(),
         };
         self.with_words(plots, flip.as_ref())
+    }
+
+    /// What the colours stand for, how many states there are, and how far neighbours agree in this one.
+    fn census(&self) -> Panel<'a> {
+        let sites = self.scene.model().sites();
+        // Each site has two bonds, which count 1 where its neighbour agrees and −1 where not.
+        let agreeing = 0.5 + self.lane.chain.lattice().sums().1 as f64 / (4 * sites) as f64;
+        let bars = [("agree", agreeing), ("differ", 1.0 - agreeing)].map(|(name, length)| Bar {
+            name: name.bold(),
+            tone: Tone::Ink,
+            length,
+            figure: number::whole_percent(length),
+        });
+        let bars = plots::bars(bars, 1.0, 5, "a share of all pairs of neighbours").titled("neighbours".bold());
+        let sites = number::count(sites as u64);
+        let key = ["up, +1".tone(self.tone).bold() + "   down, −1".muted().bold(), Phrase::default()];
+        let count = [format!("{sites} sites").bold(), format!("one of 2^{sites} states").bold()];
+        Panel::rows([
+            Panel::Lines(key.map(Line::from).into()).slot(),
+            Panel::Lines(count.map(Line::from).into()).slot().part(Part::Arithmetic),
+            Slot::gap(),
+            bars.slot().at_least(3).at_most(10).part(Part::Histogram),
+        ])
     }
 
     /// Plots over the latest flip's arithmetic, the estimates, and any reason to doubt them.

@@ -28,7 +28,7 @@ pub fn draw(Magic { experiment, lanes }: &Magic, sight: Sight, camera: Camera) -
         let findings = lane.findings();
         let body = match sight {
             Sight::Formulas => one::draw(experiment, lane, tone, camera),
-            Sight::Averages => averages(experiment, lane, tone, has_numbers),
+            Sight::Averages => averages(experiment, lane, tone, has_numbers, camera.solo || lanes.len() == 1),
             Sight::Intervals | Sight::Coverage => stacks(findings, truth, has_numbers),
         };
         let trouble =
@@ -62,7 +62,13 @@ fn histogram<'a>(name: &str, spread: &Spread, range: Interval, density: &[Xy], t
 }
 
 /// One draw and the average of n on one scale; then the spread of the averages, over the first run's forecasts.
-fn averages<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone, has_numbers: bool) -> Panel<'a> {
+fn averages<'a>(
+    experiment: &Experiment,
+    lane: &Replicates,
+    tone: Tone,
+    has_numbers: bool,
+    is_alone: bool,
+) -> Panel<'a> {
     let Findings { population, averages, first, .. } = lane.findings();
     let Plan { target, problem, .. } = &experiment.plan;
     let wide = experiment.variable.map_or_else(|| holding(population, 3.0), |axis| problem.window.side(axis));
@@ -75,7 +81,18 @@ fn averages<'a>(experiment: &Experiment, lane: &Replicates, tone: Tone, has_numb
     let draws = histogram("", population, wide, &curve, Tone::Muted).titled(title("single draws".bold(), population));
     let draws = Plot { x: Axis::hidden(wide), ..draws };
     let name = format!("averages of {}", number::count(first.n)).tone(tone).bold();
-    let means = histogram(&experiment.g().name, averages, wide, &[], tone).titled(title(name, averages));
+    let runs = name.clone() + format!(", from {}", number::counted(experiment.replicates, "run")).tone(tone).bold();
+    let name = if has_numbers { title(name, averages) } else { runs.or(name) };
+    let means = histogram(&experiment.g().name, averages, wide, &[], tone).titled(name);
+    let height = means.y.range.at(0.4);
+    let error = averages.deviation.filter(|_| is_alone).into_iter().flat_map(|deviation| {
+        let at = |deviations: f64| [averages.centre + deviations * deviation, height];
+        [
+            Layer::Path(vec![at(-1.0), at(1.0)], Tone::Ink, Stroke::Bold).means("a standard deviation either way"),
+            Layer::Label(at(1.5), " ← spread = error".into(), Tone::Ink, Anchor::Start).into(),
+        ]
+    });
+    let means = means.with_all(error);
 
     let bar =
         |name, tone, spread: Option<f64>| Bar { name, tone, length: spread.unwrap_or(0.0), figure: digits(spread, 2) };

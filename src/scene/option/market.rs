@@ -11,6 +11,8 @@ const FAN: [usize; 2] = [20, 260];
 const SMALL_FAN: [usize; 2] = [7, 42];
 /// The most steps that are taken again for each picture.
 const FAN_STEPS: usize = 8000;
+/// The most steps of a path that there is room to name.
+const FEW_STEPS: usize = 4;
 
 fn verdict(contract: &Contract, level: f64) -> Tone {
     if contract.pays(level) > 0.0 { Tone::Accept } else { Tone::Muted }
@@ -65,10 +67,17 @@ pub fn plots(scene: &Pricing, camera: Camera) -> Panel<'_> {
     let paths = |size| -> Panel {
         let zone = Layer::Boxes(vec![Window { x: years, y: beyond(contract.strike) }], Tone::Accept, Fill::Wash);
         let ticks = Ticks::Named(vec![(0.0, "now".into()), (years.upper, number::plain(years.upper))]);
+        let steps = if contract.periods <= FEW_STEPS { contract.periods } else { 0 };
+        let steps = (0..steps).flat_map(|step| {
+            let [start, middle] = [0.0, 0.5].map(|share| years.at((step as f64 + share) / steps as f64));
+            let name = Layer::Label([middle, prices.lower], format!("step {}", step + 1), Tone::Ink, Anchor::Middle);
+            [Layer::Upright(start, Tone::Muted).means("the start of a step"), name.into()]
+        });
         let corner = [0.0, prices.at(if contract.payoff == Payoff::Put { 0.05 } else { 0.95 })];
         Plot::new(Axis::new("years", years).ticks(ticks), Axis::new("S", prices))
             .titled("paths".muted())
             .with(zone.means("past the strike, where the option pays"))
+            .with_all(steps)
             .with_all(fan(scene, camera, size))
             .with(Layer::Label(corner, "past the strike".into(), Tone::Accept, Anchor::Start))
             .into()

@@ -12,6 +12,8 @@ use crate::{
 
 const TARGET: &str = "meng";
 const MOST_LANES: usize = 8;
+/// The iterations whose clouds are kept, to show beside the present one.
+const REMEMBERED: [u64; 2] = [1, 50];
 /// The numbers of particles that the knob turns through.
 const LADDER: [usize; 12] = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000];
 
@@ -44,6 +46,8 @@ struct Lane {
     ensemble: Ensemble,
     /// The interval for log Z at ever sparser iterations, until the method finishes.
     history: Vec<(f64, Interval)>,
+    /// The cloud at each of the [`REMEMBERED`] iterations that has passed.
+    past: Vec<Vec<Weighted>>,
     estimates: OnceLock<Vec<Estimate>>,
 }
 
@@ -78,6 +82,8 @@ impl Scene for Particles {
             "A cloud can look right and weigh wrong. How much of each lies in the frame?"),
         View::new("worth", picture::worth,
             "The longer the bar, the more independent draws the same work is worth."),
+        View::new("stages", picture::stages,
+            "Earlier clouds stand beside the present one. Which methods move their particles?"),
     ];
 
     const TERMS: &[(&str, &str)] = &[
@@ -112,6 +118,7 @@ impl Scene for Particles {
             Lane {
                 ensemble: Ensemble::new(method.value, &target, settings.particles, stream),
                 history: Vec::new(),
+                past: Vec::new(),
                 estimates: OnceLock::new(),
             }
         };
@@ -127,11 +134,12 @@ impl Scene for Particles {
     }
 
     fn advance(&mut self, steps: u64, _: &mut Sink) -> Result<()> {
-        for Lane { ensemble, history, estimates } in &mut self.lanes {
+        for Lane { ensemble, history, past, estimates } in &mut self.lanes {
             for step in self.steps + 1..=self.steps + steps {
                 if ensemble.progress() == Progress::Finished {
                     break;
                 }
+                past.extend(REMEMBERED.contains(&(step - 1)).then(|| ensemble.cloud(picture::READ)));
                 ensemble.step();
                 estimates.take();
                 if step.is_multiple_of((step / 64).next_power_of_two()) {
@@ -161,7 +169,7 @@ impl Scene for Particles {
 
     fn lanes(&self) -> impl ExactSizeIterator<Item = LaneInfo> {
         self.lanes.iter().map(|Lane { ensemble, .. }| {
-            LaneInfo::noted(ensemble.method.name, ensemble.method.explanation).bytes(40 * ensemble.particles + 150_000)
+            LaneInfo::noted(ensemble.method.name, ensemble.method.explanation).bytes(40 * ensemble.particles + 200_000)
         })
     }
 }

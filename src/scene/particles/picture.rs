@@ -1,6 +1,6 @@
 //! The clouds, and the charts that compare what they find.
 
-use super::{Lane, Particles, lanes::cost};
+use super::{Lane, Particles, REMEMBERED, lanes::cost};
 use crate::{
     particle::{Progress, Weighted},
     plots::{Bar, intervals::span},
@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The most particles of a lane that a picture reads.
-const READ: usize = 1000;
+pub const READ: usize = 1000;
 /// The particles that a small screen draws, over all lanes. More would merge into slabs, and hide their sizes.
 const DRAWN: usize = 280;
 /// The least radius that characters show as more than one half cell.
@@ -29,6 +29,27 @@ pub fn clouds(scene: &Particles, camera: Camera) -> Panel<'_> {
             if is_alone { Panel::columns([map.at_least(24).priority(Priority::High), curve()]).slot() } else { map }
         };
         scene.side_by_side(camera, plots, Some(answers(scene, 2, camera)))
+    })
+}
+
+/// Each lane's earlier clouds, and its present one.
+pub fn stages(scene: &Particles, camera: Camera) -> Panel<'_> {
+    fitted(scene, camera, |most| {
+        let film = |lane: &Lane| {
+            let past = lane.past.iter().zip(REMEMBERED).map(|(cloud, stage)| {
+                scatter(scene, (cloud.clone(), 1.0, Vec::new()), lane.tone(), most)
+                    .titled(format!("stage {stage} →").bold())
+            });
+            let plots = past.chain([map(scene, lane, most).titled(format!("stage {}", scene.steps).bold())]);
+            let slots = plots.map(|plot| {
+                let (x, y) = (Axis::hidden(plot.x.range), Axis::hidden(plot.y.range));
+                Plot { x, y, ..plot }.slot()
+            });
+            if scene.shown(camera).len() == 1 { Panel::columns(slots) } else { Panel::rows(slots) }
+                .slot()
+                .part(Part::Map)
+        };
+        scene.side_by_side(camera, film, None)
     })
 }
 
@@ -120,15 +141,21 @@ fn share(lane: &Lane, region: Window) -> f64 {
 
 /// About `most` of a lane's particles over the target, each with an area in proportion to its weight.
 fn map<'a>(scene: &'a Particles, lane: &Lane, most: usize) -> Plot<'a> {
-    let thinned = |points: Vec<Weighted>, most: usize| {
-        let stride = points.len().div_ceil(most).max(1);
-        points.into_iter().step_by(stride)
-    };
     let (cloud, retired) = (lane.ensemble.cloud(READ), lane.ensemble.retired());
-    let (weighed, unit, live) = match retired.len() {
+    let particles = match retired.len() {
         0 => (cloud, 1.0, Vec::new()),
         count if lane.ensemble.progress() == Progress::Finished => (retired, count as f64, Vec::new()),
         count => (retired, count as f64, cloud),
+    };
+    scatter(scene, particles, lane.tone(), most)
+}
+
+/// The same, given the weighed particles, the factor that brings their average weight to 1, and the live ones.
+fn scatter(scene: &Particles, particles: (Vec<Weighted>, f64, Vec<Weighted>), tone: Tone, most: usize) -> Plot<'_> {
+    let (weighed, unit, live) = particles;
+    let thinned = |points: Vec<Weighted>, most: usize| {
+        let stride = points.len().div_ceil(most).max(1);
+        points.into_iter().step_by(stride)
     };
     let (mut heavy, light): (Vec<_>, Vec<_>) =
         thinned(weighed, most).partition(|(_, weight)| unit * weight > NEGLIGIBLE);
@@ -142,7 +169,7 @@ fn map<'a>(scene: &'a Particles, lane: &Lane, most: usize) -> Plot<'a> {
         .with_all(pair::density(&scene.target, scene.problem.window))
         .with_all([
             Layer::Discs(light.into_iter().map(speck).collect(), Tone::Faint).means("particles with next to no weight"),
-            Layer::Discs(heavy.collect(), lane.tone()).means("some of the particles: the larger, the heavier"),
+            Layer::Discs(heavy.collect(), tone).means("some of the particles: the larger, the heavier"),
             Layer::Discs(live.collect(), Tone::Ink).means("live particles, still closing in and not yet weighed"),
         ])
 }
@@ -175,7 +202,7 @@ mod tests {
         let right = |method: &str, particles| {
             let mut ensemble = Ensemble::new(method.parse().unwrap(), &target, particles, Stream::new(1));
             (0..100).for_each(|_| ensemble.step());
-            let lane = Lane { ensemble, history: Vec::new(), estimates: OnceLock::new() };
+            let lane = Lane { ensemble, history: Vec::new(), past: Vec::new(), estimates: OnceLock::new() };
             share(&lane, Window::new(0.0, 9.0, -9.0, 9.0))
         };
         // Four standard errors of a share among 1,000 particles that are worth half as many draws.

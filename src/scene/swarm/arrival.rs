@@ -48,7 +48,8 @@ pub fn timeline<'a>(swarm: &Swarm, camera: Camera) -> Slot<'a> {
             Layer::Label([now, row], words, Tone::Ink, Anchor::Start).into(),
         ]
     });
-    let plot = Plot { overhang: OVERHANG, ..Plot::new(time, Axis::rows(lanes.iter().map(name))) };
+    let names = lanes.iter().map(|lane| if camera.shows(Part::Names) { name(lane) } else { Phrase::default() });
+    let plot = Plot { overhang: OVERHANG, ..Plot::new(time, Axis::rows(names)) };
     let plot = plot.titled("pale during burn-in".muted());
     swarm.course.excuse().unwrap_or_else(|| plot.with_all(marks).slot().weight(3).part(Part::Worth))
 }

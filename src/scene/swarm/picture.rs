@@ -3,12 +3,15 @@
 use super::{Course, Swarm, arrival, lane::SwarmLane};
 use crate::{chains::pictures, geometry::Grid, scene::prelude::*};
 
-pub fn clouds(swarm: &Swarm, camera: Camera) -> Panel<'_> {
+pub fn clouds<'a>(swarm: &'a Swarm, camera: Camera) -> Panel<'a> {
     let plots = |lane| vec![cloud(swarm, lane, camera).slot().at_least(6).part(Part::Map)];
     // A lane on its own has room to show against a curve what the cloud only suggests.
-    let wide = |lane| {
-        let beside = marginal(&swarm.course, lane, 0).at_least(24).priority(Priority::Low);
-        vec![Panel::columns(plots(lane).into_iter().chain([beside])).slot().at_least(6)]
+    let wide = |lane: &'a SwarmLane| {
+        let chains = number::counted(swarm.course.chains, "chain").tone(lane.tone).bold();
+        let map = cloud(swarm, lane, camera).titled((chains.clone() + " from one start").or(chains));
+        let beside = pictures::marginal(&lane.present().monitor, &swarm.course.plan.target, 0).titled(verdict(lane));
+        let beside = beside.slot().at_least(24).priority(Priority::Low).part(Part::Histogram);
+        vec![Panel::columns([map.slot().at_least(6).part(Part::Map), beside]).slot().at_least(6)]
     };
     let is_alone = swarm.shown(camera).len() == 1;
     let rows = swarm.shown(camera).len() as u16;
@@ -93,6 +96,15 @@ fn headline(lane: &SwarmLane, camera: Camera) -> Line {
     }
 }
 
+/// Whether the swarm is spread as f is, where that can be told.
+fn verdict(lane: &SwarmLane) -> Phrase {
+    match (lane.arrival(), lane.present().census.distance) {
+        (Some(_), _) => "spread as f is".bold(),
+        (None, Some(_)) => "not yet spread as f is".bold(),
+        (None, None) => Phrase::default(),
+    }
+}
+
 /// When the floor was first reached, and the estimates.
 fn findings<'a>(course: &Course, lane: &SwarmLane) -> Slot<'a> {
     let verdict = match (lane.settled_at(), &course.yardstick) {
@@ -137,12 +149,13 @@ fn cloud<'a>(swarm: &'a Swarm, lane: &'a SwarmLane, camera: Camera) -> Plot<'a> 
         Layer::Marker(here, Glyph::Disc, Tone::Ink).means("where that chain is now"),
     ];
     let is_first = std::ptr::eq(lane, &swarm.shown(camera)[0]);
+    let is_named = is_first && (lane.steps == 0 || swarm.shown(camera).len() == 1 && lane.arrival().is_none());
     let side = if window.x.fraction(course.start[0]) > 0.5 { Anchor::End } else { Anchor::Start };
     pair::map(&course.plan.target, window)
         .with_all(pair::density(&course.plan.target, window))
         .with(cloud)
         .with(start(course))
-        .with_all((is_first && lane.steps == 0).then(|| Layer::Label(course.start, "start".into(), Tone::Ink, side)))
+        .with_all(is_named.then(|| Layer::Label(course.start, "start".into(), Tone::Ink, side)))
         .with_all(trail.into_iter().filter(|_| camera.is_slow() && lane.steps > 0))
 }
 

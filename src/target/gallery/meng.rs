@@ -12,7 +12,7 @@ use crate::geometry::{Interval, Window, Xy};
 use crate::math::{exp, ln, square};
 use crate::random::Rng;
 use crate::target::{
-    ConditionalForm::{Normal, NotNormal},
+    ConditionalForm::{Kinked, Normal},
     Definition,
 };
 
@@ -22,7 +22,7 @@ pub(super) fn kinked() -> Definition {
         let y = 4.0 / (1.0 + x);
         [4.0 - 0.5 * y * y, y]
     });
-    let conditionals = &[NotNormal, Normal(["4/(1+|x|)", "1/(1+|x|)"])];
+    let conditionals = &[Kinked(0.0), Normal(["4/(1+|x|)", "1/(1+|x|)"])];
     Definition { conditionals, ..define::<true>("|x|", vec![main, [0.0, 4.0]]) }
 }
 
