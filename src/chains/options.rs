@@ -54,7 +54,7 @@ impl TargetOptions {
         let target = self.target(otherwise)?;
         ensure!(
             !target.is_a_line(),
-            "this scene needs a density of two variables, and this one has only {}; try compare or metropolis, \
+            "this scene needs a target of two variables, and this one has only {}; try compare or metropolis, \
              or name two in a heading, as in f(x, y) = …",
             target.variables()[0].name
         );

@@ -8,13 +8,13 @@ use std::f64::consts::LN_2;
 use super::graph::{Graph, Id, Node};
 use super::operation::{Binary, Unary};
 
-/// Each logarithm within another multiplies the nodes, so past this many they are taken plainly.
-const MOST_NODES: Id = 8192;
+/// The least scale of a sum, which keeps the logarithm of 0 + 0 from being undefined.
+const FLOOR: f64 = f64::MIN;
 
 impl Graph {
     /// ln `a`, which is undefined where `a` is negative.
     pub fn logarithm(&mut self, a: Id) -> Id {
-        if a > MOST_NODES { self.unary(Unary::Ln, a) } else { Splitter::new(self, a).logarithm(a) }
+        Splitter::new(self, a).logarithm(a)
     }
 }
 
@@ -139,7 +139,7 @@ impl<'a> Splitter<'a> {
     /// Applies an operation that commutes with scaling, after dividing both operands by the larger.
     fn rescaled(&mut self, operation: Binary, operands: [Split; 2]) -> Split {
         let larger = self.graph.binary(Binary::Max, operands[0].size, operands[1].size);
-        let floor = self.graph.constant(f64::MIN);
+        let floor = self.graph.constant(FLOOR);
         let scale = self.graph.binary(Binary::Max, larger, floor);
         let [a, b] = operands.map(|Split { sign, size }| {
             let shortfall = self.graph.minus(size, scale);
@@ -171,6 +171,8 @@ fn nature(graph: &Graph, id: Id, earlier: &[Nature]) -> Nature {
                 earlier[a].wild || ![2.0, 3.0, 4.0].contains(&exponent),
             )
         }
+        // The scale of a sum is a logarithm already. Splitting it would lose it beside its floor.
+        Node::Binary(Binary::Max, a, b) if [a, b].map(|id| graph.value(id)).contains(&Some(FLOOR)) => (false, false),
         Node::Binary(Binary::Gate, margin, inner) => (earlier[inner].never_negative || margin == inner, true),
         Node::Binary(Binary::Add | Binary::Multiply | Binary::Divide | Binary::Min | Binary::Max, a, b) => {
             (earlier[a].never_negative && earlier[b].never_negative, earlier[a].wild || earlier[b].wild)

@@ -106,7 +106,7 @@ fn a_mistake_names_its_file_line_and_key() {
         ("format = 1", "format = 3", "talk.toml:1: format: this release reads formats 1 to 2"),
         ("\"compare\"", "\"compair\"", "talk.toml:3: scene: unknown scene 'compair' (did you mean 'compare'?)"),
         ("burn-in", "burnin", "talk.toml:4: burnin: unknown setting 'burnin' (did you mean 'burn-in'?)"),
-        ("[0, 4]", "[0]", "talk.toml:4: start: invalid value"),
+        ("[0, 4]", "[0]", "talk.toml:4: settings: --start is 2 numbers"),
         ("ask =", "aks =", "talk.toml:6: aks: unknown field `aks`"),
         ("run-to = 60", "run-to = -1", "talk.toml:8: run-to: expected a whole number"),
         (
