@@ -55,11 +55,19 @@ impl Bug {
             Fault::Miss(_) if sample.is_weighted => None,
             Fault::Miss(_) => match Moves::of(sample, log_f).examine() {
                 Finding::Bug(Self::WrongPower(rough)) => {
-                    let finer = power::followed(sample, log_f).filter(|power| power.se < rough.se);
-                    Some(Self::WrongPower(finer.unwrap_or(rough)))
+                    // The moves of a sheared target can fit a power too, but its shape does not.
+                    let shaped = || power::has_shape(sample, &|at| rough.value * log_f(at)).then_some(rough);
+                    let followed = power::followed(sample, log_f);
+                    followed.map(|it| if it.se < rough.se { it } else { rough }).or_else(shaped).map(Self::WrongPower)
                 }
                 // A symmetric proposal needs no term, and may only have too short a reach.
                 Finding::Bug(Self::MissingHastings(_)) if power::has_shape(sample, log_f) => None,
+                // Thinned draws of a power of f look like independent proposals, and nothing tells the two apart.
+                Finding::Bug(Self::MissingHastings(Proposal::Independent))
+                    if power::followed(sample, log_f).is_some() =>
+                {
+                    None
+                }
                 Finding::Bug(bug) => Some(bug),
                 Finding::Unclear => None,
                 Finding::Nothing => power::followed(sample, log_f).map(Self::WrongPower),
