@@ -6,13 +6,15 @@ use rayon::prelude::*;
 
 use super::{
     findings::Findings,
-    trial::{Reference, Trial},
+    trial::{Bug, Reference, Trial},
     verdict::Verdict,
 };
 use crate::{
     chains::dispersed_starts,
     framework::Status,
-    random::Stream,
+    geometry::Xy,
+    math::{exp, ln, square},
+    random::{Rng, Stream},
     sampler::{self, Block, Init, Spec},
     table::chains::{Chain, Lane},
     target::{self, Target},
@@ -112,9 +114,14 @@ fn how_often_right_samplers_fail() {
 }
 
 #[test]
-#[ignore = "takes minutes, and prints two tables"]
-fn how_often_samplers_on_a_line_fail() {
+#[ignore = "takes minutes, and prints a table"]
+fn how_often_wrong_samplers_on_a_line_fail() {
     print_failures_of_wrong_samplers(LINES.into_iter());
+}
+
+#[test]
+#[ignore = "takes minutes, and prints a table"]
+fn how_often_right_samplers_on_a_line_fail() {
     print_failures_of_right_samplers(LINES.into_iter());
 }
 
@@ -157,6 +164,122 @@ fn print_failures_of_right_samplers(targets: impl Iterator<Item = &'static str>)
         println!("| `{name}` | {} |", cells.join(" | "));
     }
     println!("{} of {} runs failed", count(&all, Status::Fail), all.len());
+    assert!(100 * count(&all, Status::Fail) <= all.len());
+}
+
+/// Samplers that seldom or never repeat a draw, as people write them. Each has a size of step.
+#[derive(Clone, Copy, Debug)]
+pub enum Handmade {
+    /// The wrong ones: walks that drop their rejections, with normal and with uniform proposals.
+    Drops(f64),
+    DropsUniform(f64),
+    /// A slice sampler that only shrinks a box. Its first try is a Metropolis step.
+    Shrinks(f64),
+    /// Delayed rejection, whose second try is so many times shorter.
+    Delays(f64, f64),
+    /// Walks of which one draw in so many is kept.
+    Thins(f64, usize),
+    ThinsUniform(f64, usize),
+    /// An autoregression with this correlation, which is right for a standard normal.
+    Regresses(f64),
+}
+
+impl Handmade {
+    fn step(self, from: Xy, axes: usize, log_f: &impl Fn(Xy) -> f64, rng: &mut Rng) -> Xy {
+        let each = |of: &mut dyn FnMut(usize) -> f64| [0, 1].map(|axis| if axis < axes { of(axis) } else { 0.0 });
+        let is_uniform = matches!(self, Self::DropsUniform(_) | Self::ThinsUniform(..));
+        let noise = |rng: &mut Rng| if is_uniform { 2.0 * rng.uniform() - 1.0 } else { rng.normal() };
+        let near = |at: Xy, size: f64, rng: &mut Rng| each(&mut |axis| at[axis] + size * noise(rng));
+        let chance = |from: Xy, to: Xy| exp((log_f(to) - log_f(from)).min(0.0));
+        let walk =
+            |at: Xy, size: f64, rng: &mut Rng| Some(near(at, size, rng)).filter(|&to| rng.uniform() < chance(at, to));
+        match self {
+            Self::Drops(size) | Self::DropsUniform(size) => (0..).find_map(|_| walk(from, size, rng)).unwrap(),
+            Self::Thins(size, every) | Self::ThinsUniform(size, every) => {
+                (0..every).fold(from, |at, _| walk(at, size, rng).unwrap_or(at))
+            }
+            Self::Regresses(rho) => near(from.map(|value| rho * value), (1.0 - rho * rho).sqrt(), rng),
+            Self::Delays(size, shorter) => {
+                let [first, second] = [size, size / shorter].map(|size| near(from, size, rng));
+                if rng.uniform() < chance(from, first) {
+                    return first;
+                }
+                let log_path = |at: Xy| {
+                    let distance = square(first[0] - at[0]) + square(first[1] - at[1]);
+                    log_f(at) - 0.5 * distance / square(size) + ln(1.0 - chance(at, first))
+                };
+                if ln(rng.uniform()) < log_path(second) - log_path(from) { second } else { from }
+            }
+            Self::Shrinks(width) => {
+                let level = log_f(from) - rng.exponential();
+                let mut sides = from.map(|value| value + width * rng.uniform()).map(|upper| [upper - width, upper]);
+                loop {
+                    let to = each(&mut |axis| sides[axis][0] + (sides[axis][1] - sides[axis][0]) * rng.uniform());
+                    if log_f(to) > level {
+                        return to;
+                    }
+                    (0..2).for_each(|axis| sides[axis][usize::from(to[axis] > from[axis])] = to[axis]);
+                }
+            }
+        }
+    }
+
+    /// The verdicts on runs of four chains, under the seeds from 1.
+    pub fn verdicts(self, reference: &Arc<Reference>, length: usize, runs: u64) -> Vec<Verdict> {
+        let target = &reference.target;
+        let axes = if target.is_a_line() { 1 } else { 2 };
+        let log_f = reference.log_density(axes).unwrap();
+        let chain = |stream: Stream| {
+            let (mut rng, start) = (stream.rng(), [0, axes - 1].map(|axis| target.start()[axis]));
+            let path = std::iter::successors(Some(start), |&at| Some(self.step(at, axes, &log_f, &mut rng)));
+            let draws: Vec<Xy> = path.skip(100).take(length).collect();
+            (0..axes).map(|axis| draws.iter().map(|at| at[axis]).collect()).collect()
+        };
+        let stream = |seed| Stream::new(seed).named(target.formula()).named(&format!("{self:?}"));
+        let verdict = |seed| judge(lane((0..4).map(|index| chain(stream(seed).child(index)))), reference);
+        (1..=runs).into_par_iter().map(verdict).collect()
+    }
+}
+
+/// The runs that fail, those of them with the hint of dropped rejections, those in doubt of it, and those that pass.
+pub fn tally(verdicts: &[Verdict]) -> [usize; 4] {
+    let hinted = verdicts.iter().filter(|verdict| verdict.bug() == Some(Bug::DroppedRejections)).count();
+    let doubted = verdicts.iter().filter(|verdict| matches!(verdict, Verdict::NeverRepeats)).count();
+    [count(verdicts, Status::Fail), hinted, doubted, count(verdicts, Status::Pass)]
+}
+
+#[test]
+#[ignore = "takes a minute, and prints a table"]
+fn how_often_handmade_walks_that_drop_rejections_fail() {
+    for name in LINES.into_iter().chain(["normal:rho=0"]) {
+        let reference = reference(name);
+        let samplers = [Handmade::Drops(1.0), Handmade::Drops(0.5), Handmade::DropsUniform(1.0)];
+        println!("`{name}`: {:?}", samplers.map(|sampler| tally(&sampler.verdicts(&reference, 2500, 20))));
+    }
+}
+
+#[test]
+#[ignore = "takes minutes, and prints a table"]
+fn how_often_right_samplers_that_never_repeat_fail() {
+    use Handmade::{Delays, Regresses, Shrinks, Thins, ThinsUniform};
+    let normals = [LINES[0], "normal:rho=0"];
+    let others = [LINES[1], LINES[3], LINES[4], LINES[6], "banana", TYPED[5]];
+    let references: Vec<_> = normals.into_iter().chain(others).map(reference).collect();
+    let kinds: [(&[Handmade], usize); 4] = [
+        (&[Shrinks(1.0), Shrinks(2.0), Shrinks(4.0)], references.len()),
+        (&[Delays(0.5, 20.0), Delays(1.0, 100.0)], references.len()),
+        (&[Thins(0.3, 5), Thins(0.5, 6), Thins(1.0, 8), ThinsUniform(0.5, 5)], references.len()),
+        (&[Regresses(0.5), Regresses(0.8), Regresses(0.9), Regresses(0.95)], normals.len()),
+    ];
+    let mut all = Vec::new();
+    for (samplers, targets) in kinds {
+        for sampler in samplers {
+            let each: Vec<_> = references[..targets].iter().map(|on| sampler.verdicts(on, 2500, 20)).collect();
+            let tallies: Vec<_> = each.iter().map(|verdicts| tally(verdicts)).collect();
+            println!("{sampler:?}: {:?} of {}, from {tallies:?}", tally(&each.concat()), 20 * targets);
+            all.extend(each.concat());
+        }
+    }
     assert!(100 * count(&all, Status::Fail) <= all.len());
 }
 

@@ -1,5 +1,5 @@
 use super::{
-    calibration::{count, judge, lane, reference, run, verdicts},
+    calibration::{Handmade, count, judge, lane, reference, run, tally, verdicts},
     findings::Findings,
     key::Key,
     report::report,
@@ -101,6 +101,32 @@ fn right_samplers_that_never_repeat_are_not_taken_for_dropped_rejections() {
         }
     };
     assert_eq!(judge(chains(2500, 1, shrink), &reference("normal:rho=0")).status(), Status::Pass);
+}
+
+#[test]
+fn a_walk_that_drops_few_rejections_fails_or_is_doubted() {
+    let (normal, level) = (reference("exp(-x^2/2)"), reference("0<x<1"));
+    for walk in [Handmade::Drops(1.0), Handmade::DropsUniform(1.0)] {
+        let [_, hinted, _, passes] = tally(&walk.verdicts(&normal, 2500, 5));
+        assert!(hinted >= 4 && passes == 0, "{walk:?}: {hinted} and {passes}");
+    }
+    // The first is too short to convict, and the second has no slope to tell by.
+    for (target, length) in [(&normal, 1000), (&level, 2500)] {
+        let [fails, _, doubted, passes] = tally(&Handmade::Drops(1.0).verdicts(target, length, 5));
+        assert!(fails + doubted == 5 && doubted > 0 && passes == 0, "{length}: {fails}, {doubted} and {passes}");
+    }
+}
+
+#[test]
+fn the_right_samplers_nearest_to_such_a_walk_pass() {
+    let normal = reference("exp(-x^2/2)");
+    let right =
+        [Handmade::Shrinks(4.0), Handmade::Delays(1.0, 100.0), Handmade::Thins(0.5, 6), Handmade::Regresses(0.6)];
+    for sampler in right {
+        let [fails, _, _, passes] = tally(&sampler.verdicts(&normal, 2500, 4));
+        assert!(fails == 0 && passes >= 3, "{sampler:?}: {fails} and {passes}");
+    }
+    assert_eq!(judge(chains(2500, 1, |_, rng| [rng.uniform()]), &reference("0<x<1")).status(), Status::Pass);
 }
 
 #[test]

@@ -30,6 +30,8 @@ const APART: f64 = 40.0;
 const BLURRED: f64 = 0.3;
 /// A chain that has not moved in so many draws is not merely short.
 const PATIENCE: usize = 100;
+/// With so many rejections seemingly left out, that matters more than how well the chains have mixed.
+const MANY_REJECTIONS: f64 = 500.0;
 
 /// In order of precedence. `names` are those of the variables that stand for the target's.
 #[derive(Clone, Debug)]
@@ -53,6 +55,8 @@ pub enum Verdict {
     /// Draws are coming, and will be judged once there are so many.
     TooSoon(u64),
     HeavyWeights(f64),
+    /// The steps look like those of a walk that drops its rejections, but do not prove it.
+    NeverRepeats,
     NotConverged {
         variable: String,
         rhat: f64,
@@ -162,8 +166,11 @@ impl Verdict {
             Doubt::HeavyTails(k) if is_untested(place) => Some(Self::HeavyTails { variable: name(place), k }),
             _ => None,
         });
+        let missing_rejections = trial.and_then(|trial| trial.evidence.missing_rejections());
         if let Some(k) = findings.heavy_weights {
             Self::HeavyWeights(k)
+        } else if missing_rejections.is_some_and(|count| count > MANY_REJECTIONS) {
+            Self::NeverRepeats
         } else if rhat > TRUSTED_RHAT {
             let is_hopeless = trial.is_none() && have_settled_apart(&lane.draws(highest), rhat);
             Self::NotConverged { variable: name(highest), rhat, is_hopeless }
@@ -175,6 +182,8 @@ impl Verdict {
             Self::FarStart { variable: name(place) }
         } else if ess < ENOUGH {
             Self::FewEffective { variable: name(fewest), ess }
+        } else if missing_rejections.is_some() {
+            Self::NeverRepeats
         } else {
             match trial.map_or(Self::NoTrouble { rhat, ess }, |trial| Self::on_trial(findings, trial)) {
                 verdict if verdict.status() == Status::Pass => heavy.unwrap_or(verdict),
@@ -197,7 +206,8 @@ impl Verdict {
             return Self::Unvisited { gap, names };
         }
         let mut all = tests.iter().chain(misses.iter().map(|(_, test)| test));
-        if let Some(&test) = all.find(|test| test.outcome(1) != Outcome::Agrees) {
+        // With one variable, the power along it is the test that sums up the rest.
+        if let Some(&test) = all.find(|test| test.outcome(1) != Outcome::Agrees || names.len() == 1 && test.leans()) {
             return Self::Suspect { test, names };
         }
         let visible = |bias: &dyn Fn(&Test) -> Option<f64>| tests.iter().filter_map(bias).reduce(f64::max);
@@ -241,6 +251,7 @@ impl Verdict {
             Self::Caveat(Caveat::Identical { .. }) => "Identical chains",
             Self::Caveat(Caveat::Cut { .. }) => "Many draws not judged",
             Self::HeavyWeights(_) | Self::Caveat(Caveat::Weightless(_)) => "Weights too uneven",
+            Self::NeverRepeats => "Rejections may be dropped",
             Self::TooSoon(_) => "Too soon to say",
             Self::NotConverged { .. } => "Not converged",
             Self::Divergent(_) | Self::Suspect { .. } => "May be biased",
@@ -263,6 +274,9 @@ impl Verdict {
             Self::Unjudged(flaw) => flaw.to_string(),
             Self::Caveat(caveat) => caveat.to_string(),
             Self::TooSoon(draws) => format!("the first verdict is at {draws} draws"),
+            Self::NeverRepeats => {
+                "no draw repeats, although the steps look like a walk's; record every rejection, or run longer".into()
+            }
             Self::HeavyWeights(k) => {
                 format!("a few draws have most of the weight (Pareto k {k:.2}); widen the proposal, or move it")
             }
@@ -281,7 +295,7 @@ impl Verdict {
             Self::Unvisited { gap, names } => {
                 format!("{}; the sampler is wrong, or has yet to find it", gap.describe(names))
             }
-            Self::Suspect { test, names } if test.is_borderline() => {
+            Self::Suspect { test, names } if test.leans() => {
                 format!("{}; that may be chance, so run longer", test.describe(names))
             }
             Self::Suspect { test, names } => {

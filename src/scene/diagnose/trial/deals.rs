@@ -5,11 +5,13 @@
 //! proportion to the product of the two chances of acceptance, and owes nothing to anything else about them. That holds
 //! whatever the law of the steps, and however slowly the chain mixes. Other proposals have other things to deal out.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use nalgebra::{SMatrix, SVector};
 
 use crate::{
     geometry::Xy,
-    math::{exp, ln, tanh},
+    math::{exp, ln, square, tanh},
 };
 
 pub const FEATURES: usize = 13;
@@ -188,4 +190,49 @@ impl<const N: usize> Fit<N> {
         let heights = self.information.fixed_view::<2, 2>(0, 0);
         heights.determinant() / heights.sum()
     }
+
+    /// By how many errors a fall is heeded more keenly than the rule has it.
+    pub fn keenness(&self) -> f64 {
+        self.score[0] / (1.0 + self.on_power()).sqrt()
+    }
+
+    /// By how many errors the steps lean towards those of a sampler that heeds a rise as much as a fall.
+    pub fn smoothness(&self) -> f64 {
+        let heights = self.information.fixed_view::<2, 2>(0, 0) + SMatrix::<f64, 2, 2>::identity();
+        let [fall, gain] = [0, 1].map(|row| heights.row(row).sum());
+        (self.score[1] * fall - self.score[0] * gain) / (heights.sum() * heights.determinant()).sqrt()
+    }
+}
+
+/// By how many errors a walk's proposals would have to be more peaked than normal ones, to make these chains of moves.
+///
+/// Two normal steps are as likely as their sum and their difference, each over √2, so those can be dealt out too. Of
+/// the two couples, a peaked law favours the one whose lengths are less alike.
+pub fn peakedness(chains: &[Vec<Move>], axes: usize, log_f: &impl Fn(Xy) -> f64) -> f64 {
+    let (mut score, mut information) = (0.0, 1.0);
+    for (one, other) in
+        chains.iter().flat_map(|moves| moves.iter().zip(&moves[moves.len() / 2..]).take(moves.len() / 2))
+    {
+        let starts = [one, other].map(|&[from, _]| (from, log_f(from)));
+        let taken = [one, other].map(|[from, to]| [0, 1].map(|axis| to[axis] - from[axis]));
+        let turned = [1.0, -1.0].map(|way| [0, 1].map(|axis| FRAC_1_SQRT_2 * (taken[0][axis] + way * taken[1][axis])));
+        let either_way = |(from, here): (Xy, f64), step: Xy| {
+            let rises = [1.0, -1.0].map(|way| log_f([0, 1].map(|axis| from[axis] + way * step[axis])) - here);
+            rises.into_iter().filter(|rise| rise.is_finite()).map(|rise| exp(rise.min(0.0))).sum::<f64>()
+        };
+        let weight = |steps: [Xy; 2]| {
+            let [first, second] = starts.map(|start| steps.map(|step| either_way(start, step)));
+            first[0] * second[1] + first[1] * second[0]
+        };
+        let likeness = |[one, other]: [Xy; 2]| {
+            let along = |axis: usize| 2.0 * (one[axis] * other[axis]).abs() / (square(one[axis]) + square(other[axis]));
+            (0..axes).map(along).sum::<f64>()
+        };
+        let (chance, gap) = (1.0 / (1.0 + weight(taken) / weight(turned)), likeness(turned) - likeness(taken));
+        if (chance * gap).is_finite() {
+            score += chance * gap;
+            information += chance * (1.0 - chance) * gap * gap;
+        }
+    }
+    score / information.sqrt()
 }

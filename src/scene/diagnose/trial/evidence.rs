@@ -6,7 +6,8 @@ use super::{
     balance,
     coverage::{Coverage, Gap},
     reference::{Answer, Reference},
-    rejections, runaway,
+    rejections::Gait,
+    runaway,
     sample::Sample,
     test::{Outcome, Quantity, Test},
 };
@@ -64,6 +65,7 @@ pub struct Evidence {
     outside: f64,
     /// What is wrong with the way that the chains move.
     conduct: Option<Fault>,
+    gait: Gait,
 }
 
 impl Evidence {
@@ -101,14 +103,15 @@ impl Evidence {
         let gap = gap.filter(|gap| gap.is_beyond_chance(sample.slowest()));
         let chains: Vec<_> = sample.points.chunks(sample.length).collect();
         // Weights may be the very counts of the rejections.
-        let conduct = log_f.as_ref().filter(|_| !sample.is_weighted).and_then(|log_f| {
+        let unweighted = log_f.as_ref().filter(|_| !sample.is_weighted);
+        let conduct = unweighted.and_then(|log_f| {
             let is_adrift = |cells| runaway::is_adrift(&chains, sample.axes, cells, log_f);
             (reference.cells.as_ref().is_some_and(is_adrift).then_some(Fault::Adrift))
                 .or_else(|| runaway::only_climbs(&chains, log_f).then_some(Fault::OnlyClimbs))
-                .or_else(|| rejections::are_dropped(&chains, sample.axes, log_f).then_some(Fault::DroppedRejections))
         });
+        let gait = unweighted.map_or(Gait::Other, |log_f| Gait::of(&chains, sample.axes, log_f));
         let outside = log_f.map_or(0.0, |log_f| outside(sample, &log_f, reference.target.window()));
-        Self { tests, gap, outside, conduct }
+        Self { tests, gap, outside, conduct, gait }
     }
 
     /// The plainest proof that the sampler is wrong, where so many sets of draws are tried.
@@ -122,7 +125,14 @@ impl Evidence {
         };
         let miss = self.tests.iter().find(is_plainer).or(miss);
         let outside = (self.outside > STRAYS).then_some(Fault::Outside(self.outside));
-        outside.or(self.conduct).or(miss.copied().map(Fault::Miss))
+        // Among many sets of draws, one of a right sampler might look like a plain walk.
+        let drops = self.gait == Gait::Walk || matches!(self.gait, Gait::PlainWalk(_)) && tries == 1;
+        outside.or(self.conduct).or(drops.then_some(Fault::DroppedRejections)).or(miss.copied().map(Fault::Miss))
+    }
+
+    /// The rejections that seem to have been left out, where that may not count as proved.
+    pub fn missing_rejections(&self) -> Option<f64> {
+        if let Gait::Doubtful(rejections) | Gait::PlainWalk(rejections) = self.gait { Some(rejections) } else { None }
     }
 
     /// Whether there are tests, of enough effective draws to mean something, and nothing is amiss.

@@ -90,10 +90,15 @@ impl Test {
         (square(self.quantity.limit()) + 2.0 * ln(tries as f64)).sqrt() + 300.0 / self.ess
     }
 
-    /// Whether it is within its limit, but leans too far the way of the commonest faults for a pass.
-    pub fn is_borderline(&self) -> bool {
-        matches!(self.quantity, Quantity::Power(None) | Quantity::Spread)
+    /// Whether it is within its limit, but leans far the way of the commonest faults.
+    pub fn leans(&self) -> bool {
+        matches!(self.quantity, Quantity::Power(_) | Quantity::Spread)
             && (DOUBTFUL..=self.quantity.limit()).contains(&-self.z())
+    }
+
+    /// Whether it leans, and sums up both coordinates, which is too much for a pass.
+    fn is_borderline(&self) -> bool {
+        self.leans() && !matches!(self.quantity, Quantity::Power(Some(_)))
     }
 
     pub fn outcome(&self, tries: usize) -> Outcome {
