@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsString,
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     num::NonZero,
     path::PathBuf,
     sync::{
@@ -23,6 +23,7 @@ use crate::{
     export,
     framework::{LaneReport, Report, Status},
     scene::Marker,
+    terminal,
 };
 
 /// The command line for these arguments. Files are otherwise read as they are parsed, where one that is broken would
@@ -48,7 +49,9 @@ pub fn run(paths: &[&PathBuf], matches: &ArgMatches) -> Result<()> {
     let lanes = mark(&Marker::new(matches)?, paths);
     let steps = lanes.iter().filter_map(|lane| lane.counted("draws")).max().unwrap_or(0);
     let report = Report { scene: MARKED, seed, steps, lanes };
-    let text = if outputs.json { serde_json::to_string_pretty(&report)? + "\n" } else { export::marks(&report) };
+    let columns = io::stdout().is_terminal().then(|| usize::from(terminal::size().0));
+    let text =
+        if outputs.json { serde_json::to_string_pretty(&report)? + "\n" } else { export::marks(&report, columns) };
     // A reader that leaves early must not turn a failure into a success.
     let written = io::stdout().write_all(text.as_bytes());
     let have_passed = report.lanes.iter().all(|lane| lane.status == Some(Status::Pass));

@@ -49,7 +49,8 @@ pub fn table(report: &Report) -> String {
 }
 
 /// A row for each lane's verdict, in brief, and then how many have each status.
-pub fn marks(report: &Report) -> String {
+/// Where rows would be wider than `columns`, the verdicts lose their last words.
+pub fn marks(report: &Report, columns: Option<usize>) -> String {
     let row = |lane: &LaneReport| {
         let draws = lane.counted("chains").zip(lane.counted("draws")).map(|(chains, draws)| chains * draws);
         let hint = lane.hint.iter().flatten().map(|Hint { code, power, .. }| match power {
@@ -63,10 +64,25 @@ pub fn marks(report: &Report) -> String {
         vec![lane.name.clone(), status, draws.map_or(UNDEFINED.into(), number::count), hint.collect(), brief.into()]
     };
     let names = ["file", "status", "draws", "hint", "verdict"].map(str::to_owned).to_vec();
-    let rows: Vec<_> = [names].into_iter().chain(report.lanes.iter().map(row)).collect();
+    let mut rows: Vec<_> = [names].into_iter().chain(report.lanes.iter().map(row)).collect();
+    let indent = aligned(&rows, &[0, 1, 3, 4]).find("verdict").unwrap_or(0);
+    // Long paths may leave no room, and then nothing is gained by cutting.
+    if let Some(room) = columns.map(|columns| columns.saturating_sub(indent)).filter(|&room| room >= LEAST_ROOM) {
+        rows.iter_mut().for_each(|row| row[4] = shortened(&row[4], room));
+    }
     let totals = [Status::Pass, Status::Unsure, Status::Fail]
         .map(|status| format!("{} {status}", report.lanes.iter().filter(|lane| lane.status == Some(status)).count()));
     format!("{}\n{}\n", aligned(&rows, &[0, 1, 3, 4]), totals.join(", ")).replace('−', "-")
+}
+
+/// The columns in which a verdict can still say something.
+const LEAST_ROOM: usize = 15;
+
+/// As many whole words as fit in `room` columns.
+fn shortened(words: &str, room: usize) -> String {
+    let cuts = words.rmatch_indices(' ').map(|(end, _)| format!("{}…", words[..end].trim_end_matches([',', ';', ':'])));
+    let mut wordings = [words.to_owned()].into_iter().chain(cuts);
+    wordings.find(|words| unicode_width::UnicodeWidthStr::width(&words[..]) <= room).unwrap_or_else(|| "…".into())
 }
 
 fn misses(estimate: &Estimate) -> bool {

@@ -27,17 +27,17 @@ impl Template {
             (include_str!("../../assets/programs/python.txt"), include_str!("../../assets/programs/r.txt"));
         let mut parts = self.language.pick(python, r).split("\n=== ").map(|part| part.trim_end().lines());
         let lines = parts.find_map(|mut lines| (lines.next() == Some(name)).then_some(lines))?;
-        let (mut filled, mut hint) = (Vec::new(), "");
+        let (mut filled, mut hint) = (Vec::new(), String::new());
         for line in lines {
-            let line = self.blanked(line, hint);
+            let line = self.blanked(line, &hint);
             let indent = format!("\n{}", &line[..line.len() - line.trim_start().len()]);
             let mut text = String::new();
             for (index, piece) in line.split('@').enumerate() {
                 if index % 2 == 0 {
                     text += piece;
                 } else if let Some(said) = self.pseudocode.iter().find(|line| format!("{:?}", line.role) == piece) {
-                    hint = &said.text;
-                    text += hint;
+                    hint = self.worded(&said.text);
+                    text += &hint;
                 } else {
                     let value = values.iter().find(|(key, _)| *key == piece).map(|(_, value)| value.to_string());
                     text += &value.or_else(|| self.part(piece, values))?.replace('\n', &indent);
@@ -46,6 +46,15 @@ impl Template {
             filled.push(text);
         }
         Some(filled.join("\n"))
+    }
+
+    /// A line of pseudocode. It tests a plain ratio where the program has a log, of which a student must be told.
+    fn worded(&self, said: &str) -> String {
+        match (self.form, said.split_once(':')) {
+            (Form::Exercise, Some(("if u < r", _))) => format!("{said} (compare log u with log r)"),
+            (Form::Exercise, Some(("if u < r·h", _))) => format!("{said} (compare log u with log r + log h)"),
+            _ => said.to_owned(),
+        }
     }
 
     fn blanked(&self, line: &str, hint: &str) -> String {

@@ -32,6 +32,7 @@ fn every_line_of_the_pseudocode_heads_its_code_in_order_and_is_the_hint_of_its_g
 
         let (exercise, mut heading) = (step(Form::Exercise), "");
         assert!(exercise.matches("todo(").count() >= 3, "{exercise}");
+        assert_eq!(exercise.contains("compare log u with log r"), exercise.contains("log_r"), "{exercise}");
         for line in exercise.lines() {
             heading = line.trim().strip_prefix("# ").unwrap_or(heading);
             assert!(!line.contains("todo") || line.contains(&format!("todo(\"{heading}\")")), "{line}");

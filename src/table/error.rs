@@ -30,6 +30,8 @@ pub enum Fault {
     TooWide,
     #[error("not a text file; save it as CSV (UTF-8), uncompressed")]
     NotText,
+    #[error("a program, not a file of draws or data; run it, and give monte what it prints")]
+    Program,
     #[error("row {0} is not in UTF-8, but in another encoding such as Latin-1; save the file as CSV (UTF-8)")]
     NotUtf8(u32),
     #[error("the file is empty; export it again")]

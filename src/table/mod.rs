@@ -97,6 +97,9 @@ impl Table {
         let refuse = |fault| Error::new(&source, fault);
         let unreadable = |error: std::io::Error| refuse(Fault::Unreadable(error.to_string()));
         let file = File::open(path).map_err(unreadable)?;
+        if path.extension().is_some_and(|ending| ["py", "R", "jl"].iter().any(|known| ending == *known)) {
+            return Err(refuse(Fault::Program));
+        }
         if file.metadata().map_err(unreadable)?.len() > MAX_BYTES as u64 {
             return Err(refuse(Fault::TooLarge));
         }

@@ -19,6 +19,7 @@ mod surroundings;
 
 pub use choice::Wishes;
 pub use platform::Platform;
+pub(crate) use session::size;
 
 use std::{
     sync::{

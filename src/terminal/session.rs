@@ -294,7 +294,7 @@ impl Session {
 }
 
 /// The columns and rows of the terminal.
-fn size() -> (u16, u16) {
+pub fn size() -> (u16, u16) {
     terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0).unwrap_or((80, 24))
 }
 

@@ -1,6 +1,10 @@
 //! `diagnose --each`.
 
-use monte::random::Stream;
+use monte::{
+    export::marks,
+    framework::{LaneReport, Report, Status},
+    random::Stream,
+};
 
 use crate::{
     cli::{command, json, printed, refusal},
@@ -56,5 +60,44 @@ fn the_hint_is_on_a_small_screen_and_in_the_report() {
     let screen = Show::at("diagnose", &format!("files='{path}' target=normal:rho=0"), 100).screen(80, 24);
     for text in [screen, printed(&[&["diagnose", &path], &TARGET[..]].concat())] {
         assert!(text.contains("ikely bug: the density to a wrong power") && text.contains("lost"), "{text}");
+    }
+}
+
+#[test]
+fn a_program_is_told_that_it_is_not_draws() {
+    let folder = Folder::new();
+    let path = folder.file("mine.py", "import random\nprint(random.random(), 1, sep=',')\n");
+    for text in [refusal(&["diagnose", &path]), printed(&["diagnose", "--each", &path])] {
+        assert!(text.contains("a program, not a file of draws"), "{text}");
+    }
+}
+
+#[test]
+fn a_verdict_is_cut_between_words_to_fit_a_terminal() {
+    let verdict = "Part of the target is missing: y > 2.8 has 2.1% of the draws, not 9.9%";
+    let lane =
+        LaneReport { verdict: Some(verdict.into()), status: Some(Status::Unsure), ..LaneReport::new("half.csv") };
+    let report = Report { scene: "diagnose", seed: 1, steps: 0, lanes: vec![lane] };
+    let table = marks(&report, Some(80));
+    assert!(table.lines().all(|row| row.chars().count() <= 80), "{table}");
+    let kept = &table[table.find("Part of the target is missing").unwrap()..table.find('…').unwrap()];
+    assert!(
+        verdict.strip_prefix(kept).unwrap().starts_with([' ', ',']) && marks(&report, None).contains(verdict),
+        "{table}"
+    );
+}
+
+#[test]
+fn the_key_explains_the_terms_of_a_verdict() {
+    let folder = Folder::new();
+    let drifting = normals(100, 1.0) + normals(100, 9.0).trim_start_matches("x,y\n");
+    for (text, target, meanings) in [
+        (normals(3000, 0.5_f64.sqrt()), "target=normal:rho=0", &["standard errors: chance", "too narrow"][..]),
+        (drifting, "", &["how far the chains disagree"]),
+    ] {
+        let mut show = Show::at("diagnose", &format!("files='{}' {target}", folder.file("f.csv", &text)), 100);
+        show.screen(120, 50);
+        let key = show.keys("i").screen(120, 50);
+        assert!(meanings.iter().all(|meaning| key.contains(meaning)), "{key}");
     }
 }

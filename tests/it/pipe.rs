@@ -80,7 +80,7 @@ fn a_crash_leaves_the_draws_on_screen_and_its_message_for_afterwards() {
     pty.wait_for("draw 3  seed");
     while pty.read(Duration::from_millis(200)) {}
     go_on(&pty);
-    pty.wait_for("If it crashed");
+    pty.wait_for("the verdict is on the draws received");
     let screen = pty.text();
     assert!(
         screen.contains("within line 5") && screen.contains("draw 3  seed") && !screen.contains("Zero"),

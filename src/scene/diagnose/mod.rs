@@ -216,6 +216,8 @@ impl Scene for Diagnose {
 
     const TERMS: &[(&str, &str)] = &[
         ("R-hat", "how far the chains disagree; 1.01 or less is agreement"),
+        ("errors", "standard errors: chance seldom misses by more than 3"),
+        ("power of f", "draws that follow f^2 are too narrow, f^0.5 too wide; 1 is right"),
         ("tail", "the ESS at the 5% and 95% quantiles"),
         ("MCSE", "Monte Carlo standard error: the typical error of the mean"),
         ("sd", "standard deviation: a typical distance from the mean"),

@@ -179,6 +179,25 @@ fn each_slip_gets_its_own_hint_or_none() {
 }
 
 #[test]
+fn a_climb_that_ended_in_the_burn_in_is_stuck_and_gets_its_hint() {
+    let banana = reference("banana");
+    let judged =
+        |draws: &[Xy]| judge(lane([[0, 1].map(|axis| draws.iter().map(|at| at[axis]).collect()).into()]), &banana);
+    for seed in 1..=4 {
+        let draws = &draws(&banana, Slip::UAgainstLogRatio, 30_000, seed).unwrap()[500..];
+        let (verdict, has_moved) = (judged(draws), draws.first() != draws.last());
+        assert_eq!(verdict.headline(), "Stuck", "{verdict}");
+        assert_eq!(code(&verdict), has_moved.then_some("mixed-logs"), "{verdict}");
+    }
+    // Steps that are far too long may go down, or climb a slope, and be right.
+    for places in [[[0.0, 0.1], [0.1, 0.0], [1.0, 0.5]], [[2.0, 2.0], [1.5, 2.0], [-1.0, 1.2]]] {
+        let verdict = judged(&places.map(|at| vec![at; 2000]).concat());
+        assert!(verdict.to_string().starts_with("Stuck: only 2 moves in 6,000 draws"), "{verdict}");
+        assert_eq!((verdict.status(), code(&verdict)), (Status::Unsure, None));
+    }
+}
+
+#[test]
 fn a_variance_for_one_deviation_is_a_power_along_that_axis() {
     let draws = draws(&reference("exp(-x^2/32-y^2/2)"), Slip::None, 10_000, 1).unwrap();
     let lane = lane([[0, 1].map(|axis| draws.iter().map(|at| at[axis]).collect()).into()]);

@@ -116,6 +116,17 @@ fn a_tail_or_a_mode_that_is_missing_is_neither_failed_nor_passed() {
 }
 
 #[test]
+fn a_variable_that_is_too_narrow_fails_although_it_leaves_a_gap_as_a_missing_tail_does() {
+    let banana = reference("banana");
+    let bent = |x: f64, rng: &mut Rng| [x, x * x + 0.5 * rng.normal()];
+    let narrow = judge(chains(10_000, 1, |_, rng| bent(0.5_f64.sqrt() * rng.normal(), rng)), &banana);
+    assert!(narrow.status() == Status::Fail && narrow.reason().starts_with("Var[x]"), "{narrow}");
+    let inside = |_, rng: &mut Rng| std::iter::repeat_with(|| bent(rng.normal(), rng)).find(|[_, y]| *y < 2.0).unwrap();
+    let cut = judge(chains(10_000, 1, inside), &banana);
+    assert!(matches!(cut, Verdict::Unvisited { .. }), "{cut}");
+}
+
+#[test]
 fn wrong_laws_fail_whether_of_two_variables_or_one() {
     let normal = reference("normal:rho=0");
     for [shift, scale] in [

@@ -7,7 +7,7 @@ use std::fmt;
 
 use super::{
     findings::{ENOUGH, Findings, least_ess},
-    trial::{Bug, Conviction, Gap, Outcome, Quantity, Test, Trial},
+    trial::{Bug, Conviction, Gap, Outcome, Quantity, Standstill, Test, Trial},
 };
 use crate::{
     figure::number::{self, counted},
@@ -44,6 +44,7 @@ pub enum Verdict {
         conviction: Conviction,
         names: Vec<String>,
     },
+    Standstill(Standstill),
     Stuck {
         variable: String,
         flaw: Undefined,
@@ -142,6 +143,9 @@ impl Verdict {
         if let Some(Trial { conviction: Some(conviction), names, .. }) = trial {
             return Self::Mismatch { conviction: conviction.clone(), names: names.clone() };
         }
+        if let Some(standstill) = trial.and_then(|trial| trial.standstill) {
+            return Self::Standstill(standstill);
+        }
         // A constant among moving variables is only a fixed quantity that was saved with them.
         let is_fixed = |place, flaw| flaw == Undefined::Constant && is_untested(place) && mixed().next().is_some();
         match flaws().find(|&(place, flaw)| !is_fixed(place, flaw)) {
@@ -235,7 +239,7 @@ impl Verdict {
         match self {
             Self::NotFinite { .. } => "Not finite",
             Self::Mismatch { .. } => "Does not match the target",
-            Self::Stuck { .. } => "Stuck",
+            Self::Standstill(_) | Self::Stuck { .. } => "Stuck",
             Self::Unjudged(_) | Self::NoExactAnswers => "Cannot be judged",
             Self::Caveat(Caveat::Ambiguous(_)) => "The file is ambiguous",
             Self::Caveat(Caveat::Identical { .. }) => "Identical chains",
@@ -260,6 +264,7 @@ impl Verdict {
         match self {
             Self::NotFinite { variable, flaw } | Self::Stuck { variable, flaw, .. } => format!("{variable}: {flaw}"),
             Self::Mismatch { conviction, names } => conviction.describe(names),
+            Self::Standstill(standstill) => standstill.to_string(),
             Self::Unjudged(flaw) => flaw.to_string(),
             Self::Caveat(caveat) => caveat.to_string(),
             Self::TooSoon(draws) => format!("the first verdict is at {draws} draws"),
@@ -298,9 +303,13 @@ impl Verdict {
         }
     }
 
-    /// The bug that a mismatch points to, if it points to one.
+    /// The bug that a mismatch or a standstill points to, if it points to one.
     pub fn bug(&self) -> Option<Bug> {
-        if let Self::Mismatch { conviction, .. } = self { conviction.bug } else { None }
+        match self {
+            Self::Mismatch { conviction, .. } => conviction.bug,
+            Self::Standstill(standstill) => standstill.bug(),
+            _ => None,
+        }
     }
 
     /// Those of a lane's caveats that it does not itself give.

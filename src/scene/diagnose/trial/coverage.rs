@@ -19,6 +19,12 @@ const FRINGE: f64 = 5.0;
 /// The depth of the deepest gap, in effective draws: as chance usually leaves it, and as it hardly ever does.
 const USUAL: f64 = 3.0;
 const SURPRISE: f64 = 15.0;
+/// The shares of the draws left out at each end of a coordinate, for their core and for its middle.
+const CORE: f64 = 0.05;
+const MIDDLE: f64 = 0.3;
+/// The most that the fringe of a gap is taken to add to the middle's share of the core, and the errors left to chance.
+const CROWDING: f64 = 0.02;
+const CHANCE: f64 = 4.0;
 
 /// A rectangle that has under half of its share of the draws.
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +119,27 @@ impl<'a> Coverage<'a> {
             let [due, drawn] = self.within(&bins);
             Gap { region: Window { x, y }, due, drawn: if drawn < 1e-12 { 0.0 } else { drawn } }
         })
+    }
+
+    /// Whether the draws crowd to the middle of a coordinate even within their core, which a missing tail would have
+    /// swelled evenly.
+    pub fn is_crowded(&self, sample: &Sample, axis: usize) -> bool {
+        let bin = |axis: usize, share: f64| self.cells.bin(axis, sample.quantile(axis, share));
+        let core = [0, 1].map(|own| if own < self.axes { bin(own, CORE) + 1..bin(own, 1.0 - CORE) } else { 0..BINS });
+        let mut middle = core.clone();
+        middle[axis] = bin(axis, MIDDLE).max(core[axis].start)..(bin(axis, 1.0 - MIDDLE) + 1).min(core[axis].end);
+        if middle.iter().any(Range::is_empty) {
+            return false;
+        }
+        let [due, drawn] = self.within(&core);
+        let exact = self.within(&middle)[0] / due;
+        let excess = |at: &[f64; 2]| {
+            let bins = [0, 1].map(|own| self.cells.bin(own, at[own]));
+            let is_in = |region: &[Range<usize>; 2]| f64::from((0..2).all(|own| region[own].contains(&bins[own])));
+            (is_in(&middle) - exact * is_in(&core)) / drawn
+        };
+        let excess = sample.average(&sample.points.iter().map(excess).collect::<Vec<_>>());
+        excess.value > CROWDING + CHANCE * excess.se
     }
 
     /// The share of the draws, at the lower and the upper end of a coordinate, that lie too near a thin tail to be

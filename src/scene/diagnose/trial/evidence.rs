@@ -27,6 +27,8 @@ const SMALLEST_MODE: f64 = 0.02;
 const STRAYS: f64 = 0.01;
 /// The effective draws with which agreement means something.
 const TELLING: f64 = 100.0;
+/// The effective draws with which chains have mixed so well that the core of their draws has its final shape.
+const WELL_MIXED: f64 = 5000.0;
 
 /// What no right sampler would do, however little of the target it had found.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +78,16 @@ impl Evidence {
         let answers = reference.answers.par_iter().filter(|answer| answer.quantity.axes() <= sample.axes);
         let mut tests: Vec<_> = answers.map(|answer| against(answer, sample, reference, missing)).collect();
 
+        // Draws that are too narrow leave gaps of their own making, which must not excuse them.
+        let is_whole = reference.target.modes().len() == 1 && (sample.axes == 2 || reference.target.is_a_line());
+        if let Some(coverage) = coverage.as_ref().filter(|_| is_whole && sample.slowest() >= WELL_MIXED) {
+            for test in tests.iter_mut().filter(|test| test.outcome(1) == Outcome::Misses && test.value < test.exact) {
+                if matches!(test.quantity, Quantity::Variance(axis) if coverage.is_crowded(sample, axis)) {
+                    test.excuse = 0.0;
+                }
+            }
+        }
+
         let margins = [0, 1].map(|axis| coverage.as_ref().map_or([BLIND_MARGIN; 2], |coverage| coverage.margins(axis)));
         let log_f = reference.log_density(sample.axes);
         let powers = log_f.as_ref().map_or_else(Vec::new, |log_f| powers(sample, log_f, margins));
@@ -116,8 +128,11 @@ impl Evidence {
         let miss = self.tests.iter().find(|test| test.outcome(tries) == Outcome::Refutes);
         // Draws in the wrong place also follow a wrong power, which would not say so.
         let is_plainer = |test: &&Test| {
-            matches!(test.quantity, Quantity::Mean(_))
-                && test.outcome(tries) != Outcome::Agrees
+            let Quantity::Mean(axis) = test.quantity else { return false };
+            // One variable's wrong spread can move the other's mean.
+            miss.is_some_and(|miss| {
+                miss.quantity != Quantity::Variance(1 - axis) || test.outcome(tries) == Outcome::Refutes
+            }) && test.outcome(tries) != Outcome::Agrees
                 && miss.is_some_and(|miss| 2.0 * test.z().abs() > miss.z().abs())
         };
         let miss = self.tests.iter().find(is_plainer).or(miss);

@@ -9,6 +9,7 @@ mod reference;
 mod rejections;
 mod runaway;
 mod sample;
+mod standstill;
 mod test;
 
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub use self::{
     evidence::{Evidence, Fault},
     hint::Bug,
     reference::Reference,
+    standstill::Standstill,
     test::{Outcome, Quantity, Test},
 };
 use self::{rejections::never_repeats, sample::Sample};
@@ -54,6 +56,7 @@ pub struct Trial {
     pub conviction: Option<Conviction>,
     /// How many draws of each chain lead in from a far start, if the rest agree with the target.
     pub burn_in: Option<usize>,
+    pub standstill: Option<Standstill>,
 }
 
 /// Some of a lane's chains, and what the user knows them by.
@@ -107,6 +110,7 @@ impl Trial {
         let log_f = reference.log_density(places.len());
         let approach = log_f.as_ref().and_then(|log_f| runaway::approach(&chains, log_f));
         let burn_in = approach.filter(|&draws| weigh(sample(&everyone, draws)).agrees());
+        let standstill = log_f.as_ref().filter(|_| weights.is_none()).and_then(|log_f| Standstill::of(&chains, log_f));
         if let Some((conviction, log_f)) = conviction.as_mut().zip(log_f) {
             let mut guilty = everyone;
             guilty.retain(|chain| conviction.culprits.is_empty() || !others.contains(chain));
@@ -114,7 +118,7 @@ impl Trial {
             conviction.bug = burn_in.map(Bug::BurnIn).or_else(bug);
         }
         let names = places.iter().map(|&place| lane.variables[place].clone()).collect();
-        Self { reference: reference.clone(), places, names, evidence, conviction, burn_in }
+        Self { reference: reference.clone(), places, names, evidence, conviction, burn_in, standstill }
     }
 
     /// The doubt that knowledge of the target casts on a variable's mean.

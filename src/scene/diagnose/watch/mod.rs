@@ -178,7 +178,7 @@ impl Watch {
     pub fn sentence(&self) -> Option<Phrase> {
         let has_ended = matches!(self.shared.log.status().flow, Flow::Ended | Flow::CutOff(_));
         if self.shared.origin == Origin::Program && has_ended && self.is_at_the_end() {
-            return Some("Your program has ended. If it crashed, press q to read its message.".into());
+            return Some("Program ended; the verdict is on the draws received. q shows any message.".into());
         }
         self.has_right_lane().then(|| "Your draws should come to fill the same shape as a right sampler's.".into())
     }
