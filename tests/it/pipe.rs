@@ -59,7 +59,7 @@ fn draws_show_as_they_come_and_go_back_exactly_and_the_end_judges_them_all() {
     assert!(pty.text().contains("a right sampler") && pty.text().contains("250 judged"), "{}", pty.text());
     pty.wait_for("Draws come in bursts");
     go_on(&pty);
-    pty.wait_for("Your program has ended");
+    pty.wait_for("Program ended");
     pty.wait_for("Does not match");
     let mut go_to = |keys: &str, shown: &str| {
         pty.press(keys);
