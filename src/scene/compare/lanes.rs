@@ -44,11 +44,10 @@ impl Compare {
     }
 
     fn in_lanes(&self, sight: Sight, camera: Camera) -> Panel<'_> {
-        let shown = if camera.solo { &self.lanes[camera.focus..=camera.focus] } else { &self.lanes[..] };
+        let shown = self.shown(camera);
         let lanes = camera.lanes_in(self.lanes.iter().map(|lane| lane.tone), |index| {
             let lane = &self.lanes[index];
-            let is_waiting = camera.is_slow() && self.race.as_ref().is_some_and(|race| race.is_waiting(index));
-            let camera = if is_waiting { Camera { motion: Motion::Slow(1.0), ..camera } } else { camera };
+            let camera = self.camera_on(index, camera);
             let (name, headline) = match camera.shows(Part::Numbers) {
                 true => (&lane.name[..], words::acceptance(lane)),
                 false => (lane.spec().name(), words::headline(lane, &self.lanes)),

@@ -163,6 +163,17 @@ impl Compare {
         camera.is_slow().then(|| "One step, as the sampler makes it. Press → for the next.".into())
     }
 
+    /// The lanes on screen.
+    fn shown(&self, camera: Camera) -> &[Lane] {
+        if camera.solo { &self.lanes[camera.focus..=camera.focus] } else { &self.lanes }
+    }
+
+    /// A lane that is waiting for its turn in a race stands at the end of its last step.
+    fn camera_on(&self, lane: usize, camera: Camera) -> Camera {
+        let is_waiting = camera.is_slow() && self.race.as_ref().is_some_and(|race| race.is_waiting(lane));
+        if is_waiting { Camera { motion: Motion::Slow(1.0), ..camera } } else { camera }
+    }
+
     /// The transitions that each lane makes in the next so many steps.
     fn transitions(&mut self, steps: u64) -> Vec<u64> {
         self.race.as_mut().map_or_else(|| vec![steps; self.lanes.len()], |race| race.grant(steps, &self.lanes))

@@ -27,7 +27,7 @@ struct Stage<'a> {
 
 /// The picture of a view, given its `usual` one.
 pub fn staged<'a>(scene: &'a Compare, map: Option<Map>, camera: Camera, usual: impl Fn() -> Panel<'a>) -> Panel<'a> {
-    let shown = if camera.solo { &scene.lanes[camera.focus..=camera.focus] } else { &scene.lanes[..] };
+    let shown = scene.shown(camera);
     let stage = Stage { scene, shown, map, camera };
     let (has_code, is_asked) = (code::is_shown(&scene.lanes[camera.focus], camera), camera.code == Some(true));
     let is_a_map = map.is_some() && !camera.shows(Part::Numbers);
@@ -45,16 +45,10 @@ pub fn staged<'a>(scene: &'a Compare, map: Option<Map>, camera: Camera, usual: i
 }
 
 impl<'a> Stage<'a> {
-    /// A lane that is waiting for its turn in a race stands at the end of its last step.
-    fn camera_on(self, index: usize) -> Camera {
-        let is_waiting = self.camera.is_slow() && self.scene.race.as_ref().is_some_and(|race| race.is_waiting(index));
-        if is_waiting { Camera { motion: Motion::Slow(1.0), ..self.camera } } else { self.camera }
-    }
-
     fn lanes(self, body: fn(Self, &'a Lane) -> Vec<Slot<'a>>) -> Panel<'a> {
         self.camera.lanes_in(self.scene.lanes.iter().map(|lane| lane.tone), |index| {
             let lane = &self.scene.lanes[index];
-            let body = body(Self { camera: self.camera_on(index), ..self }, lane);
+            let body = body(Self { camera: self.scene.camera_on(index, self.camera), ..self }, lane);
             let body = Panel::rows(words::trouble(lane, self.shown).into_iter().chain(body));
             (lane.spec().name().to_owned(), words::headline(lane, &self.scene.lanes), body)
         })
@@ -116,7 +110,8 @@ impl<'a> Stage<'a> {
 
     /// A picture over the pseudocode of the lane in focus, which is named at its left.
     fn over_code(self, picture: Panel<'a>) -> Panel<'a> {
-        let (lane, camera) = (&self.scene.lanes[self.camera.focus], self.camera_on(self.camera.focus));
+        let (lane, camera) =
+            (&self.scene.lanes[self.camera.focus], self.scene.camera_on(self.camera.focus, self.camera));
         let name = lane.spec().name();
         let code = Panel::rows(code::lines(lane, camera)).slot().exactly(code::WIDTH + 2).priority(Priority::Essential);
         let name =
