@@ -124,3 +124,16 @@ fn a_point_that_is_not_finite_is_drawn_nowhere() {
     Pen::new(&mut buffer, Look::default()).sheet(&sheet);
     assert_eq!(to_text(&buffer).trim(), "");
 }
+
+#[test]
+fn lanes_have_plots_of_one_width_whether_or_not_their_axes_are_shown() {
+    let unit = Interval::new(0.0, 1.0);
+    let card = || {
+        let plots = [Axis::hidden(unit), Axis::new("y", unit)].map(|y| Plot::new(Axis::new("x", unit), y).slot());
+        Card { title: "a lane".into(), headline: "".into(), focused: false, body: Panel::rows(plots) }
+    };
+    let panel = Panel::Lanes(vec![card(), card()]);
+    let sheet = Sheet::new(&panel, Rect::new(0, 0, 80, 24), Alphabet::Unicode);
+    let widths: Vec<_> = sheet.frames.iter().map(|frame| frame.area.width).collect();
+    assert_eq!(widths, [widths[0]; 4]);
+}

@@ -11,7 +11,7 @@ pub use frame::{Frame, Ruler};
 pub use ratatui::layout::{Position, Rect};
 pub use words::Alphabet;
 
-use crate::figure::{Card, Direction, Line, Panel, Phrase, Plot, Slot, Span, Styled, Table};
+use crate::figure::{Card, Direction, Line, Panel, Phrase, Plot, Slot, Span, Styled, Table, Ticks};
 use frame::Gutter;
 use share::Claim;
 use words::width;
@@ -244,7 +244,8 @@ fn common_axes(stacks: &[&[Slot]]) -> Vec<usize> {
         let is_alike = |plot: &Plot| {
             others.iter().all(|slots| slots.get(index).and_then(plot_in).is_some_and(|other| other.y == plot.y))
         };
-        plot_in(&first[index]).is_some_and(is_alike)
+        // A hidden axis needs no margin, and its plot would spread into it.
+        plot_in(&first[index]).filter(|plot| plot.y.ticks != Ticks::Hidden).is_some_and(is_alike)
     };
     (0..first.len()).filter(is_common).collect()
 }
